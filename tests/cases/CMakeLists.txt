@@ -1,0 +1,1 @@
+brokersim_pytest(cases test_cases.py)
