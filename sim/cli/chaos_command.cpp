@@ -6,8 +6,8 @@
 #include <memory>
 
 #include "sim/chaos/fault_search.hpp"
+#include "sim/cli/command_output.hpp"
 #include "sim/cli/commands.hpp"
-#include "sim/cli/outlet.hpp"
 #include "sim/input/quantities.hpp"
 #include "sim/input/scalars.hpp"
 #include "sim/results/output_file.hpp"
@@ -95,12 +95,12 @@ ExitStatus run_chaos(const ChaosOptions& options) {
   const std::size_t budget = integer_in<std::size_t>(1, kLargestBudget)(written_budget);
   const ScenarioFile file = options.read_scenario();
   const FaultSearch search(file, options.choice);
-  Outlet outlet(options, list_of({search.plan_with({})}));
+  CommandOutput output(options, list_of({search.plan_with({})}));
 
   const Finding finding = find_with_progress(search, budget, options.jobs);
   const std::vector<RunResult> runs{finding.run};
   const bool has_ended = finding.run.error.empty();
-  Page& page = outlet.page();
+  Page& page = output.page();
   if (!has_ended) {
     page.item("Cut short:", Tone::bad, finding.run.error);
   } else if (options.json) {
@@ -113,7 +113,7 @@ ExitStatus run_chaos(const ChaosOptions& options) {
   if (is_broken || !options.json) print_finding(page, search, options, finding);
 
   const PlanList shown = list_of({finding.run.plan});
-  if (ResultFolder* folder = outlet.folder()) {
+  if (ResultFolder* folder = output.folder()) {
     folder->write_scenario(file.portable());
     if (is_broken) {
       write_file(folder->draft() / "counterexample.yaml",
@@ -124,7 +124,7 @@ ExitStatus run_chaos(const ChaosOptions& options) {
   }
   Summary summary = summary_of("chaos", runs);
   summary.heading.update(heading_of_search(search, options, budget, finding));
-  outlet.deliver(summary, shown);
+  output.deliver(summary, shown);
   if (!has_ended) return ExitStatus::failed;
   return is_broken ? ExitStatus::expectation_failed : ExitStatus::done;
 }

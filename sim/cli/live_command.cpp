@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <memory>
 
+#include "sim/cli/command_output.hpp"
 #include "sim/cli/commands.hpp"
-#include "sim/cli/outlet.hpp"
 #include "sim/cli/target_options.hpp"
 #include "sim/experiment/runner.hpp"
 #include "sim/results/tables.hpp"
@@ -38,7 +38,7 @@ ExitStatus run_live(const LiveOptions& options) {
   const RunPlan simulated = named(real, "simulated");
   live::check_playable(real.scenario, origin_named(options.scenario));
   const live::Target target = options.target.read();
-  Outlet outlet(options, list_of({simulated}));
+  CommandOutput output(options, list_of({simulated}));
 
   // First, so that a scenario which runs away does so here and not on the broker.
   std::vector<RunResult> runs = run_all({simulated}, {options.jobs});
@@ -47,18 +47,18 @@ ExitStatus run_live(const LiveOptions& options) {
   compare_with_first(runs);
 
   if (options.json) {
-    print_failures(outlet.page(), runs);
+    print_failures(output.page(), runs);
   } else {
-    print_live_results(outlet.page(), runs, played.broker);
+    print_live_results(output.page(), runs, played.broker);
   }
-  if (ResultFolder* folder = outlet.folder()) {
+  if (ResultFolder* folder = output.folder()) {
     folder->write_scenario(file.portable());
     write_curve_tables(folder->draft(), runs);
     write_topology_table(folder->draft(), list_of({real, simulated}));
   }
   Summary summary = summary_of("live", runs);
   summary.heading["broker"] = played.broker;
-  outlet.deliver(summary, list_of({simulated}));
+  output.deliver(summary, list_of({simulated}));
   const bool all_hold = std::ranges::all_of(runs, &RunResult::meets_expectations);
   return all_hold ? ExitStatus::done : ExitStatus::expectation_failed;
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/cli/outlet.hpp"
+#include "sim/cli/command_output.hpp"
 #include "sim/experiment/runner.hpp"
 #include "sim/results/tables.hpp"
 #include "sim/results/topology_table.hpp"
@@ -22,23 +22,23 @@ ExitStatus simulate(std::string_view command, const ScenarioFile& file,
                     const std::vector<RunPlan>& plans, const SimulationOptions& options,
                     const Presentation& presentation) {
   const PlanList list = list_of(plans);
-  Outlet outlet(options, list);
+  CommandOutput output(options, list);
   std::vector<RunResult> runs = run_with_progress(plans, options.jobs);
   compare_with_first(runs);
 
   if (options.json) {
-    print_failures(outlet.page(), runs);
+    print_failures(output.page(), runs);
   } else {
-    presentation.print(outlet.page(), runs);
+    presentation.print(output.page(), runs);
   }
-  if (ResultFolder* folder = outlet.folder()) {
+  if (ResultFolder* folder = output.folder()) {
     folder->write_scenario(file.portable());
     write_curve_tables(folder->draft(), runs);
     write_topology_table(folder->draft(), list);
   }
   Summary summary = summary_of(command, runs);
   summary.heading.update(presentation.heading);
-  outlet.deliver(summary, list);
+  output.deliver(summary, list);
   const bool all_hold = std::ranges::all_of(runs, &RunResult::meets_expectations);
   return all_hold ? ExitStatus::done : ExitStatus::expectation_failed;
 }

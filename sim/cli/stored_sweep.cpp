@@ -15,7 +15,7 @@ StoredSweep::StoredSweep(const ScenarioFile& file, Shard shard, const OutputOpti
       shard_(shard),
       points_(shard.points(grid_.size())),
       plans_(plan_points(file, grid_, points_)),
-      outlet_(options, plans_) {}
+      output_(options, plans_) {}
 
 void StoredSweep::start_folder(const SweepLabel& label) {
   ResultFolder& results = *folder();
@@ -64,7 +64,7 @@ ExitStatus StoredSweep::finish() {
   if (shard_.count > 1) summary.heading["shard"] = shard_.text();
 
   const PointsView view(scenario, grid_.axes(), summary);
-  Page& page = outlet_.page();
+  Page& page = output_.page();
   if (!options_.json) {
     print_heading(page, scenario);
     view.print_table(page);
@@ -73,7 +73,7 @@ ExitStatus StoredSweep::finish() {
   } else if (!view.all_pass()) {
     view.print_verdict(page);
   }
-  outlet_.deliver(summary, plans_);
+  output_.deliver(summary, plans_);
   if (view.hit_limit()) return ExitStatus::failed;
   return view.all_pass() ? ExitStatus::done : ExitStatus::expectation_failed;
 }

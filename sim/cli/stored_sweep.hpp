@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <vector>
 
+#include "sim/cli/command_output.hpp"
 #include "sim/cli/commands.hpp"
-#include "sim/cli/outlet.hpp"
 #include "sim/results/point_store.hpp"
 #include "sim/results/sweep_label.hpp"
 
@@ -20,7 +20,7 @@ class StoredSweep {
   [[nodiscard]] const Grid& grid() const { return grid_; }
   [[nodiscard]] const std::vector<std::size_t>& points() const { return points_; }
   /// Null without -o.
-  ResultFolder* folder() { return outlet_.folder(); }
+  ResultFolder* folder() { return output_.folder(); }
   PointStore& store() { return store_; }
 
   /// Drafts all that describes the sweep, and no points yet. Earlier results stay until finish().
@@ -38,7 +38,7 @@ class StoredSweep {
   Shard shard_;
   std::vector<std::size_t> points_;
   PlanList plans_;
-  Outlet outlet_;
+  CommandOutput output_;
   PointStore store_;
 };
 

@@ -2,8 +2,8 @@
 
 #include <memory>
 
+#include "sim/cli/command_output.hpp"
 #include "sim/cli/commands.hpp"
-#include "sim/cli/outlet.hpp"
 #include "sim/experiment/tuning.hpp"
 #include "sim/results/topology_table.hpp"
 #include "sim/terminal/points_view.hpp"
@@ -68,11 +68,11 @@ ExitStatus run_tune(const TuneOptions& options) {
                       parse_axis(options.values(), "--" + options.goal()), options.bisect};
   const ScenarioFile file = options.read_scenario();
   const Scenario scenario = file.load();
-  Outlet outlet(options, plan_points(file, Grid({search.axis}), {0}));
+  CommandOutput output(options, plan_points(file, Grid({search.axis}), {0}));
   const Tuning tuning = tune_with_progress(file, search, options.jobs);
   const Summary summary = summary_of_tuning(scenario, options, search, tuning);
 
-  Page& page = outlet.page();
+  Page& page = output.page();
   if (!options.json) {
     const PointsView view(scenario, {search.axis}, summary);
     print_heading(page, scenario);
@@ -84,11 +84,11 @@ ExitStatus run_tune(const TuneOptions& options) {
 
   const PlanList answer =
       list_of({tuning.trials[tuning.best.value_or(tuning.trials.size() - 1)].run.plan});
-  if (ResultFolder* folder = outlet.folder()) {
+  if (ResultFolder* folder = output.folder()) {
     folder->write_scenario(file.portable());
     write_topology_table(folder->draft(), answer);
   }
-  outlet.deliver(summary, answer);
+  output.deliver(summary, answer);
   return tuning.best ? ExitStatus::done : ExitStatus::expectation_failed;
 }
 

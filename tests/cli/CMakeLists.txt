@@ -1,2 +1,2 @@
 brokersim_pytest(commands test_commands.py)
-brokersim_pytest(mishaps test_mishaps.py)
+brokersim_pytest(errors test_errors.py)

@@ -10,10 +10,10 @@
 namespace brokersim::cli {
 
 /// Where a command's results go. It is made before the wait, to refuse whatever can be refused.
-class Outlet {
+class CommandOutput {
  public:
   /// --follow has to name a producer of one of the plans.
-  Outlet(const OutputOptions& options, const PlanList& plans);
+  CommandOutput(const OutputOptions& options, const PlanList& plans);
 
   /// For a person: standard output, or standard error under --json.
   Page& page() { return page_; }

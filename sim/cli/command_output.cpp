@@ -1,4 +1,4 @@
-#include "sim/cli/outlet.hpp"
+#include "sim/cli/command_output.hpp"
 
 #include <fmt/format.h>
 
@@ -7,13 +7,13 @@
 
 namespace brokersim::cli {
 
-Outlet::Outlet(const OutputOptions& options, const PlanList& plans)
+CommandOutput::CommandOutput(const OutputOptions& options, const PlanList& plans)
     : options_(options), page_(options.json ? stderr : stdout) {
   if (options.follow && plans.count > 0) followed_ = MessageFilter::parse(*options.follow, plans);
   if (options.output) folder_.emplace(*options.output);
 }
 
-void Outlet::deliver(const Summary& summary, const PlanList& plans) {
+void CommandOutput::deliver(const Summary& summary, const PlanList& plans) {
   if (options_.json) format_summary(summary, [](std::string_view text) { fmt::print("{}", text); });
   for (std::size_t index = 0; followed_ && index < plans.count; ++index) {
     print_message_story(page_, plans.at(index), *followed_);
@@ -26,7 +26,7 @@ void Outlet::deliver(const Summary& summary, const PlanList& plans) {
 }
 
 /// Results are worth having without their plots, so a failure here is only reported.
-void Outlet::plot_and_say_where(bool has_runs) {
+void CommandOutput::plot_and_say_where(bool has_runs) {
   const std::filesystem::path& folder = folder_->path();
   std::string where = "Results are in " + folder.string();
   static_cast<void>(std::fflush(stdout));
