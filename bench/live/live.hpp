@@ -15,7 +15,7 @@ struct Target {
   std::string ca_file = "/etc/ssl/certs/ca-certificates.crt";
   std::string cert_file;
   std::string key_file;
-  /// For a connection, for an answer, and for any sign of life.
+  /// How long to wait for a connection, an answer or a heartbeat.
   Duration timeout = 10 * kSecond;
 };
 

@@ -1,4 +1,4 @@
-// The harness of a build without rabbitmq-c.
+// A build without rabbitmq-c has these in place of the real functions.
 
 #include <stdexcept>
 

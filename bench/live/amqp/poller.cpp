@@ -10,27 +10,28 @@
 namespace brokersim::live {
 namespace {
 
-/// Heartbeats move only when the library is asked for a frame, so quiet connections are too.
-constexpr Duration kRoundInterval = 100 * kMillisecond;
+/// The library sends and checks heartbeats only when asked for a frame, so even a quiet connection
+/// is asked this often.
+constexpr Duration kHeartbeatPollInterval = 100 * kMillisecond;
 /// So that one busy connection does not starve the others.
 constexpr int kMostFramesInTurn = 768;
 
 template <typename Step>
-void on_wire(Party& party, const Step& step) {
+void on_connection(FrameHandler& handler, const Step& step) {
   try {
-    if (party.wire) step();
+    if (handler.amqp) step();
   } catch (const ConnectionLost& loss) {
-    party.wire.reset();
-    party.lost(loss);
+    handler.amqp.reset();
+    handler.lost(loss);
   }
 }
 
-void read_frames(Party& party) {
+void read_frames(FrameHandler& handler) {
   for (int frames = 0; frames < kMostFramesInTurn; ++frames) {
-    const std::optional<amqp_frame_t> frame = party.wire->receive();
+    const std::optional<amqp_frame_t> frame = handler.amqp->receive();
     if (!frame) return;
-    party.hear(*frame);
-    if (!party.wire || !party.wire->has_buffered_input()) return;
+    handler.on_frame(*frame);
+    if (!handler.amqp || !handler.amqp->has_buffered_input()) return;
   }
 }
 
@@ -41,31 +42,32 @@ Time wall_clock() {
 }
 
 void Poller::flush() {
-  for (Party* party : parties_) on_wire(*party, [&] { party->wire->flush(); });
+  for (FrameHandler* handler : handlers_) on_connection(*handler, [&] { handler->amqp->flush(); });
 }
 
 void Poller::wait(Duration longest) {
   sockets_.clear();
-  for (const Party* party : parties_) {
-    const bool reads = party->wire && party->is_listening();
-    sockets_.push_back(party->wire ? party->wire->interest(reads) : pollfd{-1, 0, 0});
-    if (reads && party->wire->has_buffered_input()) longest = 0;
+  for (const FrameHandler* handler : handlers_) {
+    const bool reads = handler->amqp && handler->is_listening();
+    sockets_.push_back(handler->amqp ? handler->amqp->interest(reads) : pollfd{-1, 0, 0});
+    if (reads && handler->amqp->has_buffered_input()) longest = 0;
   }
-  const timespec timeout{0, std::clamp<Duration>(longest, 0, kRoundInterval)};
+  const timespec timeout{0, std::clamp<Duration>(longest, 0, kHeartbeatPollInterval)};
   ppoll(sockets_.data(), sockets_.size(), &timeout, nullptr);
 }
 
 void Poller::read() {
   const Time now = wall_clock();
-  const bool is_round = now >= next_round_;
-  if (is_round) next_round_ = now + kRoundInterval;
-  for (std::size_t i = 0; i < parties_.size(); ++i) {
-    Party& party = *parties_[i];
-    // If parties came or went since the wait, a look may be in vain, or put off to the next turn.
+  const bool is_heartbeat_due = now >= next_heartbeat_poll_;
+  if (is_heartbeat_due) next_heartbeat_poll_ = now + kHeartbeatPollInterval;
+  for (std::size_t i = 0; i < handlers_.size(); ++i) {
+    FrameHandler& handler = *handlers_[i];
+    // If handlers were added or removed since the wait, this may be another handler's socket. That
+    // costs one needless read, or delays one until the next turn.
     const bool is_ready = i < sockets_.size() && (sockets_[i].revents & ~POLLOUT) != 0;
-    on_wire(party, [&] {
-      const bool has_reason = is_ready || is_round || party.wire->has_buffered_input();
-      if (has_reason && party.is_listening()) read_frames(party);
+    on_connection(handler, [&] {
+      const bool has_reason = is_ready || is_heartbeat_due || handler.amqp->has_buffered_input();
+      if (has_reason && handler.is_listening()) read_frames(handler);
     });
   }
 }

@@ -5,33 +5,33 @@
 #include <string_view>
 #include <vector>
 
-#include "bench/live/amqp/wire.hpp"
+#include "bench/live/amqp/amqp_connection.hpp"
 
 namespace brokersim::live {
 
 /// Nanoseconds on the steady clock.
 Time wall_clock();
 
-/// What uses one connection.
-class Party {
+/// Owns one connection, and handles the frames that arrive on it.
+class FrameHandler {
  public:
-  virtual ~Party() = default;
+  virtual ~FrameHandler() = default;
 
-  virtual void hear(const amqp_frame_t& frame) = 0;
-  /// The wire is already gone.
+  virtual void on_frame(const amqp_frame_t& frame) = 0;
+  /// `amqp` is already null when this is called.
   virtual void lost(const ConnectionLost& loss) = 0;
   /// While false, it neither reads nor sends heartbeats.
   [[nodiscard]] virtual bool is_listening() const { return true; }
 
   /// Null while it has no connection.
-  std::unique_ptr<Wire> wire;
+  std::unique_ptr<AmqpConnection> amqp;
 };
 
 /// Serves all connections from one thread.
 class Poller {
  public:
-  void add(Party& party) { parties_.push_back(&party); }
-  void remove(Party& party) { std::erase(parties_, &party); }
+  void add(FrameHandler& handler) { handlers_.push_back(&handler); }
+  void remove(FrameHandler& handler) { std::erase(handlers_, &handler); }
 
   void flush();
   /// Returns early if a socket is ready or a signal comes.
@@ -43,10 +43,10 @@ class Poller {
   void await(const std::function<bool()>& is_done, Duration timeout, std::string_view what);
 
  private:
-  std::vector<Party*> parties_;
-  /// As of the last wait(), one for each party.
+  std::vector<FrameHandler*> handlers_;
+  /// As of the last wait(), one for each handler.
   std::vector<pollfd> sockets_;
-  Time next_round_ = 0;
+  Time next_heartbeat_poll_ = 0;
 };
 
 }  // namespace brokersim::live

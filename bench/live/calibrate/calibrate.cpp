@@ -20,14 +20,14 @@ Number median_of(std::vector<Number> values) {
   return values[values.size() / 2];
 }
 
-Duration time_to_connect(const Endpoint& endpoint) {
+Duration time_to_connect(const BrokerAddress& address) {
   std::vector<Duration> times;
   for (int attempt = 0; attempt < 9; ++attempt) {
     const Time start = wall_clock();
-    Wire wire(endpoint, 0, "brokersim calibrate");
+    AmqpConnection amqp(address, 0, "brokersim calibrate");
     times.push_back(wall_clock() - start);
-    wire.send(0, method::close_connection());
-    wire.flush();
+    amqp.send(0, method::close_connection());
+    amqp.flush();
   }
   return median_of(times);
 }
@@ -42,7 +42,7 @@ Duration with_three_digits(Duration time) {
 
 Calibration calibrate(const Target& target, Duration probing_time,
                       const std::function<void(double)>& on_progress) {
-  const Duration connecting = time_to_connect(Endpoint(target));
+  const Duration connecting = time_to_connect(BrokerAddress(target));
   const std::vector<Probe> probes = make_probes();
   const Duration each = probing_time / std::ssize(probes);
   const int passes = each >= 3 * kShortestProbeOfThree ? 3 : 1;

@@ -15,9 +15,9 @@ inline constexpr std::size_t kLongestLiveName = 220;
 
 /// What a scenario's names are on the real broker. All get a prefix that no other run has.
 ///
-/// So do all routing keys. A key can end up at the default exchange, as a dead letter's does, where
-/// it names a queue; with the prefix that can only be one of ours. The prefix is one word of a
-/// topic, so patterns match as before.
+/// So do all routing keys: the default exchange reads a key as a queue's name, and with the prefix
+/// that can only be a queue of the run. The prefix is one word of a topic, so patterns match as
+/// before.
 class Names {
  public:
   explicit Names(const std::vector<VhostSpec>& vhosts);

@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "bench/live/live.hpp"
-#include "bench/live/run/blind_spots.hpp"
 #include "bench/live/run/interruption.hpp"
 #include "bench/live/run/real_broker.hpp"
+#include "bench/live/run/unobservable_metrics.hpp"
 #include "sim/experiment/run_tally.hpp"
 
 namespace brokersim::live {
@@ -17,7 +17,8 @@ constexpr double kFastestLink = 1e10;
 constexpr double kMostShareBehind = 0.01;
 constexpr double kLeastShareIdle = 0.1;
 
-/// Without some limit, a producer would send all that it has before it felt the socket fill.
+/// Without some limit, a producer would send all that it has before it saw that the socket was
+/// full.
 Scenario with_finite_links(Scenario scenario) {
   const auto limit = [](ClientSpec& client) {
     if (!client.network.bytes_per_second) client.network.bytes_per_second = kFastestLink;
@@ -27,24 +28,24 @@ Scenario with_finite_links(Scenario scenario) {
   return scenario;
 }
 
-std::optional<Warning> judge(const Punctuality& punctuality, Duration duration) {
+std::optional<Warning> lag_warning(const GeneratorLag& generator_lag, Duration duration) {
   const auto share = [&](Duration part) { return to_seconds(part) / to_seconds(duration); };
-  if (share(punctuality.behind) > kMostShareBehind) {
+  if (share(generator_lag.behind) > kMostShareBehind) {
     return Warning{
         "generator-behind", "live",
         fmt::format("The load generator was over 1 ms late for {:.1f}% of the run, and "
                     "by up to {:.1f} ms. Latency includes that, so it overstates the "
                     "broker's. Give the generator an idle core.",
-                    100 * share(punctuality.behind), to_milliseconds(punctuality.most_behind))};
+                    100 * share(generator_lag.behind), to_milliseconds(generator_lag.most_behind))};
   }
-  if (share(punctuality.idle) >= kLeastShareIdle) return std::nullopt;
+  if (share(generator_lag.idle) >= kLeastShareIdle) return std::nullopt;
   return Warning{"generator-behind", "live",
                  fmt::format("The load generator was busy for {:.0f}% of the run, so it may have "
                              "been the limit, and not the broker.",
-                             100 * (1 - share(punctuality.idle)))};
+                             100 * (1 - share(generator_lag.idle)))};
 }
 
-std::optional<Warning> judge(const std::string& product, engine::Version version) {
+std::optional<Warning> version_warning(const std::string& product, engine::Version version) {
   const char* modelled = version == engine::Version::v3_13 ? "3.13" : "4.2";
   if (product.starts_with(fmt::format("RabbitMQ {}.", modelled))) return std::nullopt;
   return Warning{
@@ -72,30 +73,30 @@ Replication play_and_clean_up(RealBroker& broker, const Scenario& scenario, std:
 
 LiveResult play(RunPlan plan, const Target& target,
                 const std::function<void(double share)>& on_progress) {
-  const Endpoint endpoint(target);
+  const BrokerAddress address(target);
   const Interruption interruption;
-  const BlindSpots blind_spots(plan.scenario);
-  blind_spots.drop_expectations(plan.scenario);
+  const UnobservableMetrics unobservable(plan.scenario);
+  unobservable.drop_expectations(plan.scenario);
   const Scenario scenario = with_finite_links(plan.scenario);
 
   LiveResult result;
   RunTally tally(scenario);
   double done = 0;
   for (std::uint32_t number = 0; number < scenario.replications; ++number) {
-    RealBroker broker(scenario, endpoint);
+    RealBroker broker(scenario, address);
     Replication replication = play_and_clean_up(broker, scenario, number, [&](double share) {
       on_progress(done += share / scenario.replications);
     });
     Interruption::throw_if_asked();
     result.broker = broker.product();
-    for (const auto& warning : {judge(broker.punctuality(), scenario.duration),
-                                judge(result.broker, scenario.broker.version)}) {
+    for (const auto& warning : {lag_warning(broker.generator_lag(), scenario.duration),
+                                version_warning(result.broker, scenario.broker.version)}) {
       if (warning) replication.warnings.push_back(*warning);
     }
     tally.add(replication);
   }
   result.run = tally.finish(std::move(plan));
-  result.run.metrics = blind_spots.with_nulls(result.run.metrics);
+  result.run.metrics = unobservable.with_nulls(result.run.metrics);
   return result;
 }
 

@@ -17,9 +17,9 @@ constexpr std::size_t kMostLiveQueues = 10'000;
 constexpr Duration kLongestLiveRun = 7 * kDay;
 constexpr Duration kLongestHeartbeat = 65'535 * kSecond;
 
-class Inspector {
+class PlayabilityCheck {
  public:
-  Inspector(const Scenario& scenario, const Origin& file)
+  PlayabilityCheck(const Scenario& scenario, const Origin& file)
       : scenario_(scenario), roster_(scenario), file_(file) {}
 
   void inspect() {
@@ -151,7 +151,7 @@ class Inspector {
 }  // namespace
 
 void check_playable(const Scenario& scenario, const Origin& file) {
-  Inspector(scenario, file).inspect();
+  PlayabilityCheck(scenario, file).inspect();
 }
 
 }  // namespace brokersim::live

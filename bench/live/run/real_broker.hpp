@@ -4,14 +4,14 @@
 #include <optional>
 #include <string>
 
+#include "bench/live/run/admin_connection.hpp"
 #include "bench/live/run/real_connection.hpp"
-#include "bench/live/run/steward.hpp"
 #include "sim/model/stand_in.hpp"
 
 namespace brokersim::live {
 
 /// How well the load generator kept to the clock.
-struct Punctuality {
+struct GeneratorLag {
   /// The time for which it was more than kTolerance behind.
   Duration behind = 0;
   Duration most_behind = 0;
@@ -28,10 +28,10 @@ struct Punctuality {
 class RealBroker final : public StandIn {
  public:
   /// Connects, and declares nothing yet.
-  RealBroker(const Scenario& scenario, const Endpoint& endpoint);
+  RealBroker(const Scenario& scenario, const BrokerAddress& address);
 
   [[nodiscard]] const std::string& product() const { return product_; }
-  [[nodiscard]] const Punctuality& punctuality() const { return punctuality_; }
+  [[nodiscard]] const GeneratorLag& generator_lag() const { return generator_lag_; }
 
   void begin(World& world) override;
   Gateway& add_gateway(Connection& connection, const ClientSpec& client) override;
@@ -43,15 +43,15 @@ class RealBroker final : public StandIn {
   std::optional<std::string> clean_up();
 
  private:
-  /// Leads a client to its connection of the moment.
-  class Door final : public Gateway {
+  /// Passes a client's requests to its current connection.
+  class ClientGateway final : public Gateway {
    public:
-    Door(RealBroker& broker, Connection& client, const ClientSpec& spec)
+    ClientGateway(RealBroker& broker, Connection& client, const ClientSpec& spec)
         : broker_(broker), client_(client), spec_(spec) {}
 
     void connect(std::uint32_t attempt) override;
     void hang_up() override;
-    /// The real broker sees to that.
+    /// The real broker closes a silent connection by itself.
     void time_out() override {}
     void relay(ChannelFarEnd& channel, const ChannelRequest& request) override;
 
@@ -64,32 +64,32 @@ class RealBroker final : public StandIn {
 
   [[nodiscard]] Time clock() const { return wall_clock() - zero_; }
   bool catch_up(Time end);
-  void tend_connections();
+  void update_connections();
   void sample_depths();
-  void close_and_take_stock();
+  void close_and_reconcile();
   std::map<QueueId, std::uint64_t> count_queues();
 
   const Scenario& scenario_;
-  const Endpoint& endpoint_;
+  const BrokerAddress& address_;
   Poller poller_;
-  Blueprint blueprint_;
-  std::optional<Steward> steward_;
+  TopologyPlan plan_;
+  std::optional<AdminConnection> admin_;
   std::string product_;
-  std::optional<Stage> stage_;
-  std::deque<Door> doors_;
+  std::optional<RunContext> context_;
+  std::deque<ClientGateway> gateways_;
   std::vector<std::shared_ptr<RealConnection>> connections_;
-  bool is_dialling_ = false;
+  bool is_connecting_ = false;
 
   Time zero_ = kNever;
   Time next_sample_ = 0;
   std::map<QueueId, std::int64_t> depths_;
-  Punctuality punctuality_;
+  GeneratorLag generator_lag_;
 };
 
 /// Whether `queues.ID.ready` can be sampled. Asking would renew a queue's x-expires, and only its
-/// owner may ask after an exclusive one.
+/// owner may ask about an exclusive queue.
 bool can_be_sampled(const engine::QueueSettings& queue);
 /// A delayed exchange does not say how many messages it holds.
-bool can_take_stock(const Scenario& scenario);
+bool can_count_all_messages(const Scenario& scenario);
 
 }  // namespace brokersim::live

@@ -1,4 +1,4 @@
-// The way from the client to the broker. The way back is in real_channel_input.cpp.
+// What the client sends to the broker. What it receives is in real_channel_input.cpp.
 
 #include "bench/live/run/real_channel.hpp"
 
@@ -11,75 +11,76 @@ constexpr std::string_view kDirectReplyTo = "amq.rabbitmq.reply-to";
 
 }  // namespace
 
-RealChannel::RealChannel(Stage& stage, Wire& wire, amqp_channel_t number, ChannelFarEnd& client)
-    : stage_(stage), wire_(wire), number_(number), client_(client) {
-  for (const ProducerSpec& producer : stage.world.scenario.producers) {
+RealChannel::RealChannel(RunContext& context, AmqpConnection& amqp, amqp_channel_t number,
+                         ChannelFarEnd& client)
+    : context_(context), amqp_(amqp), number_(number), client_(client) {
+  for (const ProducerSpec& producer : context.world.scenario.producers) {
     if (client.subject() != "producers." + producer.client.id) continue;
     producer_ = &producer;
     vhost_ = producer.client.vhost;
   }
-  for (const ConsumerSpec& consumer : stage.world.scenario.consumers) {
+  for (const ConsumerSpec& consumer : context.world.scenario.consumers) {
     if (client.subject() == "consumers." + consumer.client.id) vhost_ = consumer.client.vhost;
   }
   set_up();
 }
 
 void RealChannel::set_up() {
-  ask(method::open_channel());
+  call(method::open_channel());
   if (!client_.declares_on_publish()) declare();
   if (producer_ != nullptr) {
-    if (producer_->confirms) ask(method::select_confirms());
-    if (producer_->transaction_batch) ask(method::select_transactions());
+    if (producer_->confirms) call(method::select_confirms());
+    if (producer_->transaction_batch) call(method::select_transactions());
     if (producer_->rpc) subscribe_to_replies(*producer_->rpc);
   }
   std::uint16_t prefetch = 0;
   for (const Source& source : client_.user().subscriptions()) {
     if (std::exchange(prefetch, source.prefetch) != source.prefetch) {
-      ask(method::set_prefetch(prefetch));
+      call(method::set_prefetch(prefetch));
     }
     engine::Subscription subscription = source.subscription;
-    subscription.queue = stage_.atlas.queue(source.queue).real_name;
+    subscription.queue = context_.routes.queue(source.queue).real_name;
     sources_[subscription.consumer_tag] = &source;
     subscribed_[subscription.consumer_tag] = source.queue;
-    stage_.atlas.subscribed(source.queue);
-    ask(method::consume(std::move(subscription)));
+    context_.routes.subscribed(source.queue);
+    call(method::consume(std::move(subscription)));
   }
 }
 
 void RealChannel::declare() {
   if (client_.declarer() == nullptr) return;
   if (declarations_.empty()) {
-    declarations_ = stage_.blueprint.declarations(client_.declarer()->topology());
+    declarations_ = context_.plan.declarations(client_.declarer()->topology());
   }
-  for (const Declaration& declaration : declarations_) ask(declaration.method);
+  for (const Declaration& declaration : declarations_) call(declaration.method);
 }
 
 void RealChannel::subscribe_to_replies(const RpcSpec& rpc) {
   std::string address(kDirectReplyTo);
   if (rpc.reply_to == RpcSpec::ReplyTo::exclusive) {
-    const engine::QueueDeclaration queue = stage_.blueprint.reply_queue();
+    const engine::QueueDeclaration queue = context_.plan.reply_queue();
     address = queue.name;
-    ask(method::declare(queue));
+    call(method::declare(queue));
   }
-  engine::Broker& ids = stage_.world.broker();
+  engine::Broker& ids = context_.world.broker();
   reply_to_ = ids.name_of(ids.intern(address));
-  ask(method::consume({.queue = address, .consumer_tag = "replies", .no_ack = true}));
+  call(method::consume({.queue = address, .consumer_tag = "replies", .no_ack = true}));
 }
 
-void RealChannel::ask(Method method) {
+void RealChannel::call(Method method) {
   held_back_.push_back({std::move(method), true});
   proceed();
 }
 
-void RealChannel::tell(Outgoing outgoing) {
+void RealChannel::send(Outgoing outgoing) {
   if (is_waiting_) return held_back_.push_back({std::move(outgoing)});
-  wire_.send(number_, std::move(outgoing));
+  amqp_.send(number_, std::move(outgoing));
 }
 
 void RealChannel::proceed() {
   for (; !is_waiting_ && !held_back_.empty(); held_back_.pop_front()) {
     is_waiting_ = held_back_.front().has_answer;
-    wire_.send(number_, std::move(held_back_.front().outgoing));
+    amqp_.send(number_, std::move(held_back_.front().outgoing));
   }
 }
 
@@ -91,29 +92,33 @@ void RealChannel::relay(const ChannelRequest& request) {
     case Kind::open:
     case Kind::close: return close();
     case Kind::publish: {
-      return publish({stage_.world.compose(Body{id})});
+      return publish({context_.world.compose(Body{id})});
     }
     case Kind::forward: return publish(client_.take_forward());
-    case Kind::commit: book_uncommitted(); return tell(method::commit());
+    case Kind::commit: track_uncommitted(); return send(method::commit());
     case Kind::get: return get(QueueId{id}, false);
     case Kind::get_without_ack: return get(QueueId{id}, true);
     case Kind::cancel:
       unsubscribe(*request.consumer_tag);
-      return tell(method::cancel(*request.consumer_tag));
-    case Kind::ack: settle(number, number, &Books::acked); return tell(method::ack(number, false));
-    case Kind::ack_up_to: settle(0, number, &Books::acked); return tell(method::ack(number, true));
+      return send(method::cancel(*request.consumer_tag));
+    case Kind::ack:
+      settle(number, number, &CopyTracker::acked);
+      return send(method::ack(number, false));
+    case Kind::ack_up_to:
+      settle(0, number, &CopyTracker::acked);
+      return send(method::ack(number, true));
     case Kind::reject:
-      settle(number, number, &Books::rejected);
-      return tell(method::reject(number, false));
+      settle(number, number, &CopyTracker::rejected);
+      return send(method::reject(number, false));
     case Kind::requeue:
-      settle(number, number, &Books::requeued);
-      return tell(method::reject(number, true));
+      settle(number, number, &CopyTracker::requeued);
+      return send(method::reject(number, true));
   }
 }
 
-void RealChannel::drop(Stage& stage, ChannelFarEnd& client, const ChannelRequest& request) {
+void RealChannel::drop(RunContext& context, ChannelFarEnd& client, const ChannelRequest& request) {
   if (request.kind == ChannelRequest::Kind::publish) {
-    stage.books.never_published(Body{static_cast<std::uint32_t>(request.number)});
+    context.copies.never_published(Body{static_cast<std::uint32_t>(request.number)});
   } else if (request.kind == ChannelRequest::Kind::forward) {
     client.forward_on(nullptr, {}, client.take_forward());
   }
@@ -122,36 +127,36 @@ void RealChannel::drop(Stage& stage, ChannelFarEnd& client, const ChannelRequest
 void RealChannel::publish(Forward message) {
   static const engine::Table no_headers;
   if (client_.declares_on_publish()) declare();
-  const engine::Broker& ids = stage_.world.broker_as_it_is();
+  const engine::Broker& ids = context_.world.broker_as_it_is();
   const Body body = message.message.body;
   if (is_reply(body)) {
-    // Its key is a real address already, which came with a request of ours.
-    return tell(Publication{.routing_key = ids.name_of(message.message.routing_key),
+    // A reply's key came from the reply_to of a request of this run, so it is a real name already.
+    return send(Publication{.routing_key = ids.name_of(message.message.routing_key),
                             .headers = &no_headers,
-                            .id = Stamp{.body = body}.text(),
+                            .id = MessageId{.body = body}.text(),
                             .message = message.message});
   }
-  const Destination& destination = stage_.atlas.destination(vhost_, message.message);
+  const Destination& destination = context_.routes.destination(vhost_, message.message);
   const bool is_passed_on = message.from != kNone<QueueId>;
-  tell(Publication{
+  send(Publication{
       .exchange = destination.exchange,
       .routing_key = destination.routing_key,
       .reply_to = is_passed_on ? ids.name_of(message.message.reply_to.value_or(engine::Symbol{}))
                                : reply_to_,
       .headers = &destination.headers,
-      .id = Stamp{stage_.world.ledger().identity(body), body}.text(),
+      .id = MessageId{context_.world.ledger().identity(body), body}.text(),
       .message = message.message});
   if (producer_ != nullptr && producer_->confirms) is_confirmed_.push_back(false);
   if (producer_ != nullptr && producer_->transaction_batch) {
     uncommitted_.emplace_back(std::move(message), &destination);
   } else {
-    stage_.books.published(message, destination);
+    context_.copies.published(message, destination);
   }
 }
 
-void RealChannel::book_uncommitted() {
+void RealChannel::track_uncommitted() {
   for (const auto& [message, destination] : uncommitted_) {
-    stage_.books.published(message, *destination);
+    context_.copies.published(message, *destination);
   }
   uncommitted_.clear();
 }
@@ -159,37 +164,37 @@ void RealChannel::book_uncommitted() {
 void RealChannel::get(QueueId queue, bool no_ack) {
   polled_ = queue;
   poll_needs_ack_ = !no_ack;
-  tell(method::get(stage_.atlas.queue(queue).real_name, no_ack));
+  send(method::get(context_.routes.queue(queue).real_name, no_ack));
 }
 
 void RealChannel::unsubscribe(const std::string& consumer_tag) {
   const auto entry = subscribed_.extract(consumer_tag);
-  if (entry) stage_.atlas.unsubscribed(entry.mapped());
+  if (entry) context_.routes.unsubscribed(entry.mapped());
 }
 
 void RealChannel::settle(engine::DeliveryTag first, engine::DeliveryTag last,
-                         void (Books::*entry)(Body, QueueId)) {
+                         void (CopyTracker::*entry)(Body, QueueId)) {
   for (auto next = unacked_.lower_bound(first); next != unacked_.end() && next->first <= last;) {
-    (stage_.books.*entry)(next->second.body, next->second.queue);
+    (context_.copies.*entry)(next->second.body, next->second.queue);
     next = unacked_.erase(next);
   }
 }
 
 void RealChannel::close() {
   if (state_ != State::open) return;
-  // At once, since the broker may redeliver to others before it answers here.
+  // This cannot wait for close-ok, since the broker may redeliver to others before that.
   abandon();
   state_ = State::closing;
-  ask(method::close_channel());
+  call(method::close_channel());
 }
 
 void RealChannel::abandon() {
   state_ = State::closed;
-  if (stage_.is_over) return;
-  settle(0, ~engine::DeliveryTag{0}, &Books::requeued);
+  if (context_.is_over) return;
+  settle(0, ~engine::DeliveryTag{0}, &CopyTracker::requeued);
   while (!subscribed_.empty()) unsubscribe(std::string(subscribed_.begin()->first));
   for (const auto& [message, destination] : std::exchange(uncommitted_, {})) {
-    stage_.books.never_published(message.message.body);
+    context_.copies.never_published(message.message.body);
   }
 }
 

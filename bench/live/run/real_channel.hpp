@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "bench/live/run/stage.hpp"
+#include "bench/live/run/run_context.hpp"
 
 namespace brokersim::live {
 
@@ -15,7 +15,8 @@ namespace brokersim::live {
 /// methods, and the broker's frames into what the simulated broker would have sent.
 class RealChannel {
  public:
-  RealChannel(Stage& stage, Wire& wire, amqp_channel_t number, ChannelFarEnd& client);
+  RealChannel(RunContext& context, AmqpConnection& amqp, amqp_channel_t number,
+              ChannelFarEnd& client);
 
   [[nodiscard]] bool serves(const ChannelFarEnd& client) const {
     return &client == &client_ && state_ == State::open;
@@ -26,13 +27,13 @@ class RealChannel {
   [[nodiscard]] std::size_t held_back() const { return held_back_.size(); }
 
   void relay(const ChannelRequest& request);
-  void hear(const amqp_frame_t& frame);
+  void on_frame(const amqp_frame_t& frame);
   void close();
   /// The channel is gone, and what it held goes back to the queues.
   void abandon();
 
   /// For a request that no channel can take any more.
-  static void drop(Stage& stage, ChannelFarEnd& client, const ChannelRequest& request);
+  static void drop(RunContext& context, ChannelFarEnd& client, const ChannelRequest& request);
 
  private:
   enum class State : std::uint8_t { open, closing, closed };
@@ -57,29 +58,30 @@ class RealChannel {
   void set_up();
   void declare();
   void subscribe_to_replies(const RpcSpec& rpc);
-  void ask(Method method);
-  void tell(Outgoing outgoing);
+  /// Later frames are held back until the broker has answered this method.
+  void call(Method method);
+  void send(Outgoing outgoing);
   void proceed();
 
   void publish(Forward message);
-  void book_uncommitted();
+  void track_uncommitted();
   void get(QueueId queue, bool no_ack);
   void unsubscribe(const std::string& consumer_tag);
   void settle(engine::DeliveryTag first, engine::DeliveryTag last,
-              void (Books::*entry)(Body, QueueId));
+              void (CopyTracker::*entry)(Body, QueueId));
 
-  void hear_method(const amqp_method_t& method);
-  void hear_answer(amqp_method_number_t answer);
-  void hear_confirm(std::uint64_t number, bool multiple, bool accepted);
-  void hear_close(const amqp_channel_close_t& refusal);
+  void on_method(const amqp_method_t& method);
+  void on_answer(amqp_method_number_t answer);
+  void on_confirm(std::uint64_t number, bool multiple, bool accepted);
+  void on_close(const amqp_channel_close_t& refusal);
   void announce(engine::DeliveryTag tag, QueueId queue, amqp_bytes_t key, bool redelivered,
                 bool needs_ack);
-  void hear_header(const amqp_basic_properties_t& properties, std::uint64_t size_bytes);
+  void on_header(const amqp_basic_properties_t& properties, std::uint64_t size_bytes);
   void read_deaths(const amqp_table_t& headers);
   void deliver();
 
-  Stage& stage_;
-  Wire& wire_;
+  RunContext& context_;
+  AmqpConnection& amqp_;
   amqp_channel_t number_;
   ChannelFarEnd& client_;
   /// Null for a consumer.
@@ -94,7 +96,7 @@ class RealChannel {
 
   std::string_view reply_to_;
   std::vector<std::pair<Forward, const Destination*>> uncommitted_;
-  /// From `first_unconfirmed_` on: whether each publish has had its answer.
+  /// Whether each publish from `first_unconfirmed_` on has been acked or nacked.
   std::deque<bool> is_confirmed_;
   std::uint64_t first_unconfirmed_ = 1;
 

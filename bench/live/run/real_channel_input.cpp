@@ -1,4 +1,4 @@
-// The way from the broker to the client.
+// What the client receives from the broker.
 
 #include <fmt/format.h>
 
@@ -11,20 +11,20 @@
 
 namespace brokersim::live {
 
-void RealChannel::hear(const amqp_frame_t& frame) {
-  if (frame.frame_type == AMQP_FRAME_METHOD) return hear_method(frame.payload.method);
+void RealChannel::on_frame(const amqp_frame_t& frame) {
+  if (frame.frame_type == AMQP_FRAME_METHOD) return on_method(frame.payload.method);
   // The content of a returned message is of no use.
   if (!announced_) return;
   if (frame.frame_type == AMQP_FRAME_HEADER) {
     const auto& header = frame.payload.properties;
-    hear_header(*static_cast<const amqp_basic_properties_t*>(header.decoded), header.body_size);
+    on_header(*static_cast<const amqp_basic_properties_t*>(header.decoded), header.body_size);
   } else {
     body_left_ -= frame.payload.body_fragment.len;
   }
   if (body_left_ == 0) deliver();
 }
 
-void RealChannel::hear_method(const amqp_method_t& method) {
+void RealChannel::on_method(const amqp_method_t& method) {
   const bool is_open = state_ == State::open;
   switch (method.id) {
     case AMQP_BASIC_DELIVER_METHOD: {
@@ -42,22 +42,22 @@ void RealChannel::hear_method(const amqp_method_t& method) {
     }
     case AMQP_BASIC_ACK_METHOD: {
       const auto& fields = fields_of<amqp_basic_ack_t>(method);
-      return hear_confirm(fields.delivery_tag, fields.multiple != 0, true);
+      return on_confirm(fields.delivery_tag, fields.multiple != 0, true);
     }
     case AMQP_BASIC_NACK_METHOD: {
       const auto& fields = fields_of<amqp_basic_nack_t>(method);
-      return hear_confirm(fields.delivery_tag, fields.multiple != 0, false);
+      return on_confirm(fields.delivery_tag, fields.multiple != 0, false);
     }
-    case AMQP_CHANNEL_CLOSE_METHOD: return hear_close(fields_of<amqp_channel_close_t>(method));
+    case AMQP_CHANNEL_CLOSE_METHOD: return on_close(fields_of<amqp_channel_close_t>(method));
     case AMQP_BASIC_GET_EMPTY_METHOD: return is_open ? client_.send_empty() : void();
     case AMQP_BASIC_RETURN_METHOD: return is_open ? client_.send_return({}) : void();
     case AMQP_BASIC_CANCEL_METHOD: return is_open ? client_.send_cancel() : void();
     case AMQP_TX_COMMIT_OK_METHOD: return is_open ? client_.send_committed() : void();
-    default: return hear_answer(method.id);
+    default: return on_answer(method.id);
   }
 }
 
-void RealChannel::hear_answer(amqp_method_number_t answer) {
+void RealChannel::on_answer(amqp_method_number_t answer) {
   if (answer == AMQP_CHANNEL_CLOSE_OK_METHOD) state_ = State::closed;
   is_waiting_ = false;
   proceed();
@@ -68,7 +68,7 @@ void RealChannel::hear_answer(amqp_method_number_t answer) {
   }
 }
 
-void RealChannel::hear_confirm(std::uint64_t number, bool multiple, bool accepted) {
+void RealChannel::on_confirm(std::uint64_t number, bool multiple, bool accepted) {
   const std::uint64_t last = std::min(number, first_unconfirmed_ + is_confirmed_.size() - 1);
   for (auto one = std::max(first_unconfirmed_, multiple ? 0 : number); one <= last; ++one) {
     if (std::exchange(is_confirmed_[one - first_unconfirmed_], true)) continue;
@@ -79,13 +79,13 @@ void RealChannel::hear_confirm(std::uint64_t number, bool multiple, bool accepte
   }
 }
 
-void RealChannel::hear_close(const amqp_channel_close_t& refusal) {
+void RealChannel::on_close(const amqp_channel_close_t& refusal) {
   const std::string text(text_of(refusal.reply_text));
   // Any other refusal is part of the scenario, as a publish to a missing exchange is.
   if (refusal.reply_code == AMQP_ACCESS_REFUSED && text.find("user") != std::string::npos) {
     throw std::runtime_error(fmt::format("the broker refused {}: {}", client_.subject(), text));
   }
-  wire_.send(number_, method::channel_closed());
+  amqp_.send(number_, method::channel_closed());
   // If two closes crossed, ours is still answered.
   if (state_ == State::closing && held_back_.empty()) return;
   if (state_ == State::open) {
@@ -99,35 +99,35 @@ void RealChannel::hear_close(const amqp_channel_close_t& refusal) {
 
 void RealChannel::announce(engine::DeliveryTag tag, QueueId queue, amqp_bytes_t key,
                            bool redelivered, bool needs_ack) {
-  // The broker takes it back when it reads our close.
+  // The broker requeues it when it reads the channel's close.
   if (state_ != State::open && needs_ack) return;
   const engine::Symbol routing_key =
       queue == kNone<QueueId> ? engine::Symbol{}
-                              : stage_.world.broker().intern(Names::original(text_of(key)));
+                              : context_.world.broker().intern(Names::original(text_of(key)));
   announced_ = {tag, {{}, queue, routing_key, redelivered}, needs_ack};
 }
 
-void RealChannel::hear_header(const amqp_basic_properties_t& properties, std::uint64_t size_bytes) {
+void RealChannel::on_header(const amqp_basic_properties_t& properties, std::uint64_t size_bytes) {
   const auto has = [&](amqp_flags_t flag) { return (properties._flags & flag) != 0; };
   Arrival& arrival = announced_->arrival;
-  const auto stamp =
-      Stamp::read(has(AMQP_BASIC_MESSAGE_ID_FLAG) ? text_of(properties.message_id) : "");
+  const auto id =
+      MessageId::read(has(AMQP_BASIC_MESSAGE_ID_FLAG) ? text_of(properties.message_id) : "");
   const std::string_view reply_to =
       has(AMQP_BASIC_REPLY_TO_FLAG) ? text_of(properties.reply_to) : "";
   const bool is_our_address = reply_to.empty() || reply_to.starts_with("amq.rabbitmq.reply-to.") ||
-                              reply_to.starts_with(stage_.blueprint.names().prefix());
-  if (!stamp || !is_our_address || is_reply(stamp->body) != (arrival.queue == kNone<QueueId>)) {
+                              reply_to.starts_with(context_.plan.names().prefix());
+  if (!id || !is_our_address || is_reply(id->body) != (arrival.queue == kNone<QueueId>)) {
     throw std::runtime_error(client_.subject() + " got a message that this run did not send");
   }
-  arrival.stamp = *stamp;
+  arrival.id = *id;
   body_left_ = size_bytes;
   delivery_ = {
       .queue = arrival.queue,
       .tag = announced_->tag,
-      .body = stamp->body,
+      .body = id->body,
       .size_bytes = static_cast<std::uint32_t>(size_bytes),
       .routing_key = arrival.routing_key,
-      .reply_to = reply_to.empty() ? engine::Symbol{} : stage_.world.broker().intern(reply_to),
+      .reply_to = reply_to.empty() ? engine::Symbol{} : context_.world.broker().intern(reply_to),
       .redelivered = arrival.redelivered};
   if (has(AMQP_BASIC_HEADERS_FLAG)) read_deaths(properties.headers);
 }
@@ -135,7 +135,7 @@ void RealChannel::hear_header(const amqp_basic_properties_t& properties, std::ui
 void RealChannel::read_deaths(const amqp_table_t& headers) {
   const amqp_field_value_t* deaths = find_field(headers, "x-death", AMQP_FIELD_KIND_ARRAY);
   if (deaths == nullptr) return;
-  engine::Broker& ids = stage_.world.broker();
+  engine::Broker& ids = context_.world.broker();
   const amqp_array_t& entries = deaths->value.array;
   for (const amqp_field_value_t& death : std::span(entries.entries, entries.num_entries)) {
     if (death.kind != AMQP_FIELD_KIND_TABLE) continue;
@@ -151,23 +151,23 @@ void RealChannel::read_deaths(const amqp_table_t& headers) {
 
 void RealChannel::deliver() {
   const Announced announced = *std::exchange(announced_, std::nullopt);
-  const bool is_heard = state_ == State::open;
-  if (!is_heard && announced.needs_ack) return;
+  const bool is_open = state_ == State::open;
+  if (!is_open && announced.needs_ack) return;
   if (!is_reply(delivery_.body)) {
-    const auto [body, earlier_deliveries] = stage_.books.delivered(announced.arrival);
+    const auto [body, earlier_deliveries] = context_.copies.delivered(announced.arrival);
     delivery_.body = body;
     delivery_.earlier_deliveries = earlier_deliveries;
     if (announced.needs_ack) {
       unacked_.emplace_hint(unacked_.end(), delivery_.tag, Unacked{body, delivery_.queue});
     } else {
-      stage_.books.acked(body, delivery_.queue);
+      context_.copies.acked(body, delivery_.queue);
     }
-    if (!is_heard && !stage_.is_over) {
-      stage_.world.ledger().foresee(body, delivery_.queue, Fate::lost);
-      stage_.world.ledger().copy_dropped(body, delivery_.queue);
+    if (!is_open && !context_.is_over) {
+      context_.world.ledger().foresee(body, delivery_.queue, Fate::lost);
+      context_.world.ledger().copy_dropped(body, delivery_.queue);
     }
   }
-  if (is_heard) client_.send_delivery(delivery_);
+  if (is_open) client_.send_delivery(delivery_);
 }
 
 }  // namespace brokersim::live

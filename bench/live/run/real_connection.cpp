@@ -15,25 +15,25 @@ constexpr std::size_t kBytesOfHeldBackStep = 256;
 
 }  // namespace
 
-RealConnection::RealConnection(Stage& stage, Connection& client, const ClientSpec& spec)
-    : stage_(stage), client_(client), spec_(spec), last_listened_(stage.world.now()) {
-  const std::string name = fmt::format("{} {}", stage.blueprint.names().prefix(),
+RealConnection::RealConnection(RunContext& context, Connection& client, const ClientSpec& spec)
+    : context_(context), client_(client), spec_(spec), last_listened_(context.world.now()) {
+  const std::string name = fmt::format("{} {}", context.plan.names().prefix(),
                                        spec.connection.empty() ? spec.id : spec.connection);
-  dialling_ = std::async(std::launch::async,
-                         [&endpoint = stage.endpoint, heartbeat = spec.heartbeat, name] {
-                           return std::make_unique<Wire>(endpoint, heartbeat, name);
-                         });
-  stage.poller.add(*this);
+  connecting_ = std::async(std::launch::async,
+                           [&address = context.address, heartbeat = spec.heartbeat, name] {
+                             return std::make_unique<AmqpConnection>(address, heartbeat, name);
+                           });
+  context.poller.add(*this);
 }
 
-RealConnection::~RealConnection() { stage_.poller.remove(*this); }
+RealConnection::~RealConnection() { context_.poller.remove(*this); }
 
-void RealConnection::tend() {
-  const Time now = stage_.world.now();
-  if (is_dialling()) {
+void RealConnection::update() {
+  const Time now = context_.world.now();
+  if (is_connecting()) {
     last_listened_ = now;
-    const auto patience = std::chrono::seconds(stage_.world.setting_up ? 3600 : 0);
-    if (dialling_.wait_for(patience) == std::future_status::ready) finish_dialling();
+    const auto longest_wait = std::chrono::seconds(context_.world.setting_up ? 3600 : 0);
+    if (connecting_.wait_for(longest_wait) == std::future_status::ready) finish_connecting();
     return;
   }
   if (spec_.heartbeat > 0 && now - last_listened_ > spec_.heartbeat) last_long_silence_ = now;
@@ -41,13 +41,13 @@ void RealConnection::tend() {
   if (is_backed_up_) hold_back_or_release();
 }
 
-void RealConnection::finish_dialling() {
-  wire = dialling_.get();
+void RealConnection::finish_connecting() {
+  amqp = connecting_.get();
   is_wanted_ ? client_.send_opened() : close_if_done();
 }
 
 bool RealConnection::is_listening() const {
-  return !is_wanted_ || !client_.is_silent() || stage_.world.setting_up;
+  return !is_wanted_ || !client_.is_silent() || context_.world.setting_up;
 }
 
 void RealConnection::relay(ChannelFarEnd& channel, const ChannelRequest& request) {
@@ -57,9 +57,9 @@ void RealConnection::relay(ChannelFarEnd& channel, const ChannelRequest& request
     serving->second.relay(request);
     if (!is_backed_up_) hold_back_or_release();
   } else {
-    RealChannel::drop(stage_, channel, request);
+    RealChannel::drop(context_, channel, request);
   }
-  if (request.kind == ChannelRequest::Kind::open && wire) {
+  if (request.kind == ChannelRequest::Kind::open && amqp) {
     open_channel(channel, static_cast<std::uint32_t>(request.number));
   }
 }
@@ -67,22 +67,22 @@ void RealConnection::relay(ChannelFarEnd& channel, const ChannelRequest& request
 void RealConnection::open_channel(ChannelFarEnd& channel, std::uint32_t attempt) {
   amqp_channel_t number = 1;
   while (channels_.contains(number)) ++number;
-  if (number > wire->most_channels()) {
+  if (number > amqp->most_channels()) {
     throw std::runtime_error(fmt::format("the broker allows only {} channels on the connection {}",
-                                         wire->most_channels(), spec_.connection));
+                                         amqp->most_channels(), spec_.connection));
   }
   channel.answer_as(attempt);
   if (channel.declarer() != nullptr) declarers_.insert(channel.declarer());
-  channels_.try_emplace(number, stage_, *wire, number, channel);
-  if (!stage_.world.setting_up) return;
-  stage_.poller.await(
+  channels_.try_emplace(number, context_, *amqp, number, channel);
+  if (!context_.world.setting_up) return;
+  context_.poller.await(
       [&] { return !channels_.contains(number) || channels_.at(number).is_settled(); },
-      stage_.endpoint.target.timeout, "set up " + channel.subject());
+      context_.address.target.timeout, "set up " + channel.subject());
 }
 
 void RealConnection::hold_back_or_release() {
-  if (!wire || !is_wanted_) return;
-  std::size_t waiting = wire->unsent_bytes();
+  if (!amqp || !is_wanted_) return;
+  std::size_t waiting = amqp->unsent_bytes();
   for (const auto& [number, channel] : channels_)
     waiting += channel.held_back() * kBytesOfHeldBackStep;
   const bool is_backed_up = waiting > (is_backed_up_ ? kMostUnsentBytes / 2 : kMostUnsentBytes);
@@ -98,29 +98,29 @@ void RealConnection::hang_up() {
 }
 
 void RealConnection::close_if_done() {
-  if (is_wanted_ || !wire || !channels_.empty() || std::exchange(is_closing_, true)) return;
-  wire->send(0, method::close_connection());
+  if (is_wanted_ || !amqp || !channels_.empty() || std::exchange(is_closing_, true)) return;
+  amqp->send(0, method::close_connection());
 }
 
 void RealConnection::forget_exclusive_queues() {
-  if (stage_.is_over) return;
-  engine::Broker& ids = stage_.world.broker();
+  if (context_.is_over) return;
+  engine::Broker& ids = context_.world.broker();
   for (const ClientDeclarer* declarer : std::exchange(declarers_, {})) {
     for (const QueueSpec& queue : declarer->topology().queues) {
       if (!queue.declaration.exclusive) continue;
-      stage_.atlas.remove(ids.queue_id(ids.vhost(queue.vhost), queue.declaration.name));
+      context_.routes.remove(ids.queue_id(ids.vhost(queue.vhost), queue.declaration.name));
     }
   }
 }
 
-void RealConnection::hear(const amqp_frame_t& frame) {
+void RealConnection::on_frame(const amqp_frame_t& frame) {
   if (frame.channel == 0) {
-    if (frame.payload.method.id == AMQP_CONNECTION_CLOSE_OK_METHOD) wire.reset();
+    if (frame.payload.method.id == AMQP_CONNECTION_CLOSE_OK_METHOD) amqp.reset();
     return;
   }
   const auto found = channels_.find(frame.channel);
   if (found == channels_.end()) return;
-  found->second.hear(frame);
+  found->second.on_frame(frame);
   if (!found->second.is_closed()) return;
   channels_.erase(found);
   close_if_done();
@@ -128,7 +128,7 @@ void RealConnection::hear(const amqp_frame_t& frame) {
 
 void RealConnection::lost(const ConnectionLost& loss) {
   // A client that the scenario silences is meant to be cut off. Any other loss spoils the run.
-  const Time silent_since = stage_.world.now() - stage_.endpoint.target.timeout;
+  const Time silent_since = context_.world.now() - context_.address.target.timeout;
   if (last_long_silence_ < silent_since && !is_closing_) throw loss;
   for (auto& [number, channel] : channels_) channel.abandon();
   channels_.clear();

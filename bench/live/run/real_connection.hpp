@@ -10,37 +10,37 @@
 namespace brokersim::live {
 
 /// One opening of a client's connection to the real broker.
-class RealConnection final : public Party {
+class RealConnection final : public FrameHandler {
  public:
-  /// It dials on another thread, since the library's handshake blocks.
-  RealConnection(Stage& stage, Connection& client, const ClientSpec& spec);
+  /// It connects on another thread, since the library's handshake blocks.
+  RealConnection(RunContext& context, Connection& client, const ClientSpec& spec);
   ~RealConnection() override;
 
-  /// Whether the client still counts on it.
+  /// False once the client has hung up or been cut off.
   [[nodiscard]] bool is_wanted() const { return is_wanted_; }
-  [[nodiscard]] bool is_dialling() const { return dialling_.valid(); }
-  [[nodiscard]] bool is_gone() const { return !wire && !is_dialling(); }
+  [[nodiscard]] bool is_connecting() const { return connecting_.valid(); }
+  [[nodiscard]] bool is_gone() const { return !amqp && !is_connecting(); }
 
   void relay(ChannelFarEnd& channel, const ChannelRequest& request);
   void hang_up();
-  /// For after each flush.
-  void tend();
+  /// Call this after each flush.
+  void update();
 
  private:
-  void hear(const amqp_frame_t& frame) override;
+  void on_frame(const amqp_frame_t& frame) override;
   void lost(const ConnectionLost& loss) override;
   [[nodiscard]] bool is_listening() const override;
 
-  void finish_dialling();
+  void finish_connecting();
   void open_channel(ChannelFarEnd& channel, std::uint32_t attempt);
   void close_if_done();
   void forget_exclusive_queues();
   void hold_back_or_release();
 
-  Stage& stage_;
+  RunContext& context_;
   Connection& client_;
   const ClientSpec& spec_;
-  std::future<std::unique_ptr<Wire>> dialling_;
+  std::future<std::unique_ptr<AmqpConnection>> connecting_;
   std::map<amqp_channel_t, RealChannel> channels_;
   std::set<const ClientDeclarer*> declarers_;
   bool is_wanted_ = true;

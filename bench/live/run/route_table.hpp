@@ -7,7 +7,7 @@
 #include <tuple>
 #include <vector>
 
-#include "bench/live/run/blueprint.hpp"
+#include "bench/live/run/topology_plan.hpp"
 #include "sim/model/world.hpp"
 
 namespace brokersim::live {
@@ -25,17 +25,18 @@ struct RealQueue {
   std::string vhost;
   std::string name;
   std::string real_name;
-  /// Subscriptions of ours.
+  /// How many of the run's consumers are subscribed.
   std::uint32_t consumers = 0;
   bool was_purged = false;
 };
 
-/// Between the ids that the simulated clients use and the names on the real broker.
-class Atlas {
+/// Maps the ids that the simulated clients use to names on the real broker, and caches where each
+/// message should be routed.
+class RouteTable {
  public:
-  Atlas(World& world, Blueprint& blueprint) : world_(world), blueprint_(blueprint) {}
+  RouteTable(World& world, TopologyPlan& plan) : world_(world), plan_(plan) {}
 
-  /// It lasts as long as the atlas.
+  /// The reference stays valid as long as the table.
   const Destination& destination(const std::string& vhost, const engine::Message& message);
   /// Where a message with that key goes if it dies in that queue.
   std::vector<QueueId> dead_letter_queues(QueueId id, engine::Message message);
@@ -43,7 +44,7 @@ class Atlas {
   /// Every queue that the scenario's clients know by now.
   const std::map<QueueId, RealQueue>& queues();
   RealQueue& queue(QueueId id);
-  /// Nothing while it does not exist.
+  /// Returns nothing while the queue does not exist.
   std::optional<engine::QueueSettings> settings_of(QueueId id);
 
   void subscribed(QueueId id) { ++queue(id).consumers; }
@@ -56,7 +57,7 @@ class Atlas {
   std::vector<QueueId> route(const std::string& vhost, const engine::Message& message);
 
   World& world_;
-  Blueprint& blueprint_;
+  TopologyPlan& plan_;
   std::map<Address, Destination> destinations_;
   std::map<QueueId, RealQueue> queues_;
 };

@@ -13,7 +13,7 @@
 #include <string_view>
 #include <variant>
 
-#include "bench/live/amqp/endpoint.hpp"
+#include "bench/live/amqp/broker_address.hpp"
 #include "bench/live/amqp/methods.hpp"
 #include "engine/amqp/message.hpp"
 
@@ -39,14 +39,15 @@ struct Publication {
 
 using Outgoing = std::variant<Method, Publication>;
 
-/// One connection, on which nothing waits once it is open.
+/// One AMQP connection. Once it is open, none of its calls blocks.
 ///
 /// rabbitmq-c has no way to send without waiting for room in the socket, and meanwhile it reads
 /// nothing. So frames queue here, and are handed to it only while they are sure to fit.
-class Wire {
+class AmqpConnection {
  public:
-  /// Connects and logs in, which takes at most the target's timeout for each. Any thread may.
-  Wire(const Endpoint& endpoint, Duration heartbeat, const std::string& name);
+  /// Connects and logs in, which takes at most the target's timeout for each. It may run on
+  /// any thread.
+  AmqpConnection(const BrokerAddress& address, Duration heartbeat, const std::string& name);
 
   /// "RabbitMQ 4.2.5".
   [[nodiscard]] std::string broker() const;
@@ -73,7 +74,7 @@ class Wire {
 
   void open_socket();
   void log_in(Duration heartbeat, const std::string& name);
-  void hear_connection(const amqp_method_t& method);
+  void on_connection_method(const amqp_method_t& method);
 
   bool has_room();
   /// True once all of it is written.
@@ -83,13 +84,13 @@ class Wire {
   void spend(std::size_t bytes);
   void check(int status) const;
 
-  const Endpoint& endpoint_;
+  const BrokerAddress& address_;
   std::unique_ptr<amqp_connection_state_t_, decltype(&amqp_destroy_connection)> state_;
   std::deque<Queued> queued_;
   std::size_t unsent_bytes_ = 0;
   /// How much the socket will take without waiting.
   std::ptrdiff_t room_ = 0;
-  /// Of the body of the first publication, once its head is written.
+  /// The unwritten bytes of the first publication's body, once its header is written.
   std::optional<std::size_t> body_left_;
 };
 

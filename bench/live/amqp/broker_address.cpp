@@ -1,4 +1,4 @@
-#include "bench/live/amqp/endpoint.hpp"
+#include "bench/live/amqp/broker_address.hpp"
 
 #include <fmt/format.h>
 
@@ -24,7 +24,7 @@ bool names_a_host(std::string_view url) {
 
 }  // namespace
 
-Endpoint::Endpoint(const Target& given) : target(given) {
+BrokerAddress::BrokerAddress(const Target& given) : target(given) {
   std::string parts = given.url;
   amqp_connection_info parsed{};
   if (amqp_parse_url(parts.data(), &parsed) != AMQP_STATUS_OK || !names_a_host(given.url)) {
@@ -49,11 +49,11 @@ Endpoint::Endpoint(const Target& given) : target(given) {
   require_file("--key-file", given.key_file);
 }
 
-std::string Endpoint::place() const {
+std::string BrokerAddress::place() const {
   return host.find(':') == std::string::npos ? fmt::format("{}:{}", host, port)
                                              : fmt::format("[{}]:{}", host, port);
 }
 
-void check_target(const Target& target) { static_cast<void>(Endpoint(target)); }
+void check_target(const Target& target) { static_cast<void>(BrokerAddress(target)); }
 
 }  // namespace brokersim::live

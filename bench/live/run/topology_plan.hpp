@@ -22,21 +22,21 @@ struct Declaration {
 
 /// Turns a scenario's topology into what is declared on the real broker, and remembers the names.
 ///
-/// It declares the same on an engine of its own, the mirror. That says what the policies come to,
-/// which a client cannot set but can write as arguments, and where each message should go.
-class Blueprint {
+/// It declares the same on a local engine. That resolves the scenario's policies, which a client
+/// can only send as arguments, and predicts where each message goes.
+class TopologyPlan {
  public:
-  explicit Blueprint(const Scenario& scenario);
+  explicit TopologyPlan(const Scenario& scenario);
 
   [[nodiscard]] const Names& names() const { return names_; }
-  engine::Broker& mirror() { return mirror_.broker; }
-  /// It changes whenever the mirror's topology may have.
+  engine::Broker& local_broker() { return local_broker_.broker; }
+  /// It changes whenever the local broker's topology may have changed.
   [[nodiscard]] std::uint64_t revision() const { return revision_; }
 
   /// All that exists at time zero.
-  std::vector<Declaration> standing_declarations();
+  std::vector<Declaration> initial_declarations();
   std::vector<Declaration> declarations(const Topology& topology);
-  /// For replies. The result's name is real.
+  /// A new queue for one client's replies, under its real name.
   engine::QueueDeclaration reply_queue();
   /// The real broker has deleted it, or is about to.
   void remove_queue(const std::string& vhost, const std::string& name);
@@ -45,13 +45,13 @@ class Blueprint {
   [[nodiscard]] const std::set<std::string>& queues() const { return queues_; }
   [[nodiscard]] const std::set<std::string>& exchanges() const { return exchanges_; }
   /// How long an unused queue lives, at most.
-  [[nodiscard]] Duration lease() const { return lease_; }
+  [[nodiscard]] Duration expiry() const { return expiry_; }
 
  private:
   /// A virtual host and a name.
   using Key = std::pair<std::string, std::string>;
 
-  void find_anchored_exchanges();
+  void find_auto_deleted_exchanges();
   std::string mention_exchange(const std::string& vhost, const std::string& name);
   Declaration declare(const ExchangeSpec& spec);
   Declaration declare(const QueueSpec& spec);
@@ -61,15 +61,15 @@ class Blueprint {
 
   const Scenario& scenario_;
   Names names_;
-  Duration lease_;
-  ScratchBroker mirror_;
+  Duration expiry_;
+  ScratchBroker local_broker_;
   /// One for each virtual host, since an exclusive queue lasts as long as its declarer.
   std::map<std::string, Declarer> declarers_;
   std::uint64_t revision_ = 1;
-  std::set<Key> anchored_;
-  /// amq.direct and its kin are not ours, so each that is mentioned gets a copy.
+  std::set<Key> auto_deleted_;
+  /// The amq.* exchanges belong to the broker, so each that the scenario names gets a copy.
   std::set<Key> built_ins_to_copy_;
-  std::set<Key> standing_built_ins_;
+  std::set<Key> initial_built_ins_;
   std::set<std::string> queues_;
   std::set<std::string> exchanges_;
   std::uint64_t reply_queues_ = 0;

@@ -1,4 +1,4 @@
-#include "bench/live/run/blueprint.hpp"
+#include "bench/live/run/topology_plan.hpp"
 
 #include <fmt/format.h>
 
@@ -8,9 +8,9 @@
 namespace brokersim::live {
 namespace {
 
-/// For the declarations before a run, and the stocktaking after it.
-constexpr Duration kLeaseMargin = kMinute;
-constexpr Duration kLeaseForEachQueue = 100 * kMillisecond;
+/// Time for the declarations before a run, and for counting the queues after it.
+constexpr Duration kExpiryMargin = kMinute;
+constexpr Duration kExpiryForEachQueue = 100 * kMillisecond;
 
 bool is_deleted_by_timeline(const Scenario& scenario, const std::string& id) {
   return std::ranges::any_of(scenario.timeline, [&](const TimelineEntry& entry) {
@@ -26,26 +26,26 @@ const char* overflow_name(engine::Overflow overflow) {
 
 }  // namespace
 
-Blueprint::Blueprint(const Scenario& scenario)
+TopologyPlan::TopologyPlan(const Scenario& scenario)
     : scenario_(scenario),
       names_(scenario.topology.vhosts),
-      lease_(scenario.duration + kLeaseMargin +
-             static_cast<Duration>(scenario.topology.queues.size()) * kLeaseForEachQueue),
-      mirror_{scenario.broker.version} {
+      expiry_(scenario.duration + kExpiryMargin +
+              static_cast<Duration>(scenario.topology.queues.size()) * kExpiryForEachQueue),
+      local_broker_{scenario.broker.version} {
   Mistakes mistakes;
-  Declarer(mirror()).declare_all(scenario.topology, mistakes);
+  Declarer(local_broker()).declare_all(scenario.topology, mistakes);
   mistakes.throw_if_any();
-  find_anchored_exchanges();
+  find_auto_deleted_exchanges();
 }
 
-// An exchange cannot expire, but it can go with its last binding. That is safe to ask for where a
-// binding lasts the whole run.
-void Blueprint::find_anchored_exchanges() {
+// An exchange cannot expire, so auto-delete is what removes it after a killed run. That is safe to
+// ask for only if one of its bindings lasts the whole run.
+void TopologyPlan::find_auto_deleted_exchanges() {
   std::set<Key> lasting;
   for (const QueueSpec& queue : scenario_.topology.queues) {
     const std::string& name = queue.declaration.name;
-    const auto settings =
-        mirror().settings_of(mirror().queue_id(mirror().vhost(queue.vhost), name));
+    const auto settings = local_broker().settings_of(
+        local_broker().queue_id(local_broker().vhost(queue.vhost), name));
     if (settings && !settings->auto_delete && !settings->expires_ms &&
         !is_deleted_by_timeline(scenario_, queue.id)) {
       lasting.emplace(queue.vhost, name);
@@ -54,14 +54,14 @@ void Blueprint::find_anchored_exchanges() {
   for (bool has_grown = true; std::exchange(has_grown, false);) {
     for (const auto& [vhost, binding, origin] : scenario_.topology.bindings) {
       const bool is_to_queue = binding.destination_type == engine::DestinationType::queue;
-      if ((is_to_queue ? lasting : anchored_).contains({vhost, binding.destination})) {
-        has_grown |= anchored_.emplace(vhost, binding.source).second;
+      if ((is_to_queue ? lasting : auto_deleted_).contains({vhost, binding.destination})) {
+        has_grown |= auto_deleted_.emplace(vhost, binding.source).second;
       }
     }
   }
 }
 
-std::vector<Declaration> Blueprint::standing_declarations() {
+std::vector<Declaration> TopologyPlan::initial_declarations() {
   for (const ProducerSpec& producer : scenario_.producers) {
     mention_exchange(producer.client.vhost, producer.message.exchange);
   }
@@ -73,11 +73,11 @@ std::vector<Declaration> Blueprint::standing_declarations() {
     if (consumer.give_up) mention_exchange(vhost, consumer.give_up->park.exchange);
   }
   std::vector<Declaration> all = declarations(scenario_.topology);
-  standing_built_ins_ = std::exchange(built_ins_to_copy_, {});
+  initial_built_ins_ = std::exchange(built_ins_to_copy_, {});
   return all;
 }
 
-std::vector<Declaration> Blueprint::declarations(const Topology& topology) {
+std::vector<Declaration> TopologyPlan::declarations(const Topology& topology) {
   ++revision_;
   std::vector<Declaration> own;
   for (const ExchangeSpec& exchange : topology.exchanges) own.push_back(declare(exchange));
@@ -86,8 +86,8 @@ std::vector<Declaration> Blueprint::declarations(const Topology& topology) {
 
   std::vector<Declaration> all;
   for (const auto& [vhost, name] : built_ins_to_copy_) {
-    const engine::ExchangeId id = mirror().exchange_id(mirror().vhost(vhost), name);
-    const std::string type = mirror().explain_route({.exchange = id}).hops.front().type;
+    const engine::ExchangeId id = local_broker().exchange_id(local_broker().vhost(vhost), name);
+    const std::string type = local_broker().explain_route({.exchange = id}).hops.front().type;
     if (type.empty()) continue;
     all.push_back(
         declare(ExchangeSpec{name, vhost, {.name = name, .type = type, .durable = true}}));
@@ -96,38 +96,41 @@ std::vector<Declaration> Blueprint::declarations(const Topology& topology) {
   return all;
 }
 
-std::string Blueprint::mention_exchange(const std::string& vhost, const std::string& name) {
-  if (name.starts_with("amq.") && !standing_built_ins_.contains({vhost, name})) {
+std::string TopologyPlan::mention_exchange(const std::string& vhost, const std::string& name) {
+  if (name.starts_with("amq.") && !initial_built_ins_.contains({vhost, name})) {
     built_ins_to_copy_.emplace(vhost, name);
   }
   return names_.real_exchange(vhost, name);
 }
 
-Declaration Blueprint::declare(const ExchangeSpec& spec) {
+Declaration TopologyPlan::declare(const ExchangeSpec& spec) {
   engine::ExchangeDeclaration real = spec.declaration;
   declarer(spec.vhost).declare(spec);
-  const engine::ExchangeId id = mirror().exchange_id(mirror().vhost(spec.vhost), real.name);
-  if (const auto alternate = mirror().explain_route({.exchange = id}).hops.front().alternate) {
+  const engine::ExchangeId id =
+      local_broker().exchange_id(local_broker().vhost(spec.vhost), real.name);
+  if (const auto alternate =
+          local_broker().explain_route({.exchange = id}).hops.front().alternate) {
     engine::set(real.arguments, "alternate-exchange", {mention_exchange(spec.vhost, *alternate)});
   }
-  real.auto_delete |= anchored_.contains({spec.vhost, real.name});
+  real.auto_delete |= auto_deleted_.contains({spec.vhost, real.name});
   real.name = names_.real(spec.vhost, real.name);
   exchanges_.insert(real.name);
   return {method::declare(std::move(real)), "the exchange " + spec.id};
 }
 
-Declaration Blueprint::declare(const QueueSpec& spec) {
+Declaration TopologyPlan::declare(const QueueSpec& spec) {
   engine::QueueDeclaration real = spec.declaration;
   declarer(spec.vhost).declare(spec);
-  const engine::QueueId id = mirror().queue_id(mirror().vhost(spec.vhost), real.name);
-  real.arguments = arguments_for(spec, mirror().settings_of(id).value_or(engine::QueueSettings{}));
+  const engine::QueueId id = local_broker().queue_id(local_broker().vhost(spec.vhost), real.name);
+  real.arguments =
+      arguments_for(spec, local_broker().settings_of(id).value_or(engine::QueueSettings{}));
   real.name = names_.real(spec.vhost, real.name);
   if (!real.exclusive) queues_.insert(real.name);
   return {method::declare(std::move(real)), "the queue " + spec.id};
 }
 
-engine::Table Blueprint::arguments_for(const QueueSpec& spec,
-                                       const engine::QueueSettings& settings) {
+engine::Table TopologyPlan::arguments_for(const QueueSpec& spec,
+                                          const engine::QueueSettings& settings) {
   engine::Table arguments = spec.declaration.arguments;
   const auto put = [&](const char* key, const std::optional<std::int64_t>& value) {
     if (value) engine::set(arguments, key, {*value});
@@ -137,7 +140,7 @@ engine::Table Blueprint::arguments_for(const QueueSpec& spec,
   };
   const bool is_quorum = settings.type == engine::QueueType::quorum;
   put_text("x-queue-type", is_quorum ? "quorum" : "classic");
-  put("x-expires", std::min(settings.expires_ms.value_or(kNever), lease_ / kMillisecond));
+  put("x-expires", std::min(settings.expires_ms.value_or(kNever), expiry_ / kMillisecond));
   put("x-message-ttl", settings.message_ttl_ms);
   put("x-max-length", settings.max_length);
   put("x-max-length-bytes", settings.max_length_bytes);
@@ -158,11 +161,12 @@ engine::Table Blueprint::arguments_for(const QueueSpec& spec,
   return arguments;
 }
 
-Declaration Blueprint::declare(const BindingSpec& spec) {
+Declaration TopologyPlan::declare(const BindingSpec& spec) {
   engine::Binding real = spec.binding;
   declarer(spec.vhost).declare(spec);
-  const engine::ExchangeId source = mirror().exchange_id(mirror().vhost(spec.vhost), real.source);
-  const std::string type = mirror().explain_route({.exchange = source}).hops.front().type;
+  const engine::ExchangeId source =
+      local_broker().exchange_id(local_broker().vhost(spec.vhost), real.source);
+  const std::string type = local_broker().explain_route({.exchange = source}).hops.front().type;
   const auto delayed = std::ranges::find_if(scenario_.topology.exchanges, [&](const auto& one) {
     return type == "x-delayed-message" && one.vhost == spec.vhost &&
            one.declaration.name == real.source;
@@ -183,19 +187,19 @@ Declaration Blueprint::declare(const BindingSpec& spec) {
           fmt::format("the binding from {} to {}", spec.binding.source, spec.binding.destination)};
 }
 
-engine::QueueDeclaration Blueprint::reply_queue() {
+engine::QueueDeclaration TopologyPlan::reply_queue() {
   return {.name = fmt::format("{}-replies.{}", names_.prefix(), ++reply_queues_),
           .exclusive = true,
           .auto_delete = true};
 }
 
-void Blueprint::remove_queue(const std::string& vhost, const std::string& name) {
+void TopologyPlan::remove_queue(const std::string& vhost, const std::string& name) {
   ++revision_;
-  mirror().force_delete(mirror().queue_id(mirror().vhost(vhost), name));
+  local_broker().force_delete(local_broker().queue_id(local_broker().vhost(vhost), name));
 }
 
-Declarer& Blueprint::declarer(const std::string& vhost) {
-  return declarers_.try_emplace(vhost, mirror()).first->second;
+Declarer& TopologyPlan::declarer(const std::string& vhost) {
+  return declarers_.try_emplace(vhost, local_broker()).first->second;
 }
 
 }  // namespace brokersim::live

@@ -1,4 +1,4 @@
-#include "bench/live/run/books.hpp"
+#include "bench/live/run/copy_tracker.hpp"
 
 #include <algorithm>
 #include <stdexcept>
@@ -12,7 +12,7 @@ constexpr int kMostUnseenHops = 16;
 
 }  // namespace
 
-void Books::published(const Forward& message, const Destination& destination) {
+void CopyTracker::published(const Forward& message, const Destination& destination) {
   Ledger& ledger = world_.ledger();
   const Body body = message.message.body;
   greatest_.sender = std::max(greatest_.sender, ledger[body].sender);
@@ -30,7 +30,7 @@ void Books::published(const Forward& message, const Destination& destination) {
   ledger.release(body);
 }
 
-Books::Delivered Books::delivered(const Arrival& arrival) {
+CopyTracker::Delivered CopyTracker::delivered(const Arrival& arrival) {
   const Body body = identify(arrival);
   if (find(body, arrival.queue, false) == nullptr) explain_arrival(body, arrival);
   Copy& copy = *find(body, arrival.queue, false);
@@ -44,17 +44,17 @@ Books::Delivered Books::delivered(const Arrival& arrival) {
   return {body, copy.deliveries++};
 }
 
-Body Books::identify(const Arrival& arrival) {
+Body CopyTracker::identify(const Arrival& arrival) {
   Ledger& ledger = world_.ledger();
-  const auto& [identity, body] = arrival.stamp;
+  const auto& [identity, body] = arrival.id;
   const bool is_known = index_of(body) < copies_.size();
-  if (is_known && ledger.is_alive(body) && arrival.stamp.is_of(ledger.identity(body))) return body;
+  if (is_known && ledger.is_alive(body) && arrival.id.is_of(ledger.identity(body))) return body;
   if (!is_known || identity.sender > greatest_.sender ||
       identity.message_class > greatest_.message_class) {
     throw std::runtime_error("a message that this run did not send is in the queue " +
-                             atlas_.queue(arrival.queue).real_name);
+                             routes_.queue(arrival.queue).real_name);
   }
-  // It was done with, but the broker never got the ack.
+  // The message was completed, but the broker never got the ack and has delivered it again.
   const Body again = ledger.create_child(identity);
   enter(again, {.queue = arrival.queue});
   ledger.foresee(again, arrival.queue, Fate::completed);
@@ -62,14 +62,14 @@ Body Books::identify(const Arrival& arrival) {
   return again;
 }
 
-void Books::explain_arrival(Body body, const Arrival& arrival) {
+void CopyTracker::explain_arrival(Body body, const Arrival& arrival) {
   const auto first_ready = [&](const auto& fits) {
     std::vector<Copy>& copies = copies_of(body);
     const auto found = std::ranges::find_if(
         copies, [&](const Copy& copy) { return !copy.is_unacked && fits(copy); });
     return found == copies.end() ? std::nullopt : std::optional(*found);
   };
-  // Lest the record go while it has no copy.
+  // The claim keeps the record alive while it briefly has no copy.
   world_.ledger().claim(body);
   for (int hop = 0; hop < kMostUnseenHops && find(body, arrival.queue, false) == nullptr; ++hop) {
     const auto dead = first_ready(
@@ -78,7 +78,7 @@ void Books::explain_arrival(Body body, const Arrival& arrival) {
     dead_letter(body, *dead);
   }
   if (find(body, arrival.queue, false) == nullptr) {
-    // The prefix changes a key's hash, so the broker may pick another queue than the mirror.
+    // The prefix changes a key's hash, so the broker may pick another queue than predicted.
     const auto misplaced = first_ready([](const Copy& copy) { return copy.deliveries == 0; });
     enter(body, {.queue = arrival.queue});
     if (misplaced && !arrival.redelivered) {
@@ -89,76 +89,76 @@ void Books::explain_arrival(Body body, const Arrival& arrival) {
   world_.ledger().release(body);
 }
 
-void Books::dead_letter(Body body, Copy copy) {
+void CopyTracker::dead_letter(Body body, Copy copy) {
   Ledger& ledger = world_.ledger();
   engine::Message message = world_.compose(body);
   message.routing_key = copy.routing_key;
-  const std::vector<QueueId> queues = atlas_.dead_letter_queues(copy.queue, message);
-  // First, because a letter that comes straight back reopens its job.
+  const std::vector<QueueId> queues = routes_.dead_letter_queues(copy.queue, message);
+  // This comes first, because a dead letter that returns to the same queue reopens its job.
   ledger.foresee(body, copy.queue, queues.empty() ? Fate::discarded : Fate::forwarded);
   for (const QueueId queue : queues) enter(body, {queue, copy.routing_key});
   leave(body, copy.queue, copy.is_unacked);
 }
 
-void Books::acked(Body body, QueueId queue) {
+void CopyTracker::acked(Body body, QueueId queue) {
   QueueMeters& meters = world_.recorder.meters_of(queue);
   ++meters.acked;
   meters.unacked.add(-1, world_.now());
   leave(body, queue, true);
 }
 
-void Books::requeued(Body body, QueueId queue) {
+void CopyTracker::requeued(Body body, QueueId queue) {
   world_.recorder.meters_of(queue).unacked.add(-1, world_.now());
   find(body, queue, true)->is_unacked = false;
   world_.ledger().copy_requeued(body, queue);
 }
 
-void Books::rejected(Body body, QueueId queue) {
+void CopyTracker::rejected(Body body, QueueId queue) {
   world_.recorder.meters_of(queue).unacked.add(-1, world_.now());
   dead_letter(body, *find(body, queue, true));
 }
 
-std::vector<Books::Copy>& Books::copies_of(Body body) {
+std::vector<CopyTracker::Copy>& CopyTracker::copies_of(Body body) {
   if (copies_.size() <= index_of(body)) copies_.resize(index_of(body) + 1);
   return copies_[index_of(body)];
 }
 
-Books::Copy* Books::find(Body body, QueueId queue, bool is_unacked) {
+CopyTracker::Copy* CopyTracker::find(Body body, QueueId queue, bool is_unacked) {
   for (Copy& copy : copies_of(body)) {
     if (copy.queue == queue && copy.is_unacked == is_unacked) return &copy;
   }
   return nullptr;
 }
 
-void Books::enter(Body body, const Copy& copy) {
+void CopyTracker::enter(Body body, const Copy& copy) {
   copies_of(body).push_back(copy);
-  if (booked_.size() <= index_of(copy.queue)) booked_.resize(index_of(copy.queue) + 1);
-  ++booked_[index_of(copy.queue)];
+  if (tracked_.size() <= index_of(copy.queue)) tracked_.resize(index_of(copy.queue) + 1);
+  ++tracked_[index_of(copy.queue)];
   QueueMeters& meters = world_.recorder.meters_of(copy.queue);
   ++meters.enqueued;
   ++meters.ever_enqueued;
   world_.ledger().copy_entered(body, copy.queue);
 }
 
-void Books::leave(Body body, QueueId queue, bool is_unacked) {
+void CopyTracker::leave(Body body, QueueId queue, bool is_unacked) {
   *find(body, queue, is_unacked) = copies_of(body).back();
   copies_of(body).pop_back();
-  --booked_[index_of(queue)];
+  --tracked_[index_of(queue)];
   world_.ledger().copy_left(body, queue);
 }
 
-std::uint64_t Books::copies_in(QueueId queue) const {
-  return index_of(queue) < booked_.size() ? booked_[index_of(queue)] : 0;
+std::uint64_t CopyTracker::copies_in(QueueId queue) const {
+  return index_of(queue) < tracked_.size() ? tracked_[index_of(queue)] : 0;
 }
 
-bool Books::could_be_shed(const Copy& copy) {
-  const auto rules = atlas_.settings_of(copy.queue);
-  return copy.can_expire || !rules || atlas_.queue(copy.queue).was_purged ||
+bool CopyTracker::could_be_dropped(const Copy& copy) {
+  const auto rules = routes_.settings_of(copy.queue);
+  return copy.can_expire || !rules || routes_.queue(copy.queue).was_purged ||
          rules->message_ttl_ms || rules->expires_ms || rules->max_length ||
          rules->max_length_bytes || (rules->delivery_limit && copy.deliveries > 0);
 }
 
-void Books::take_stock(const std::map<QueueId, std::uint64_t>& held) {
+void CopyTracker::reconcile(const std::map<QueueId, std::uint64_t>& held) {
   // A dead letter that nobody consumed is missing from one queue and extra in another, so only the
   // sum tells how many are gone.
   std::map<QueueId, std::int64_t> missing;
@@ -170,19 +170,20 @@ void Books::take_stock(const std::map<QueueId, std::uint64_t>& held) {
   if (all_missing <= 0) return;
 
   Ledger& ledger = world_.ledger();
-  // The likeliest first: a spare copy of a finished job, then what a rule could shed, by age.
-  using Suspect = std::tuple<bool, bool, Time, Body, QueueId>;
-  std::vector<Suspect> suspects;
+  // The copies most likely to be gone come first: spare copies of finished jobs, then those that a
+  // rule could have dropped, oldest first.
+  using Candidate = std::tuple<bool, bool, Time, Body, QueueId>;
+  std::vector<Candidate> candidates;
   for (std::uint32_t slot = 0; slot < copies_.size(); ++slot) {
     const Body body{slot};
     for (const Copy& copy : copies_[slot]) {
       if (copy.is_unacked || missing[copy.queue] <= 0) continue;
-      suspects.emplace_back(ledger.job(body, copy.queue).fate != Fate::completed,
-                            !could_be_shed(copy), ledger[body].born, body, copy.queue);
+      candidates.emplace_back(ledger.job(body, copy.queue).fate != Fate::completed,
+                              !could_be_dropped(copy), ledger[body].born, body, copy.queue);
     }
   }
-  std::ranges::sort(suspects);
-  for (const auto& [is_open, is_unexplained, born, body, queue] : suspects) {
+  std::ranges::sort(candidates);
+  for (const auto& [is_open, is_unexplained, born, body, queue] : candidates) {
     if (missing[queue]-- <= 0) continue;
     if (all_missing-- == 0) return;
     ledger.foresee(body, queue, is_unexplained ? Fate::lost : Fate::discarded);

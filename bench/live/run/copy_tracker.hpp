@@ -4,15 +4,15 @@
 #include <map>
 #include <vector>
 
-#include "bench/live/run/atlas.hpp"
-#include "bench/live/run/stamp.hpp"
+#include "bench/live/run/message_id.hpp"
+#include "bench/live/run/route_table.hpp"
 #include "sim/model/network/channel_far_end.hpp"
 
 namespace brokersim::live {
 
-/// What a delivery says of itself.
+/// What the frames of one delivery say about its message.
 struct Arrival {
-  Stamp stamp;
+  MessageId id;
   QueueId queue{};
   engine::Symbol routing_key{};
   bool redelivered = false;
@@ -20,15 +20,15 @@ struct Arrival {
   std::vector<QueueId> died_in;
 };
 
-/// Keeps the ledger in a live run, where nobody sees inside the broker.
+/// Keeps the ledger in a live run, by inferring which queue holds a copy of each message.
 ///
-/// A publish books a copy in each queue that it should reach, and deliveries correct that: they
-/// show where dead letters went. At the end, the broker's own counts say how many copies it shed.
-class Books {
+/// A publish adds a copy to each queue that it should reach. Deliveries correct that, since they
+/// show where dead letters went. At the end, the broker's counts show how many copies it dropped.
+class CopyTracker {
  public:
-  Books(World& world, Atlas& atlas) : world_(world), atlas_(atlas) {}
+  CopyTracker(World& world, RouteTable& routes) : world_(world), routes_(routes) {}
 
-  /// Both let go of the claim that the link had. `message.from` is none for a first publish.
+  /// Both release the link's claim on the message. `message.from` is none for a first publish.
   void published(const Forward& message, const Destination& destination);
   void never_published(Body body) { world_.ledger().release(body); }
 
@@ -44,8 +44,8 @@ class Books {
 
   [[nodiscard]] std::uint64_t copies_in(QueueId queue) const;
   /// Ends the copies that the queues turn out not to hold: as discarded where a rule could have
-  /// shed them, and else as lost.
-  void take_stock(const std::map<QueueId, std::uint64_t>& held);
+  /// dropped them, and else as lost.
+  void reconcile(const std::map<QueueId, std::uint64_t>& held);
 
  private:
   struct Copy {
@@ -63,15 +63,16 @@ class Books {
   Body identify(const Arrival& arrival);
   void explain_arrival(Body body, const Arrival& arrival);
   void dead_letter(Body body, Copy copy);
-  bool could_be_shed(const Copy& copy);
+  bool could_be_dropped(const Copy& copy);
 
   World& world_;
-  Atlas& atlas_;
+  RouteTable& routes_;
   /// By body.
   std::vector<std::vector<Copy>> copies_;
   /// By queue.
-  std::vector<std::uint64_t> booked_;
-  /// Upper bounds of all that was sent, since a stamp's numbers index tables.
+  std::vector<std::uint64_t> tracked_;
+  /// The greatest numbers sent so far. A received id indexes tables, so it is checked against
+  /// these.
   Identity greatest_;
 };
 

@@ -6,31 +6,31 @@
 #include <string>
 
 #include "bench/live/amqp/poller.hpp"
-#include "bench/live/run/blueprint.hpp"
+#include "bench/live/run/topology_plan.hpp"
 
 namespace brokersim::live {
 
-/// The harness's own connection, which declares, counts and deletes. It never publishes, so the
+/// The connection that declares, counts and deletes for the run. It never publishes, so the
 /// broker never blocks it, and its heartbeat finds a silent broker whatever the clients' are.
-class Steward final : public Party {
+class AdminConnection final : public FrameHandler {
  public:
-  Steward(const Endpoint& endpoint, Poller& poller, const std::string& name);
-  ~Steward() override;
+  AdminConnection(const BrokerAddress& address, Poller& poller, const std::string& name);
+  ~AdminConnection() override;
 
   // These wait for the broker.
   void declare(const std::vector<Declaration>& declarations);
-  void delete_all(const Blueprint& blueprint);
-  void finish_errands();
+  void delete_all(const TopologyPlan& plan);
+  void finish_requests();
 
   // These do not.
-  /// A queue that is not there has no messages.
+  /// A queue that does not exist counts as empty.
   void count(const std::string& queue, std::function<void(std::uint32_t ready)> answer);
-  /// Ahead of other errands. The queue need not exist.
+  /// Goes ahead of other requests. It is no error if the queue does not exist.
   void do_at_once(Method method, std::string what);
-  [[nodiscard]] bool is_idle() const { return errands_.empty() && !is_waiting_; }
+  [[nodiscard]] bool is_idle() const { return requests_.empty() && !is_waiting_; }
 
  private:
-  struct Errand {
+  struct Request {
     Method method;
     /// "declare the queue work".
     std::string what;
@@ -39,14 +39,14 @@ class Steward final : public Party {
     std::function<void(const amqp_method_t* answer)> done;
   };
 
-  void hear(const amqp_frame_t& frame) override;
+  void on_frame(const amqp_frame_t& frame) override;
   void lost(const ConnectionLost& loss) override { throw loss; }
   void start_next();
 
-  const Endpoint& endpoint_;
+  const BrokerAddress& address_;
   Poller& poller_;
-  std::deque<Errand> errands_;
-  Errand current_;
+  std::deque<Request> requests_;
+  Request current_;
   bool is_waiting_ = false;
   bool has_channel_ = false;
   std::uint64_t answers_ = 0;

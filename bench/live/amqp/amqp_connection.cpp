@@ -1,4 +1,4 @@
-#include "bench/live/amqp/wire.hpp"
+#include "bench/live/amqp/amqp_connection.hpp"
 
 #include <fmt/format.h>
 #include <netinet/in.h>
@@ -44,18 +44,19 @@ std::string explain(int status, Duration timeout) {
 
 }  // namespace
 
-Wire::Wire(const Endpoint& endpoint, Duration heartbeat, const std::string& name)
-    : endpoint_(endpoint), state_(amqp_new_connection(), amqp_destroy_connection) {
+AmqpConnection::AmqpConnection(const BrokerAddress& address, Duration heartbeat,
+                               const std::string& name)
+    : address_(address), state_(amqp_new_connection(), amqp_destroy_connection) {
   open_socket();
   log_in(heartbeat, name);
 }
 
-void Wire::open_socket() {
-  const Target& target = endpoint_.target;
+void AmqpConnection::open_socket() {
+  const Target& target = address_.target;
   amqp_socket_t* socket =
-      endpoint_.uses_tls ? amqp_ssl_socket_new(state_.get()) : amqp_tcp_socket_new(state_.get());
+      address_.uses_tls ? amqp_ssl_socket_new(state_.get()) : amqp_tcp_socket_new(state_.get());
   if (socket == nullptr) throw std::runtime_error("rabbitmq-c could not make a socket");
-  if (endpoint_.uses_tls && amqp_ssl_socket_set_cacert(socket, target.ca_file.c_str()) != 0) {
+  if (address_.uses_tls && amqp_ssl_socket_set_cacert(socket, target.ca_file.c_str()) != 0) {
     throw InputError(origin_named("--ca-file"), target.ca_file + " holds no certificate",
                      "name a PEM file");
   }
@@ -66,53 +67,53 @@ void Wire::open_socket() {
   }
   const timeval timeout = as_timeval(target.timeout);
   const int status =
-      amqp_socket_open_noblock(socket, endpoint_.host.c_str(), endpoint_.port, &timeout);
+      amqp_socket_open_noblock(socket, address_.host.c_str(), address_.port, &timeout);
   if (status == AMQP_STATUS_OK) return;
-  throw std::runtime_error(fmt::format("cannot connect to {}: {}", endpoint_.place(),
+  throw std::runtime_error(fmt::format("cannot connect to {}: {}", address_.place(),
                                        status == AMQP_STATUS_SOCKET_ERROR
                                            ? "it refuses the connection, or cannot be reached"
                                            : explain(status, target.timeout)));
 }
 
-void Wire::log_in(Duration heartbeat, const std::string& name) {
-  // Unasked, the broker would tell neither that it blocks nor that it cancels.
+void AmqpConnection::log_in(Duration heartbeat, const std::string& name) {
+  // Without these capabilities, the broker sends no connection.blocked and no basic.cancel.
   const engine::Table properties{
       {"connection_name", {name}},
       {"capabilities",
        {engine::Table{{"connection.blocked", {true}}, {"consumer_cancel_notify", {true}}}}}};
-  const timeval timeout = as_timeval(endpoint_.target.timeout);
+  const timeval timeout = as_timeval(address_.target.timeout);
   amqp_set_handshake_timeout(state_.get(), &timeout);
   const amqp_rpc_reply_t reply = amqp_login_with_properties(
-      state_.get(), endpoint_.vhost.c_str(), AMQP_DEFAULT_MAX_CHANNELS, kFrameBytes,
+      state_.get(), address_.vhost.c_str(), AMQP_DEFAULT_MAX_CHANNELS, kFrameBytes,
       static_cast<int>(heartbeat / kSecond), &TableView(properties).get(), AMQP_SASL_METHOD_PLAIN,
-      endpoint_.user.c_str(), endpoint_.password.c_str());
+      address_.user.c_str(), address_.password.c_str());
   if (reply.reply_type == AMQP_RESPONSE_NORMAL) return;
   if (reply.reply_type == AMQP_RESPONSE_SERVER_EXCEPTION) {
     throw std::runtime_error(
-        fmt::format("the broker at {} refused the login: {}", endpoint_.place(),
+        fmt::format("the broker at {} refused the login: {}", address_.place(),
                     text_of(fields_of<amqp_connection_close_t>(reply.reply).reply_text)));
   }
-  throw std::runtime_error(fmt::format("cannot log in at {}: {}", endpoint_.place(),
-                                       explain(reply.library_error, endpoint_.target.timeout)));
+  throw std::runtime_error(fmt::format("cannot log in at {}: {}", address_.place(),
+                                       explain(reply.library_error, address_.target.timeout)));
 }
 
-std::string Wire::broker() const {
+std::string AmqpConnection::broker() const {
   const amqp_table_t& properties = *amqp_get_server_properties(state_.get());
   return fmt::format("{} {}", find_text(properties, "product"), find_text(properties, "version"));
 }
 
-pollfd Wire::interest(bool reads) const {
+pollfd AmqpConnection::interest(bool reads) const {
   const int events = (reads ? POLLIN : 0) | (queued_.empty() ? 0 : POLLOUT);
   return {events == 0 ? -1 : amqp_get_sockfd(state_.get()), static_cast<short>(events), 0};
 }
 
-void Wire::send(amqp_channel_t channel, Outgoing outgoing) {
+void AmqpConnection::send(amqp_channel_t channel, Outgoing outgoing) {
   const auto* publication = std::get_if<Publication>(&outgoing);
   unsent_bytes_ += kHeadBytes + (publication != nullptr ? publication->message.size_bytes : 0);
   queued_.push_back({channel, std::move(outgoing)});
 }
 
-void Wire::flush() {
+void AmqpConnection::flush() {
   if (queued_.empty() || !has_room()) return;
   // The library writes each frame by itself, which would make each a packet.
   const bool is_several = unsent_bytes_ > kHeadBytes || queued_.front().outgoing.index() > 0;
@@ -132,7 +133,7 @@ void Wire::flush() {
 
 // Linux calls a socket writable when a third of its buffer is free. Using an eighth leaves room for
 // the kernel's bookkeeping, and for the heartbeats that the library sends by itself.
-bool Wire::has_room() {
+bool AmqpConnection::has_room() {
   if (room_ > 0) return true;
   pollfd socket{amqp_get_sockfd(state_.get()), POLLOUT, 0};
   if (poll(&socket, 1, 0) != 1) return false;
@@ -143,7 +144,7 @@ bool Wire::has_room() {
   return true;
 }
 
-bool Wire::write(amqp_channel_t channel, const Publication& publication) {
+bool AmqpConnection::write(amqp_channel_t channel, const Publication& publication) {
   if (!body_left_) {
     write_head(channel, publication);
     spend(kHeadBytes);
@@ -163,7 +164,7 @@ bool Wire::write(amqp_channel_t channel, const Publication& publication) {
   return true;
 }
 
-void Wire::write_head(amqp_channel_t channel, const Publication& publication) {
+void AmqpConnection::write_head(amqp_channel_t channel, const Publication& publication) {
   const engine::Message& message = publication.message;
   amqp_basic_publish_t publish{.exchange = bytes_of(publication.exchange),
                                .routing_key = bytes_of(publication.routing_key),
@@ -199,23 +200,23 @@ void Wire::write_head(amqp_channel_t channel, const Publication& publication) {
   check(amqp_send_frame(state_.get(), &frame));
 }
 
-void Wire::cork(bool is_corked) const {
+void AmqpConnection::cork(bool is_corked) const {
   const int value = is_corked ? 1 : 0;
   setsockopt(amqp_get_sockfd(state_.get()), IPPROTO_TCP, TCP_CORK, &value, sizeof value);
 }
 
-void Wire::spend(std::size_t bytes) {
+void AmqpConnection::spend(std::size_t bytes) {
   room_ -= static_cast<std::ptrdiff_t>(bytes);
   unsent_bytes_ -= bytes;
 }
 
-void Wire::check(int status) const {
+void AmqpConnection::check(int status) const {
   if (status == AMQP_STATUS_OK) return;
-  throw ConnectionLost(fmt::format("lost a connection to {}: {}", endpoint_.place(),
-                                   explain(status, endpoint_.target.timeout)));
+  throw ConnectionLost(fmt::format("lost a connection to {}: {}", address_.place(),
+                                   explain(status, address_.target.timeout)));
 }
 
-std::optional<amqp_frame_t> Wire::receive() {
+std::optional<amqp_frame_t> AmqpConnection::receive() {
   amqp_maybe_release_buffers(state_.get());
   amqp_frame_t frame{};
   const timeval no_wait{};
@@ -223,25 +224,25 @@ std::optional<amqp_frame_t> Wire::receive() {
   if (status == AMQP_STATUS_TIMEOUT) return std::nullopt;
   check(status);
   if (frame.channel == 0 && frame.frame_type == AMQP_FRAME_METHOD) {
-    hear_connection(frame.payload.method);
+    on_connection_method(frame.payload.method);
   }
   return frame;
 }
 
-bool Wire::has_buffered_input() const {
+bool AmqpConnection::has_buffered_input() const {
   return amqp_data_in_buffer(state_.get()) != 0 || amqp_frames_enqueued(state_.get()) != 0;
 }
 
-void Wire::hear_connection(const amqp_method_t& method) {
+void AmqpConnection::on_connection_method(const amqp_method_t& method) {
   if (method.id == AMQP_CONNECTION_CLOSE_METHOD) {
     throw ConnectionLost(
-        fmt::format("the broker at {} closed a connection: {}", endpoint_.place(),
+        fmt::format("the broker at {} closed a connection: {}", address_.place(),
                     text_of(fields_of<amqp_connection_close_t>(method).reply_text)));
   }
   if (method.id == AMQP_CONNECTION_BLOCKED_METHOD) {
     throw std::runtime_error(fmt::format(
         "the broker at {} has blocked publishers: {}. Clear its alarm, or put less load on it",
-        endpoint_.place(), text_of(fields_of<amqp_connection_blocked_t>(method).reason)));
+        address_.place(), text_of(fields_of<amqp_connection_blocked_t>(method).reason)));
   }
 }
 

@@ -1,38 +1,39 @@
-#include "bench/live/run/atlas.hpp"
+#include "bench/live/run/route_table.hpp"
 
 #include <utility>
 
 namespace brokersim::live {
 
-const Destination& Atlas::destination(const std::string& vhost, const engine::Message& message) {
+const Destination& RouteTable::destination(const std::string& vhost,
+                                           const engine::Message& message) {
   Destination& found =
       destinations_[{message.exchange, message.routing_key, message.properties.get()}];
   if (found.revision == 0) {
     const engine::Broker& ids = world_.broker_as_it_is();
-    const Names& names = blueprint_.names();
+    const Names& names = plan_.names();
     found.exchange = names.real_exchange(vhost, ids.name_of(message.exchange));
     found.routing_key = names.real(vhost, ids.name_of(message.routing_key));
     if (message.properties) found.headers = names.real_headers(vhost, message.properties->headers);
   }
-  if (std::exchange(found.revision, blueprint_.revision()) != blueprint_.revision()) {
+  if (std::exchange(found.revision, plan_.revision()) != plan_.revision()) {
     found.queues = route(vhost, message);
   }
   return found;
 }
 
-std::vector<QueueId> Atlas::route(const std::string& vhost, const engine::Message& message) {
+std::vector<QueueId> RouteTable::route(const std::string& vhost, const engine::Message& message) {
   engine::Broker& ids = world_.broker();
-  engine::Broker& mirror = blueprint_.mirror();
-  const engine::Message mirrored{
-      .exchange = mirror.exchange_id(mirror.vhost(vhost), ids.name_of(message.exchange)),
-      .routing_key = mirror.intern(ids.name_of(message.routing_key)),
-      .properties = message.properties};
-  std::vector<QueueId> reached = mirror.explain_route(mirrored).queues;
-  for (QueueId& id : reached) id = ids.queue_id(ids.vhost(vhost), mirror.name_of(id));
+  engine::Broker& local_broker = plan_.local_broker();
+  const engine::Message local{.exchange = local_broker.exchange_id(local_broker.vhost(vhost),
+                                                                   ids.name_of(message.exchange)),
+                              .routing_key = local_broker.intern(ids.name_of(message.routing_key)),
+                              .properties = message.properties};
+  std::vector<QueueId> reached = local_broker.explain_route(local).queues;
+  for (QueueId& id : reached) id = ids.queue_id(ids.vhost(vhost), local_broker.name_of(id));
   return reached;
 }
 
-std::vector<QueueId> Atlas::dead_letter_queues(QueueId id, engine::Message message) {
+std::vector<QueueId> RouteTable::dead_letter_queues(QueueId id, engine::Message message) {
   const auto settings = settings_of(id);
   if (!settings || !settings->dead_letter_exchange) return {};
   engine::Broker& ids = world_.broker();
@@ -42,37 +43,37 @@ std::vector<QueueId> Atlas::dead_letter_queues(QueueId id, engine::Message messa
   return destination(vhost, message).queues;
 }
 
-const std::map<QueueId, RealQueue>& Atlas::queues() {
+const std::map<QueueId, RealQueue>& RouteTable::queues() {
   for (const QueueSpec& spec : world_.roster.queues()) {
     for (const QueueId id : world_.queues_called(spec.id)) {
       if (queues_.contains(id)) continue;
       const std::string name(world_.broker_as_it_is().name_of(id));
-      queues_[id] = {spec.vhost, name, blueprint_.names().real(spec.vhost, name)};
+      queues_[id] = {spec.vhost, name, plan_.names().real(spec.vhost, name)};
     }
   }
   return queues_;
 }
 
-RealQueue& Atlas::queue(QueueId id) {
+RealQueue& RouteTable::queue(QueueId id) {
   if (!queues_.contains(id)) queues();
   return queues_.at(id);
 }
 
-std::optional<engine::QueueSettings> Atlas::settings_of(QueueId id) {
-  engine::Broker& mirror = blueprint_.mirror();
+std::optional<engine::QueueSettings> RouteTable::settings_of(QueueId id) {
+  engine::Broker& local_broker = plan_.local_broker();
   const RealQueue& real = queue(id);
-  return mirror.settings_of(mirror.queue_id(mirror.vhost(real.vhost), real.name));
+  return local_broker.settings_of(local_broker.queue_id(local_broker.vhost(real.vhost), real.name));
 }
 
-void Atlas::unsubscribed(QueueId id) {
+void RouteTable::unsubscribed(QueueId id) {
   if (--queue(id).consumers > 0) return;
   if (const auto settings = settings_of(id); settings && settings->auto_delete) remove(id);
 }
 
-void Atlas::remove(QueueId id) {
+void RouteTable::remove(QueueId id) {
   RealQueue& real = queue(id);
   real.was_purged = true;
-  blueprint_.remove_queue(real.vhost, real.name);
+  plan_.remove_queue(real.vhost, real.name);
 }
 
 }  // namespace brokersim::live

@@ -7,9 +7,9 @@
 namespace brokersim::live {
 
 /// A target, with its URL taken apart.
-struct Endpoint {
+struct BrokerAddress {
   /// Throws InputError, which never quotes the URL.
-  explicit Endpoint(const Target& given);
+  explicit BrokerAddress(const Target& given);
 
   /// "host:port", for messages.
   [[nodiscard]] std::string place() const;

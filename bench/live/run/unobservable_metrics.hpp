@@ -9,21 +9,21 @@
 namespace brokersim::live {
 
 /// The metrics that no client of a broker can measure.
-class BlindSpots {
+class UnobservableMetrics {
  public:
-  explicit BlindSpots(const Scenario& scenario);
+  explicit UnobservableMetrics(const Scenario& scenario);
 
   /// Takes out the expectations that need them, and warns of each.
   void drop_expectations(Scenario& scenario) const;
   [[nodiscard]] Metrics with_nulls(const Metrics& metrics) const;
 
  private:
-  [[nodiscard]] bool hides(const std::string& metric) const;
+  [[nodiscard]] bool contains(const std::string& metric) const;
 
-  /// Names, or what precedes a statistic such as `.mean`.
-  std::set<std::string> stems_;
-  /// What is known only for the run as a whole.
-  std::set<std::string> from_stocktaking_;
+  /// Whole names, or the part of a name before a statistic such as `.mean`.
+  std::set<std::string> prefixes_;
+  /// These come from counting the queues at the end, so they have no value for part of a run.
+  std::set<std::string> from_final_count_;
 };
 
 }  // namespace brokersim::live

@@ -6,16 +6,16 @@
 #include <optional>
 #include <string_view>
 
-#include "bench/live/amqp/wire.hpp"
+#include "bench/live/amqp/amqp_connection.hpp"
 #include "sim/metrics/message_record.hpp"
 
 namespace brokersim::live {
 
-/// Who a message is, as its `message_id` says. The body stays free, and may be empty.
+/// Identifies a message in its `message_id` property, so that its body can have any size.
 ///
-/// The ledger reuses a Body once its message is done, so the identity travels too: it tells a late
-/// duplicate from the record's next owner.
-struct Stamp {
+/// The ledger reuses a Body once its message is done. The identity tells a late duplicate from the
+/// message that has that Body now.
+struct MessageId {
   Identity identity;
   Body body{};
 
@@ -30,13 +30,13 @@ struct Stamp {
     return letters;
   }
 
-  static std::optional<Stamp> read(std::string_view letters) {
+  static std::optional<MessageId> read(std::string_view letters) {
     if (letters.size() != MessageIdText().size()) return std::nullopt;
-    std::array<unsigned char, sizeof(Stamp)> bytes{};
+    std::array<unsigned char, sizeof(MessageId)> bytes{};
     for (std::size_t i = 0; i < Bytes().size(); ++i) {
       bytes[i] = static_cast<unsigned char>((letters[2 * i] - 'a') * 16 + letters[2 * i + 1] - 'a');
     }
-    return std::bit_cast<Stamp>(bytes);
+    return std::bit_cast<MessageId>(bytes);
   }
 
   [[nodiscard]] bool is_of(const Identity& other) const {
