@@ -17,7 +17,8 @@ class ConsumerTimeout {
   ConsumerTimeout(Context& context, const Unacked& unacked, std::function<void()> time_out)
       : context_(context),
         unacked_(unacked),
-        opened_at_(context.now),
+        ticking_since_(context.now),
+        active_at_(context.now),
         time_out_(std::move(time_out)),
         timer_(context.deadlines, [this] { check(); }) {}
 
@@ -30,6 +31,16 @@ class ConsumerTimeout {
     schedule();
   }
 
+  /// Must precede each change to the unacked deliveries. A channel that is idle and holds none
+  /// hibernates, and its minutes start afresh when it wakes.
+  void note_activity() {
+    if (context_.now - active_at_ > kIdleBeforeHibernation && unacked_.empty()) [[unlikely]] {
+      ticking_since_ = context_.now;
+      shortest_ = kNever;
+    }
+    active_at_ = context_.now;
+  }
+
   /// Older deliveries have come back, so each must be given to watch() again.
   void start_over() { shortest_ = kNever; }
 
@@ -37,10 +48,12 @@ class ConsumerTimeout {
   friend class Scout;
 
   static constexpr Duration kTick = kMinute;
+  /// RabbitMQ draws this at random, usually between 1 and 2 seconds.
+  static constexpr Duration kIdleBeforeHibernation = 1500 * kMillisecond;
 
   void schedule() {
     const Time due = std::max(context_.now, unacked_.oldest().delivered_at + shortest_);
-    timer_.set_by(due + kTick - ((due - opened_at_) % kTick));
+    timer_.set_by(due + kTick - ((due - ticking_since_) % kTick));
   }
 
   void check() {
@@ -52,7 +65,9 @@ class ConsumerTimeout {
     const Queue* queue = oldest.consumer->queue;
     const Duration timeout = queue != nullptr ? queue->consumer_timeout()
                                               : context_.settings.consumer_timeout.value_or(kNever);
-    if (oldest.delivered_at + timeout < context_.now) {
+    // The timer may have been set before the channel last hibernated.
+    const bool is_tick = (context_.now - ticking_since_) % kTick == 0;
+    if (is_tick && oldest.delivered_at + timeout < context_.now) {
       const std::function<void()> time_out = time_out_;  // it destroys this object
       time_out();
     } else {
@@ -62,7 +77,8 @@ class ConsumerTimeout {
 
   Context& context_;
   const Unacked& unacked_;
-  Time opened_at_;
+  Time ticking_since_;
+  Time active_at_;
   /// The least timeout of any delivery since the timer last found none.
   Duration shortest_ = kNever;
   std::function<void()> time_out_;

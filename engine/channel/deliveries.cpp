@@ -59,6 +59,7 @@ Deliveries::Deliveries(ChannelServices& services, ChannelId channel, std::functi
     delivery.reply_to = notes->reply_to.value_or(Symbol{});
     delivery.deaths = notes->deaths_in(delivery.queue);
   }
+  timeout_.note_activity();
   if (!consumer.no_ack) {
     unacked_.add({delivery.tag, &consumer, context_.now, id});
     timeout_.watch(consumer.queue->consumer_timeout());
@@ -67,6 +68,7 @@ Deliveries::Deliveries(ChannelServices& services, ChannelId channel, std::functi
 }
 
 Status Deliveries::acknowledge(DeliveryTag tag, bool multiple, Verdict verdict) {
+  timeout_.note_activity();
   const bool everything = multiple && tag == 0;
   Pending* found = unacked_.find(tag);
   if (found == nullptr && !everything) [[unlikely]] {
@@ -99,6 +101,7 @@ Status Deliveries::acknowledge(DeliveryTag tag, bool multiple, Verdict verdict) 
 }
 
 void Deliveries::requeue_all() {
+  timeout_.note_activity();
   taken_.clear();
   unacked_.take_until(kEveryTag, taken_);
   conclude(taken_, Verdict::requeue);
@@ -150,6 +153,7 @@ void Deliveries::commit() {
 }
 
 void Deliveries::rollback() {
+  timeout_.note_activity();
   unacked_.restore(std::exchange(uncommitted_, {}));
   runs_.clear();
   timeout_.start_over();

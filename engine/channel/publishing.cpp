@@ -6,6 +6,7 @@
 #include "engine/amqp/field_rules.hpp"
 #include "engine/amqp/refusals.hpp"
 #include "engine/topology/client_view.hpp"
+#include "engine/topology/death_headers.hpp"
 
 namespace brokersim::engine {
 namespace {
@@ -36,11 +37,12 @@ Status Publishing::publish(const Message& message, const std::optional<Symbol>& 
     withhold(envelope, route, message.mandatory);
     return {};
   }
+  const bool returns = rarely(message.mandatory) && route.leads_nowhere();
   const Courier::Receipt receipt = services_.courier.deliver(route, envelope, &sender_);
   if (!receipt.went_on) [[unlikely]] {
     context_.observer.unroutable(envelope.body);
-    if (message.mandatory && route.leads_nowhere()) give_back(envelope);
   }
+  if (rarely(returns)) give_back(envelope);
   if (rarely(mode_ == Mode::confirms)) {
     context_.outbox.confirm(channel_, ++last_confirmed_, receipt.admission == Admission::taken);
   }
@@ -76,6 +78,9 @@ Status Publishing::publish(const Message& message, const std::optional<Symbol>& 
                   "expiration must be a whole number of milliseconds, at most ten years");
   }
   if (!notes.digest) return {};
+  if (context_.settings.version == Version::v3_13) {
+    inherit_deaths(notes, vhost_, services_.catalog);
+  }
   if (const auto& complaint = notes.digest->complaint) {
     return refuse(ReplyCode::precondition_failed, "{}", *complaint);
   }
@@ -113,11 +118,12 @@ Status Publishing::select_transactions() {
                                             bool mandatory) {
   for (const Queue* queue : route.queues)
     targets_.push_back({queue->id(), queue->settings().type, queue->serial()});
-  delays_.insert(delays_.end(), route.delays.begin(), route.delays.end());
   replies_.insert(replies_.end(), route.replies.begin(), route.replies.end());
-  uncommitted_.push_back({envelope, mandatory && route.leads_nowhere(), targets_.size(),
-                          delays_.size(), replies_.size()});
+  uncommitted_.push_back({envelope, mandatory && route.leads_nowhere(), !route.delays.empty(),
+                          targets_.size(), replies_.size()});
   context_.observer.held({.place = Place::transaction, .body = envelope.body});
+  // The plugin takes a message while it is routed, so a transaction does not hold it back.
+  services_.courier.start_delays(route, envelope, {});
 }
 
 Status Publishing::commit(const std::unordered_set<QueueId>& remembered) {
@@ -153,7 +159,7 @@ bool Publishing::send(const Uncommitted& message, const Uncommitted& previous) {
       });
   const Courier::Receipt receipt =
       services_.courier.deliver(route_of(message, previous), message.envelope, &sender_);
-  if (!receipt.went_on) context_.observer.unroutable(message.envelope.body);
+  if (!receipt.went_on && !message.was_delayed) context_.observer.unroutable(message.envelope.body);
   if (message.returns) give_back(message.envelope);
   release(message, receipt.went_on);
   // RabbitMQ overlooks a message that was withheld from a quorum queue, and commits.
@@ -173,8 +179,6 @@ const Route& Publishing::route_of(const Uncommitted& message, const Uncommitted&
   for (const Target& target : part_of(targets_, previous.targets_end, message.targets_end)) {
     if (Queue* queue = find_target(target)) route.queues.push_back(queue);
   }
-  const auto delays = part_of(delays_, previous.delays_end, message.delays_end);
-  route.delays.assign(delays.begin(), delays.end());
   const auto replies = part_of(replies_, previous.replies_end, message.replies_end);
   route.replies.assign(replies.begin(), replies.end());
   return route;
@@ -186,14 +190,14 @@ void Publishing::rollback() {
 }
 
 void Publishing::release(const Uncommitted& message, bool went_on) {
-  context_.observer.released({.place = Place::transaction, .body = message.envelope.body}, went_on);
+  context_.observer.released({.place = Place::transaction, .body = message.envelope.body},
+                             went_on || message.was_delayed);
   context_.messages.drop(message.envelope);
 }
 
 void Publishing::forget_transaction() {
   uncommitted_.clear();
   targets_.clear();
-  delays_.clear();
   replies_.clear();
 }
 

@@ -42,8 +42,8 @@ class Publishing {
   struct Uncommitted {
     Envelope envelope;
     bool returns = false;
+    bool was_delayed = false;
     std::size_t targets_end = 0;
-    std::size_t delays_end = 0;
     std::size_t replies_end = 0;
   };
 
@@ -69,7 +69,6 @@ class Publishing {
 
   std::vector<Uncommitted> uncommitted_;
   std::vector<Target> targets_;
-  std::vector<ExchangeId> delays_;
   std::vector<Symbol> replies_;
   Route committed_route_;
 };

@@ -24,6 +24,13 @@ class Ring {
   [[nodiscard]] bool empty() const { return size_ == 0; }
   [[nodiscard]] std::size_t size() const { return size_; }
 
+  /// Reverses the order of the last `count` items.
+  void reverse_last(std::size_t count) {
+    for (std::size_t step = 0; step < count / 2; ++step) {
+      std::swap((*this)[size() - count + step], (*this)[size() - 1 - step]);
+    }
+  }
+
   T& operator[](std::size_t position) { return slots_[slot_of(position)]; }
   const T& operator[](std::size_t position) const { return slots_[slot_of(position)]; }
   T& front() { return *head_; }

@@ -27,7 +27,7 @@ bool Annotations::would_cycle(QueueId queue) const {
 }
 
 void Annotations::record(const Death& death) {
-  if (deaths.empty()) first_death = death.site;
+  if (deaths.empty() && !inherits_deaths) first_death = death.site;
   last_death = death.site;
   const auto same = std::ranges::find_if(deaths, [&](const Death& earlier) {
     return earlier.site.queue == death.site.queue && earlier.site.reason == death.site.reason;
@@ -38,6 +38,13 @@ void Annotations::record(const Death& death) {
     ++same->count;
     std::rotate(same, same + 1, deaths.end());
   }
+}
+
+void address_dead_letter(Envelope& envelope, Annotations& notes, ExchangeId exchange,
+                         std::optional<Symbol> routing_key) {
+  envelope.exchange = exchange;
+  envelope.routing_key = routing_key.value_or(notes.keys_at_death.first);
+  notes.has_extra_keys = !routing_key && notes.keys_at_death.has_extra;
 }
 
 }  // namespace brokersim::engine

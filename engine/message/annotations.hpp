@@ -7,6 +7,7 @@
 
 #include "engine/amqp/ids.hpp"
 #include "engine/core/time.hpp"
+#include "engine/message/envelope.hpp"
 #include "engine/message/property_digest.hpp"
 
 namespace brokersim::engine {
@@ -30,6 +31,14 @@ struct Death {
   std::uint32_t count = 1;
   Time time = 0;
   std::optional<std::int64_t> expiration_ms;
+  /// The entry of the publisher's own x-death header that this continues, which the digest owns.
+  const Table* inherited = nullptr;
+};
+
+/// A routing key, and whether those of CC and BCC count too.
+struct RoutingKeys {
+  Symbol first{};
+  bool has_extra = false;
 };
 
 /// The fields that few messages have. Copies of a message share them until one of them changes.
@@ -45,6 +54,11 @@ struct Annotations {
   std::uint32_t failed_deliveries = 0;
   /// The most recent comes last.
   std::vector<Death> deaths;
+  /// The broker has read the publisher's x-death header into `deaths`, as 3.13 does.
+  bool inherits_deaths = false;
+  /// What its keys were before it was last addressed as a dead letter.
+  RoutingKeys keys_at_death;
+  /// Without a queue, they stand for no header.
   DeathSite first_death;
   DeathSite last_death;
   std::uint32_t references = 0;
@@ -55,5 +69,9 @@ struct Annotations {
   [[nodiscard]] bool would_cycle(QueueId queue) const;
   void record(const Death& death);
 };
+
+/// Without a dead-letter routing key, the message keeps the keys that it died with.
+void address_dead_letter(Envelope& envelope, Annotations& notes, ExchangeId exchange,
+                         std::optional<Symbol> routing_key);
 
 }  // namespace brokersim::engine

@@ -26,7 +26,7 @@ ClassicQueue::ClassicQueue(Context& context, QueueIdentity identity, const Queue
       return Admission::refused;
     }
   }
-  // Nobody with credit waits while there is a backlog, so this overtakes nothing.
+  // This overtakes nothing, unless a cancellation on 3.13 has left a backlog unserved.
   if (Consumer* consumer = next_with_credit()) [[likely]] {
     take_turn(*consumer);
     pass_through(envelope, *consumer);
@@ -82,8 +82,7 @@ void ClassicQueue::take_turn(Consumer& consumer) {
 
 [[gnu::flatten]] void ClassicQueue::settle(Consumer& consumer, Messages messages) {
   for (const MessageId id : messages) remove(id, Place::unacked, RemovalReason::acked);
-  return_credit(consumer, messages.size());
-  if (ready_count_ > 0) dispatch();
+  if (return_credit(consumer, messages.size()) && ready_count_ > 0) dispatch();
 }
 
 void ClassicQueue::requeue(Consumer& consumer, Messages messages) {
@@ -109,46 +108,45 @@ void ClassicQueue::discard(Consumer& consumer, Messages messages) {
     messages = by_priority_;
   }
   for (const MessageId id : messages) kill(id, Place::unacked, DeathReason::rejected);
-  return_credit(consumer, messages.size());
-  dispatch();
+  if (return_credit(consumer, messages.size())) dispatch();
 }
 
-void ClassicQueue::return_credit(Consumer& consumer, std::size_t count) {
+bool ClassicQueue::return_credit(Consumer& consumer, std::size_t count) {
   const bool was_spent = consumer.credit == 0;
   consumer.unacked -= static_cast<std::uint32_t>(count);
   consumer.credit += static_cast<std::int64_t>(count);
   if (!consumer.subscribed) {
     if (consumer.unacked == 0) detach(consumer);
-    return;
+    return false;
   }
   if (consumer.in_line.linked()) {
     ConsumerLine::load_changed(consumer);
-    if (!consumer.receiver->shared_prefetch.active()) return;
+    if (!consumer.receiver->shared_prefetch.active()) return false;
   }
-  if (!was_spent) return;
-  if (consumer.receiver->shared_prefetch.active()) {
-    readmit_blocked(*consumer.receiver);
-  } else if (sole_consumer_ == nullptr || sole_consumer_ == &consumer) {
-    ConsumerLine::join(consumer);
-  }
+  if (!was_spent) return false;
+  if (consumer.receiver->shared_prefetch.active()) return readmit_blocked(*consumer.receiver);
+  if (sole_consumer_ != nullptr && sole_consumer_ != &consumer) return false;
+  ConsumerLine::join(consumer);
+  return true;
 }
 
 /// The channel's consumers that have credit of their own rejoin the line in the order they left.
-[[gnu::noinline]] void ClassicQueue::readmit_blocked(const Receiver& receiver) {
+[[gnu::noinline]] bool ClassicQueue::readmit_blocked(const Receiver& receiver) {
   readmitted_.clear();
   receiver.consumers.for_each([&](Consumer& consumer) {
     const bool eligible = sole_consumer_ == nullptr || sole_consumer_ == &consumer;
-    if (consumer.queue == this && consumer.subscribed && consumer.credit > 0 && eligible) {
+    if (consumer.queue == this && consumer.subscribed && consumer.credit > 0 && eligible &&
+        !consumer.in_line.linked()) {
       readmitted_.push_back(&consumer);
     }
   });
   std::ranges::sort(readmitted_, {}, &Consumer::left_line_at);
   for (Consumer* consumer : readmitted_) ConsumerLine::join(*consumer);
+  return !readmitted_.empty();
 }
 
 void ClassicQueue::credit(Receiver& receiver) {
-  readmit_blocked(receiver);
-  dispatch();
+  if (readmit_blocked(receiver)) dispatch();
 }
 
 Status ClassicQueue::check_subscription(const Subscription& subscription,
@@ -203,6 +201,8 @@ void ClassicQueue::cancel(Consumer& consumer) {
   if (abandoned()) return;
   choose_sole_consumer();
   renew_lease();
+  // 3.13 leaves the backlog alone, so a new single active consumer starts with later messages.
+  if (context_.settings.version == Version::v3_13) return;
   enforce_limit();
   expire();
   dispatch();

@@ -52,8 +52,9 @@ class ClassicQueue final : public Queue {
   void dispatch();
   void keep(const Envelope& envelope);
   void put_back(Messages messages);
-  void return_credit(Consumer& consumer, std::size_t count);
-  void readmit_blocked(const Receiver& receiver);
+  /// True if a consumer has rejoined the line. Nothing else makes an ack serve the backlog.
+  bool return_credit(Consumer& consumer, std::size_t count);
+  bool readmit_blocked(const Receiver& receiver);
   void withdraw(Consumer& consumer);
   void choose_sole_consumer();
   bool drop_excess(const LengthLimit& limit);

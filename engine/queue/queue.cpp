@@ -244,11 +244,9 @@ void Queue::dead_letter(Envelope envelope, DeathReason reason) {
                 .time = context_.now,
                 .expiration_ms = notes.expiration_ms});
   notes.expiration_ms.reset();
-  envelope.exchange = configuration_.dead_letter_exchange;
-  if (configuration_.dead_letter_routing_key) {
-    envelope.routing_key = *configuration_.dead_letter_routing_key;
-    notes.has_extra_keys = false;
-  }
+  notes.keys_at_death = {envelope.routing_key, notes.has_extra_keys};
+  address_dead_letter(envelope, notes, configuration_.dead_letter_exchange,
+                      configuration_.dead_letter_routing_key);
   send_dead_letter(envelope);
 }
 

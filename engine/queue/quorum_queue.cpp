@@ -24,6 +24,14 @@ std::int64_t free_credit(const Consumer& consumer) {
 /// Senders may go on once the queue is down to 80% of its limit.
 std::uint64_t low_water_mark(std::uint64_t limit) { return limit - ((limit + 4) / 5); }
 
+/// 3.13 goes by consumer tag, and the tag of a basic.get is its delivery tag as text.
+bool has_lower_tag(const Holding& left, const Holding& right) {
+  const auto tag = [](const Consumer& consumer) {
+    return consumer.is_get() ? std::to_string(consumer.get_tag) : consumer.tag;
+  };
+  return tag(*left.consumer) < tag(*right.consumer);
+}
+
 /// Subscriptions by seniority, then each basic.get by its delivery tag, compared as text.
 bool returns_first(const Holding& left, const Holding& right) {
   const auto rank = [](const Consumer& consumer) {
@@ -38,6 +46,7 @@ QuorumQueue::QuorumQueue(Context& context, QueueIdentity identity, DeadLetterCar
     : Queue(context, std::move(identity)),
       backlog_(context.messages),
       gate_(context, id()),
+      succession_(context.settings.version),
       retained_(context, carrier, id(), [this] { proceed(); }),
       expiry_(context.deadlines, [this] { proceed(); }),
       auto_settlement_(context.deadlines, [this] { settle_automatically(); }) {}
@@ -59,6 +68,7 @@ void QuorumQueue::proceed(MessageId newcomer) {
   if (settings().single_active_consumer) succession_.review();
   dispatch(newcomer);
   enforce_limit();
+  new_dead_letters_ = 0;
   if (ready_count_ > 0) {
     expiry_.set_by(std::max(context_.now, store_[backlog_.front()].expires_at));
   }
@@ -122,12 +132,13 @@ bool QuorumQueue::over_limit() const {
 
 void QuorumQueue::enforce_limit() {
   if (limit_.count == kNoLimit && limit_.bytes == kNoLimit) {
-    gate_.open();
+    // On 3.13, senders that were told to stop never hear that the limit has gone.
+    if (!is_v3_13()) gate_.open();
     had_room_ = false;
     return;
   }
   const bool drops_head = settings().overflow == Overflow::drop_head;
-  while (drops_head && over_limit()) kill(backlog_.take_front(), Place::ready, DeathReason::maxlen);
+  if (drops_head && over_limit()) drop_excess();
 
   const LengthLimit low{low_water_mark(limit_.count), low_water_mark(limit_.bytes)};
   const bool has_room =
@@ -135,6 +146,15 @@ void QuorumQueue::enforce_limit() {
   if (over_limit()) gate_.close();
   if (!drops_head && has_room && !had_room_) gate_.open();
   had_room_ = has_room;
+}
+
+void QuorumQueue::drop_excess() {
+  const std::size_t earlier = new_dead_letters_;
+  while (over_limit()) kill(backlog_.take_front(), Place::ready, DeathReason::maxlen);
+  if (!is_v3_13()) return;
+  // 3.13 sends these newest first, and ahead of the command's other dead letters.
+  context_.dead_letters.reverse_last(new_dead_letters_);
+  context_.dead_letters.reverse_last(earlier);
 }
 
 void QuorumQueue::settle(Consumer& consumer, Messages messages) {
@@ -179,8 +199,9 @@ void QuorumQueue::discard(Consumer& consumer, Messages messages) {
   proceed();
 }
 
+/// On 3.13 a message's count ends with its queue.
 void QuorumQueue::count_failure(MessageId id) {
-  ++store_.edit(store_[id].envelope).failed_deliveries;
+  if (!is_v3_13()) ++store_.edit(store_[id].envelope).failed_deliveries;
 }
 
 void QuorumQueue::return_credit(Consumer& consumer, std::size_t count) {
@@ -232,7 +253,7 @@ void QuorumQueue::cancel(Consumer& consumer) {
 }
 
 void QuorumQueue::disconnect(std::span<Holding> holdings) {
-  std::ranges::sort(holdings, returns_first);
+  std::ranges::sort(holdings, is_v3_13() ? has_lower_tag : returns_first);
   for (const auto& [consumer, messages] : holdings) {
     end_subscription(*consumer);
     succession_.remove(*consumer);
@@ -305,6 +326,7 @@ void QuorumQueue::send_dead_letter(const Envelope& envelope) {
     retained_.add(envelope);
   } else {
     Queue::send_dead_letter(envelope);
+    ++new_dead_letters_;
   }
 }
 

@@ -46,7 +46,7 @@ class QuorumQueue final : public Queue {
   MessageId take_next() override { return backlog_.take_front(); }
   void shelve(MessageId id) override {
     // Quorum queues have had priorities since 4.0.
-    context_.settings.version == Version::v3_13 ? backlog_.add_as_normal(id) : backlog_.add(id);
+    is_v3_13() ? backlog_.add_as_normal(id) : backlog_.add(id);
   }
   void for_each_ready(const std::function<void(MessageId)>& visit) const override {
     backlog_.for_each(visit);
@@ -64,7 +64,9 @@ class QuorumQueue final : public Queue {
   void return_credit(Consumer& consumer, std::size_t count);
   void release_if_finished(Consumer& consumer);
   void count_failure(MessageId id);
+  void drop_excess();
   [[nodiscard]] bool over_limit() const;
+  [[nodiscard]] bool is_v3_13() const { return context_.settings.version == Version::v3_13; }
 
   QuorumBacklog backlog_;
   QuorumGate gate_;
@@ -74,6 +76,8 @@ class QuorumQueue final : public Queue {
   /// Under no_ack a delivery still spends credit, until the channel has settled it unasked.
   std::vector<Consumer*> settling_;
   Timer auto_settlement_;
+  /// How many of the waiting dead letters the present command has caused.
+  std::size_t new_dead_letters_ = 0;
   bool had_room_ = false;
 };
 

@@ -10,7 +10,7 @@ namespace brokersim::engine {
 
 void QuorumSuccession::add(Consumer& consumer) {
   standby_.push_back(&consumer);
-  contested_ = true;
+  contested_ = by_priority_;
 }
 
 void QuorumSuccession::remove(Consumer& consumer) {
@@ -40,6 +40,7 @@ void QuorumSuccession::review() {
 
 /// By priority, then by credit, then by seniority.
 std::vector<Consumer*>::iterator QuorumSuccession::successor() {
+  if (!by_priority_) return standby_.begin();
   return std::ranges::max_element(standby_, [](const Consumer* left, const Consumer* right) {
     return std::tie(left->priority, left->credit, right->serial) <
            std::tie(right->priority, right->credit, left->serial);

@@ -3,13 +3,17 @@
 #include <vector>
 
 #include "engine/queue/consumer.hpp"
+#include "engine/version.hpp"
 
 namespace brokersim::engine {
 
 /// Which consumer of a quorum queue is the single active one. A consumer of higher priority
 /// displaces it: it gets nothing new, and steps down once it has settled what it holds.
+/// On 3.13 priority plays no part, and consumers follow each other in order of subscription.
 class QuorumSuccession {
  public:
+  explicit QuorumSuccession(Version version) : by_priority_(version != Version::v3_13) {}
+
   void add(Consumer& consumer);
   void remove(Consumer& consumer);
   /// Puts the right consumer, and no other, into the line.
@@ -23,6 +27,7 @@ class QuorumSuccession {
  private:
   [[nodiscard]] std::vector<Consumer*>::iterator successor();
 
+  bool by_priority_;
   Consumer* active_ = nullptr;
   bool stepping_down_ = false;
   std::vector<Consumer*> standby_;

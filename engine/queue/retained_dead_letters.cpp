@@ -28,10 +28,7 @@ void RetainedDeadLetters::add(const Envelope& envelope) {
 
 void RetainedDeadLetters::redirect(ExchangeId exchange, std::optional<Symbol> routing_key) {
   const auto address = [&](Envelope& envelope) {
-    envelope.exchange = exchange;
-    if (!routing_key) return;
-    envelope.routing_key = *routing_key;
-    context_.messages.edit(envelope).has_extra_keys = false;
+    address_dead_letter(envelope, context_.messages.edit(envelope), exchange, routing_key);
   };
   for (Stuck& letter : stuck_) address(letter.envelope);
   for (std::size_t position = 0; position < untried_.size(); ++position) {

@@ -37,9 +37,8 @@ struct Route {
     first_pass = pass;
   }
 
-  [[nodiscard]] bool leads_nowhere() const {
-    return queues.empty() && delays.empty() && replies.empty();
-  }
+  /// A delay does not count, so a mandatory message is returned although it arrives later.
+  [[nodiscard]] bool leads_nowhere() const { return queues.empty() && replies.empty(); }
 };
 
 }  // namespace brokersim::engine

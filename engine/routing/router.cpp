@@ -67,7 +67,9 @@ class Walk {
       // Only a message that starts in the default exchange is routed by queue name.
       if (visit.from == kNone<ExchangeId>) route_by_name(slot.vhost, visit);
     } else if (holds_ && slot.exchange->rule->delays()) {
+      // To the rest of the broker, an exchange that holds a message has matched nothing.
       visit.held = true;
+      if (slot.exchange->alternate) reach(*slot.exchange->alternate, visit.exchange);
     } else {
       follow_bindings(*slot.exchange, visit);
     }

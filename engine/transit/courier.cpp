@@ -48,7 +48,7 @@ Courier::Courier(Context& context, Router& router, ReplyAddresses& replies)
 [[gnu::noinline]] bool Courier::deliver_outside_queues(const Route& route, const Envelope& envelope,
                                                        Dispatcher dispatcher) {
   bool went_on = !route.delays.empty();
-  for (const ExchangeId exchange : route.delays) hold(envelope, exchange, dispatcher);
+  start_delays(route, envelope, dispatcher);
   for (const Symbol address : route.replies) went_on |= replies_.deliver(address, envelope);
   return went_on;
 }

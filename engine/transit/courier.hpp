@@ -42,6 +42,10 @@ class Courier final : public DeadLetterCarrier {
     return {true, route.sole_queue->enqueue(envelope, sender)};
   }
 
+  void start_delays(const Route& route, const Envelope& envelope, Dispatcher dispatcher) {
+    for (const ExchangeId exchange : route.delays) hold(envelope, exchange, dispatcher);
+  }
+
   /// Routes the waiting dead letters, and those that they cause in turn.
   void forward_dead_letters();
   bool carry(const DeadLetter& letter, Sender& sender, std::vector<QueueId>& taken_by) override;

@@ -37,7 +37,7 @@ engine::Result<Json> perform(const Step& step, Client& client, Time& now) {
 
 std::string play(const YamlNode& script) {
   CheckedScript checked = check_script(script);
-  engine::BrokerSettings settings;
+  engine::BrokerSettings settings = engine::settings_of(checked.version);
   if (!checked.has_delay_plugin) settings.exchange_types.remove("x-delayed-message");
   Client client(std::move(settings));
   Time now = 0;

@@ -242,6 +242,14 @@ bool uses_connection(const Step& step) {
          std::holds_alternative<CloseConnection>(step.action);
 }
 
+engine::Version read_broker_version(const YamlNode& node) {
+  engine::Version version = engine::Version::v4_2;
+  MapReader::read(node, "broker", [&](MapReader& fields) {
+    fields.optional("version", version, one_of<engine::Version>({"4.2", "3.13"}));
+  });
+  return version;
+}
+
 /// The consistent-hash plugin is always on, so naming it changes nothing.
 bool lists_delay_plugin(const YamlNode& node) {
   bool listed = false;
@@ -293,6 +301,7 @@ CheckedScript check_script(const YamlNode& script) {
   MapReader::read(script, "a script", [&](MapReader& fields) {
     std::string description;
     fields.optional("description", description, as_text);
+    fields.optional("broker", checked.version, read_broker_version);
     fields.optional("plugins", checked.has_delay_plugin, lists_delay_plugin);
     fields.required("steps", checked.steps, items_of);
   });

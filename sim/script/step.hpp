@@ -9,6 +9,7 @@
 #include "engine/amqp/message.hpp"
 #include "engine/amqp/methods.hpp"
 #include "engine/core/time.hpp"
+#include "engine/version.hpp"
 #include "sim/input/mistakes.hpp"
 #include "sim/input/yaml_node.hpp"
 
@@ -117,6 +118,7 @@ Step read_step(const YamlNode& node, Mistakes& mistakes);
 struct CheckedScript {
   /// Still as YAML, because they may use names that the broker has yet to make up.
   std::vector<YamlNode> steps;
+  engine::Version version = engine::Version::v4_2;
   bool has_delay_plugin = false;
 };
 

@@ -124,9 +124,9 @@ TEST_CASE("The consumer timeout fires on a tick of one minute, and closes the ch
     return story.wait_for("requeued", 0);
   };
   CHECK(returns_at("10s", "0") == 60);
-  CHECK(returns_at("10s", "25s") == 25 + 35);
-  CHECK(returns_at("10s", "45s") == 45 + 15);
-  CHECK(returns_at("10s", "55s") == 55 + 65);
+  // An idle channel hibernates, and its minute starts when the delivery wakes it.
+  CHECK(returns_at("10s", "25s") == between(25 + 60, 25 + 60.1));
+  CHECK(returns_at("10s", "55s") == between(55 + 60, 55 + 60.1));
   CHECK(returns_at("70s", "0") == 120);
 }
 

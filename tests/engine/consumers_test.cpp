@@ -60,7 +60,8 @@ TEST_CASE("least-unacked dispatch picks the consumer that holds the fewest") {
   CHECK(test.turns == "aaabbba");
 }
 
-/// Delivers one message at 10 s, on a channel that was opened at 0.
+/// Delivers one message at 10 s, on a channel that was idle until then. Its minutes count from
+/// there.
 ChannelId hold_a_message(TestBroker& test, const Table& arguments = {}) {
   test.declare_queue("q", arguments);
   const ChannelId holder = test.consume("q", "c");
@@ -84,7 +85,7 @@ TEST_CASE("the consumer timeout closes a channel at its next minute's check") {
         hold_a_message(test, {{"x-queue-type", text(GENERATE("classic", "quorum"))}});
     test.broker.advance(29 * kMinute);
     test.publish("", "q");
-    check_times_out_at(test, holder, 31 * kMinute);
+    check_times_out_at(test, holder, (31 * kMinute) + (10 * kSecond));
     CHECK(test.ready("q") == 2);
     test.consume("q", "d");
     CHECK(test.deliveries.back().redelivered);
@@ -94,18 +95,18 @@ TEST_CASE("the consumer timeout closes a channel at its next minute's check") {
     test.broker.advance((20 * kMinute) + kSecond);
     test.publish("", "q");
     REQUIRE(test.broker.ack(holder, 1).ok());
-    check_times_out_at(test, holder, 51 * kMinute);
+    check_times_out_at(test, holder, (50 * kMinute) + (10 * kSecond));
   }
   SECTION("sooner by the queue's argument") {
     const ChannelId holder = hold_a_message(test, {{"x-consumer-timeout", number(60'000)}});
-    check_times_out_at(test, holder, 2 * kMinute);
+    check_times_out_at(test, holder, (2 * kMinute) + (10 * kSecond));
   }
   SECTION("sooner by a policy that is set after the delivery") {
     const ChannelId holder = hold_a_message(test);
     const Policy policy{
         .name = "p", .pattern = "q", .definition = {{"consumer-timeout", number(120'000)}}};
     REQUIRE(test.broker.set_policy(test.vhost, policy).ok());
-    check_times_out_at(test, holder, 3 * kMinute);
+    check_times_out_at(test, holder, (3 * kMinute) + (10 * kSecond));
   }
 }
 
