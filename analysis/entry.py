@@ -4,6 +4,8 @@ A Python that is too old or lacks a package fails with a status of its own, and 
 tried; so this file and the scripts keep to syntax that old ones know.
 """
 
+import ctypes
+import signal
 import sys
 import traceback
 from collections.abc import Callable
@@ -12,6 +14,7 @@ from typing import NoReturn
 OLDEST_PYTHON = (3, 10)
 BAD_INPUT = 65
 FAILED = 70
+PR_SET_PDEATHSIG = 1
 
 if sys.version_info < OLDEST_PYTHON:
     sys.exit("this Python is too old")
@@ -23,6 +26,11 @@ class BadInputError(Exception):
 
 class ScriptError(Exception):
     """The input is sound, but the work cannot be done. The text says why."""
+
+
+def end_with_parent() -> None:
+    """Has Linux kill this process when the one that started it ends."""
+    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, int(signal.SIGKILL))
 
 
 def run(work: "Callable[[], None]") -> NoReturn:

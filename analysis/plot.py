@@ -1,4 +1,7 @@
-"""Draws the plots and the report of a result folder. Usage: plot.py FOLDER"""
+"""Draws the plots and the report of a result folder. Usage: plot.py FOLDER DRAFT
+
+It writes only in DRAFT. brokersim, which holds the folder, then moves the files into place.
+"""
 
 import os
 import sys
@@ -9,9 +12,10 @@ import entry
 
 
 def main() -> None:
-    if len(sys.argv) != 2:
-        sys.exit("usage: plot.py FOLDER")
-    folder = Path(sys.argv[1])
+    if len(sys.argv) != 3:
+        sys.exit("usage: plot.py FOLDER DRAFT")
+    entry.end_with_parent()
+    folder, draft = Path(sys.argv[1]), Path(sys.argv[2])
     # The user's choice of a window system has no bearing on files.
     os.environ["MPLBACKEND"] = "agg"
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
@@ -23,13 +27,13 @@ def main() -> None:
         summary = read_summary(folder)
         results = load(folder, summary)
         try:
-            plots = draw_gallery(results, folder)
+            plots = draw_gallery(results, draft)
             if not find_spec("jinja2"):
                 print("No report.html: install Jinja2 (python3-jinja2), and run `brokersim plot`.")
                 return
             from report.document import write_report
 
-            write_report(summary, plots, folder)
+            write_report(summary, plots, folder, draft)
         except OSError as error:
             raise entry.ScriptError(f"cannot write in {folder}: {error.strerror}") from error
 

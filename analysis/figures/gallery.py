@@ -14,14 +14,15 @@ from pathlib import Path
 from drawing.page import Page
 from drawing.style import MOST_RUNS, apply_style
 from drawing.text import fonts_for
+from entry import ScriptError, end_with_parent
 from figures import bars, busy_share, heat_maps, over_time, percentiles, sweeps
-from results.files import replacing
 from results.summary import Summary
 from results.tables import Results, read_results
 
 Figures = dict[str, Callable[[Results], Page | None]]
 
-# The names are those of the files, and the order is the report's.
+# The names are those of the files, and the order is the report's. sim/results/file_list.cpp has the
+# same names.
 FIGURES: Figures = {
     "comparison": bars.comparison,
     "latency": percentiles.latency,
@@ -41,7 +42,6 @@ SWEEP_FIGURES: Figures = {
     "latency_vs_throughput": sweeps.latency_vs_throughput,
     "metrics": sweeps.other_metrics,
 }
-FILE_NAMES = [f"{name}.{kind}" for name in FIGURES | SWEEP_FIGURES for kind in ("png", "svg")]
 
 
 def figures_for(results: Results) -> Figures:
@@ -81,6 +81,7 @@ def names_in(results: Results) -> Iterator[str]:
 
 def draw(results: Results, stem: Path, report: Connection) -> None:
     """Runs in a process of its own, and reports what went wrong, or None."""
+    end_with_parent()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     try:
         if page := figures_for(results)[stem.name](results):
@@ -91,22 +92,28 @@ def draw(results: Results, stem: Path, report: Connection) -> None:
 
 
 def draw_gallery(results: Results, folder: Path) -> list[Path]:
-    """Gives the PNG files."""
+    """Draws into the new folder `plots` of that one, and gives the PNG files."""
     # A fork inherits the results and matplotlib. Unlike a pool, it needs no shared memory, which
     # some containers lack.
     fork = multiprocessing.get_context("fork")
-    with replacing(folder / "plots", FILE_NAMES) as draft, ExitStack() as workers:
+    plots = folder / "plots"
+    plots.mkdir(exist_ok=True)
+    with ExitStack() as workers:
         reports = []
         for name in figures_for(results):
             receiver, sender = fork.Pipe(duplex=False)
-            worker = fork.Process(target=draw, args=(results, draft / name, sender), name=name)
+            worker = fork.Process(target=draw, args=(results, plots / name, sender), name=name)
             worker.start()
             workers.callback(worker.join)
             workers.callback(worker.terminate)
             sender.close()
             reports.append(receiver)
         for receiver in reports:
-            if error := receiver.recv():
+            try:
+                error = receiver.recv()
+            except EOFError:
+                raise ScriptError("a process that was drawing a plot ended early") from None
+            if error:
                 raise error
-    files = [folder / "plots" / f"{name}.png" for name in figures_for(results)]
+    files = [plots / f"{name}.png" for name in figures_for(results)]
     return [file for file in files if file.exists()]

@@ -3,7 +3,6 @@
 import base64
 import shlex
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
@@ -43,7 +42,7 @@ def scenario_text(folder: Path) -> str:
     return text if len(text) <= MOST_SCENARIO_CHARACTERS else ""
 
 
-def write_report(summary: Summary, plots: list[Path], folder: Path) -> None:
+def write_report(summary: Summary, plots: list[Path], folder: Path, draft: Path) -> None:
     links = read_topology(folder)
     mapped = [run for run in summary.runs if run.name in links] or summary.runs[:1]
     counted = summary.runs[:MOST_FATE_BARS]
@@ -79,7 +78,4 @@ def write_report(summary: Summary, plots: list[Path], folder: Path) -> None:
         scenario=scenario_text(folder),
         inputs=sorted(f"inputs/{path.name}" for path in folder.glob("inputs/*")),
     )
-    with TemporaryDirectory(prefix=".report-", dir=folder) as scratch:
-        draft = Path(scratch, "report.html")
-        draft.write_text(html, encoding="utf-8", errors="replace")
-        draft.replace(folder / "report.html")
+    (draft / "report.html").write_text(html, encoding="utf-8", errors="replace")

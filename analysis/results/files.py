@@ -1,15 +1,11 @@
-"""Reads and replaces the files of a result folder."""
+"""Reads the files of a result folder."""
 
 import csv
 import json
 import math
-import shutil
-import signal
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from operator import itemgetter
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from entry import BadInputError
@@ -62,33 +58,3 @@ def read_rows(path: Path, columns: Sequence[str], take: Callable[..., None]) -> 
         raise ResultError(f"{path}:{rows.line_num}: too few cells; {REMEDY}") from error
     except (ValueError, csv.Error) as error:
         raise ResultError(f"{path}:{rows.line_num}: {error}; {REMEDY}") from error
-
-
-@contextmanager
-def replacing(folder: Path, own_names: Collection[str]) -> Iterator[Path]:
-    """Gives a draft that takes the folder's place whole, or not at all.
-
-    Files that a user put there are kept.
-    """
-    folder = folder.resolve()
-    with TemporaryDirectory(prefix=f".{folder.name}-", dir=folder.parent) as scratch:
-        draft, old = Path(scratch, "new"), Path(scratch, "old")
-        if folder.exists():
-            shutil.copytree(
-                folder,
-                draft,
-                symlinks=True,
-                ignore=lambda where, _: own_names if Path(where) == folder else (),
-            )
-        draft.mkdir(exist_ok=True)
-        yield draft
-
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
-        try:
-            if folder.exists():
-                folder.rename(old)
-            draft.rename(folder)
-        finally:
-            if old.exists() and not folder.exists():
-                old.rename(folder)
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)

@@ -96,6 +96,7 @@ ExitStatus run_chaos(const ChaosOptions& options) {
   const ScenarioFile file = options.read_scenario();
   const FaultSearch search(file, options.choice);
   CommandOutput output(options, list_of({search.plan_with({})}));
+  if (output.folder() != nullptr) output.folder()->require_room_for({"counterexample.yaml"});
 
   const Finding finding = find_with_progress(search, budget, options.jobs);
   const std::vector<RunResult> runs{finding.run};

@@ -3,14 +3,28 @@
 #include <fmt/format.h>
 
 #include "sim/cli/plotter.hpp"
+#include "sim/cli/standard_streams.hpp"
 #include "sim/terminal/message_story.hpp"
 
 namespace brokersim::cli {
 
+namespace {
+
+Page page_for(const OutputOptions& options) {
+  if (options.output) outlive_standard_streams();
+  return Page(options.json ? stderr : stdout);
+}
+
+}  // namespace
+
 CommandOutput::CommandOutput(const OutputOptions& options, const PlanList& plans)
-    : options_(options), page_(options.json ? stderr : stdout) {
+    : options_(options), page_(page_for(options)) {
   if (options.follow && plans.count > 0) followed_ = MessageFilter::parse(*options.follow, plans);
-  if (options.output) folder_.emplace(*options.output);
+  if (!options.output) return;
+  folder_.emplace(*options.output, origin_named("-o " + *options.output));
+  folder_->require_room_for_results();
+  if (options.events) folder_->require_room_for({"events.jsonl"});
+  if (!options.no_plots) folder_->require_room_for_plots();
 }
 
 void CommandOutput::deliver(const Summary& summary, const PlanList& plans) {
@@ -22,6 +36,12 @@ void CommandOutput::deliver(const Summary& summary, const PlanList& plans) {
   folder_->write_summary(summary);
   if (options_.events) write_event_log(folder_->draft() / "events.jsonl", plans, followed_);
   folder_->publish();
+  for (const std::filesystem::path& sweep : folder_->unfinished_sweeps()) {
+    Page(stderr).item("Kept:", Tone::caution,
+                      fmt::format("an unfinished sweep, in {}. Repeat its command to finish it, or "
+                                  "delete that folder.",
+                                  sweep.string()));
+  }
   plot_and_say_where(summary.runs > 0);
 }
 
@@ -32,7 +52,7 @@ void CommandOutput::plot_and_say_where(bool has_runs) {
   static_cast<void>(std::fflush(stdout));
   try {
     if (!options_.no_plots && has_runs) {
-      draw_plots(folder);
+      draw_plots(*folder_);
       where += ", and plots in " + (folder / "plots").string();
     }
   } catch (const std::runtime_error& error) {
@@ -41,7 +61,7 @@ void CommandOutput::plot_and_say_where(bool has_runs) {
   if (options_.json) return;
   page_.line();
   page_.line(where);
-  if (exists(folder / "report.html"))
+  if (own_files(folder).contains("report.html"))
     page_.line("The report is " + (folder / "report.html").string());
 }
 

@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
-#include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <exception>
 #include <new>
-#include <system_error>
 
 #include "sim/cli/commands.hpp"
 #include "sim/cli/memory_watch.hpp"
+#include "sim/cli/standard_streams.hpp"
 #include "sim/cli/target_options.hpp"
 #include "sim/cli/usage.hpp"
 #include "sim/input/input_error.hpp"
@@ -56,20 +56,17 @@ ExitStatus dispatch(int argc, char** argv) {
   return status;
 }
 
-void finish_output() {
-  if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return;
-  throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
-}
-
 }  // namespace
 }  // namespace brokersim::cli
 
 int main(int argc, char** argv) {
   using brokersim::cli::ExitStatus;
+  // A write past a file-size limit then fails with a message, as on a full disk.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   try {
     const std::jthread watch = brokersim::cli::watch_memory();
     const ExitStatus status = brokersim::cli::dispatch(argc, argv);
-    brokersim::cli::finish_output();
+    brokersim::cli::finish_standard_output();
     return static_cast<int>(status);
   } catch (const brokersim::InputError& error) {
     fmt::print(stderr, "{}\n", brokersim::cli::without_credentials(error.what()));

@@ -1,6 +1,8 @@
+#include <list>
 #include <memory>
 
 #include "sim/cli/stored_sweep.hpp"
+#include "sim/results/folder_lock.hpp"
 
 namespace brokersim::cli {
 namespace {
@@ -10,13 +12,15 @@ struct MergeOptions : OutputOptions {
 };
 
 ExitStatus merge_shards(const MergeOptions& options) {
-  const ShardSet shards = ShardSet::gather(options.folders);
-  for (const std::filesystem::path& folder : shards.folders) {
+  std::list<FolderLock> locks;
+  for (const std::filesystem::path folder : options.folders) {
+    locks.emplace_back(folder, FolderLock::Purpose::read, origin_named(folder.string()));
     std::error_code absent;
     if (!options.output || !equivalent(folder, *options.output, absent)) continue;
     throw InputError(origin_named("-o " + *options.output), "this is one of the shards",
                      "choose another folder");
   }
+  const ShardSet shards = ShardSet::gather(options.folders);
   StoredSweep sweep(shards.file, {}, options);
   if (sweep.folder() != nullptr) sweep.start_folder(shards.label);
   for (std::size_t number = 1; number <= shards.folders.size(); ++number) {

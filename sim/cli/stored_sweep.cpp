@@ -28,30 +28,30 @@ void StoredSweep::start_folder(const SweepLabel& label) {
 
 void StoredSweep::resume_or_start_folder(const SweepLabel& label, bool must_resume) {
   ResultFolder& results = *folder();
-  results.claim();
-  const std::optional<SweepLabel> unfinished = SweepLabel::read(sweep_draft_in(results.path()));
   // Forgetting --resume must not cost the points that an interrupted sweep has stored.
-  if (unfinished == label) {
-    results.resume_sweep_draft();
+  if (results.resume_sweep_draft(label)) {
     store_ = PointStore(results.draft() / "points");
     return;
   }
-  const auto earlier = unfinished ? unfinished : SweepLabel::read(results.path());
-  if (earlier == label && must_resume && exists(results.path() / "points")) {
+  const std::optional<SweepLabel> finished = SweepLabel::read(results.path());
+  if (finished == label && must_resume && exists(results.path() / "points")) {
     results.keep_results();
     store_ = PointStore(results.path() / "points");
     return;
   }
 
   const Origin origin = origin_named("-o " + results.path().string());
-  const std::string mismatch = earlier ? label.mismatch(*earlier) : "another command";
-  if (earlier != label && mismatch.empty()) {
-    throw InputError(origin, "it holds shard " + earlier->shard.text() + " of this sweep",
+  const std::optional<SweepLabel> unfinished = SweepLabel::read(sweep_draft_in(results.path()));
+  for (const std::optional<SweepLabel>& other : {unfinished, finished}) {
+    if (!other || other == label || !label.mismatch(*other).empty()) continue;
+    throw InputError(origin, "it holds shard " + other->shard.text() + " of this sweep",
                      "give each shard a folder of its own");
   }
+  const std::optional<SweepLabel>& earlier = unfinished ? unfinished : finished;
+  const std::string mismatch = earlier ? label.mismatch(*earlier) : "another command";
   if (must_resume && !mismatch.empty() && (earlier || exists(results.path() / "summary.json"))) {
     throw InputError(origin, "cannot resume: its results are from " + mismatch,
-                     "repeat the command that began it, or leave out --resume to replace them");
+                     "repeat the command that began it, or leave out --resume to begin anew");
   }
   start_folder(label);
 }

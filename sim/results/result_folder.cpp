@@ -1,18 +1,16 @@
 #include "sim/results/result_folder.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <sstream>
+#include <random>
 #include <string>
+#include <system_error>
 #include <utility>
-#include <vector>
 
-#include "sim/results/held_signals.hpp"
 #include "sim/results/output_file.hpp"
+#include "sim/results/publishing.hpp"
 #include "sim/results/sweep_label.hpp"
 #include "sim/results/tables.hpp"
 
@@ -21,115 +19,151 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// All that a result folder can hold. The two that mark a folder as ours come first.
-constexpr std::array kResultNames{
-    "sweep.json",    "summary.json", "summary.csv",  "timeseries.csv", "latency.csv",
-    "instances.csv", "timeline.csv", "topology.csv", "scenario.yaml",  "inputs",
-    "points",        "events.jsonl", "plots",        "report.html",    "counterexample.yaml"};
-constexpr std::string_view kDraftName = ".brokersim-draft";
+constexpr std::string_view kDraftPrefix = ".brokersim-draft";
 
-bool holds_results(const fs::path& folder) {
-  if (SweepLabel::read(folder)) return true;
-  std::ifstream file(folder / "summary.json");
-  const auto top_level_only = [](int depth, auto /*event*/, auto& /*value*/) { return depth <= 1; };
-  const Json summary = Json::parse(file, top_level_only, false);
-  return summary.contains("format") && summary.contains("scenario") && summary.contains("runs");
+bool holds_only(const fs::path& folder, const FileNames& names) {
+  return fs::is_directory(fs::symlink_status(folder)) &&
+         std::ranges::all_of(entries_in(folder), [&](const fs::path& entry) {
+           return names.contains(entry.filename().string());
+         });
 }
 
-std::vector<fs::path> entries_in(const fs::path& folder) {
-  std::error_code absent;
-  return {fs::directory_iterator(folder, absent), fs::directory_iterator()};
-}
-
-bool mentions(const fs::path& file, std::string_view words) {
-  std::ostringstream text;
-  text << std::ifstream(file).rdbuf();
-  return text.view().find(words) != std::string_view::npos;
-}
-
-/// The first thing that new results would replace although brokersim did not write it, or "".
-std::string in_the_way(const fs::path& folder) {
-  const auto is_there = [&](const char* name) { return exists(symlink_status(folder / name)); };
-  if (!holds_results(folder)) {
-    const auto* const found = std::ranges::find_if(kResultNames, is_there);
-    return found != kResultNames.end() ? *found : "";
+/// Earlier builds drew in `.plots-*` and `.report-*`.
+void remove_abandoned_drafts(const fs::path& folder) {
+  const bool holds_results = fs::exists(folder / "summary.json");
+  for (const fs::path& entry : entries_in(folder)) {
+    const std::string name = entry.filename().string();
+    const bool is_of_plots =
+        holds_results && name.starts_with(".plots-") && holds_only(entry, {"new", "old"});
+    const bool is_of_report =
+        holds_results && name.starts_with(".report-") && holds_only(entry, {"report.html"});
+    // `old` is the earlier `plots`, with any files of the user's.
+    if (is_of_plots && fs::exists(entry / "old") && !fs::exists(folder / "plots"))
+      fs::rename(entry / "old", folder / "plots");
+    std::error_code left_for_next_time;
+    if (is_of_plots || is_of_report || name.starts_with(kDraftPrefix))
+      fs::remove_all(entry, left_for_next_time);
   }
-  if (is_there("points") && !SweepLabel::read(folder)) return "points";
-  for (const fs::path& file : entries_in(folder / "inputs")) {
-    std::string name = "inputs/" + file.filename().string();
-    if (!mentions(folder / "scenario.yaml", name)) return name;
-  }
-  return "";
 }
 
-/// Ours are those whose SVG names brokersim as its creator.
-void remove_own_plots(const fs::path& folder) {
-  for (fs::path file : entries_in(folder)) {
-    if (file.extension() != ".svg" || !mentions(file, "<dc:title>brokersim</dc:title>")) continue;
-    fs::remove(file);
-    fs::remove(file.replace_extension(".png"));
-  }
-  rmdir(folder.c_str());
+/// No two drafts have one name, so a process that outlives its command cannot write in a later one.
+fs::path unused_name(const fs::path& stem) {
+  return fmt::format("{}-{:08x}", stem.string(), std::random_device()());
 }
 
 }  // namespace
 
-ResultFolder::ResultFolder(fs::path path) : path_(std::move(path)) {
-  const Origin origin = origin_named("-o " + path_.string());
-  if (path_.empty()) throw InputError(origin, "the name is empty", "name a folder for the results");
+ResultFolder::ResultFolder(fs::path path, Origin origin)
+    : path_(std::move(path)), origin_(std::move(origin)) {
+  if (path_.empty())
+    throw InputError(origin_, "the name is empty", "name a folder for the results");
   fs::path nearest = fs::absolute(path_);
-  while (!fs::exists(nearest)) nearest = nearest.parent_path();
+  for (; !fs::exists(nearest); nearest = nearest.parent_path()) created_.push_back(nearest);
   if (!fs::is_directory(nearest)) {
-    throw InputError(origin, nearest.string() + " is a file", "name a folder for the results");
+    throw InputError(origin_, nearest.string() + " is a file", "name a folder for the results");
   }
   if (access(nearest.c_str(), W_OK) != 0) {
-    throw InputError(origin, "you may not write in " + nearest.string(), "choose another folder");
+    throw InputError(origin_, "you may not write in " + nearest.string(), "choose another folder");
   }
-  if (const std::string name = in_the_way(path_); !name.empty()) {
-    throw InputError(origin, "results would replace " + name + ", which is not a result",
-                     "move it, or choose a new or empty folder");
-  }
+  fs::create_directories(path_);
+  lock_.emplace(path_, FolderLock::Purpose::write, origin_);
+  finish_publishing(path_);
+  remove_abandoned_drafts(path_);
 }
 
 ResultFolder::~ResultFolder() {
   std::error_code ignored;
-  if (draft_.filename() == kDraftName) fs::remove_all(draft_, ignored);
-  if (lock_ >= 0) close(lock_);
+  if (draft_.filename().string().starts_with(kDraftPrefix)) fs::remove_all(draft_, ignored);
+  // This removes only empty ones.
+  for (const fs::path& folder : created_) rmdir(folder.c_str());
 }
 
-void ResultFolder::claim() {
-  if (lock_ >= 0) return;
-  fs::create_directories(path_);
-  lock_ = open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  // Some network file systems have no locks, which is no reason to stop.
-  if (flock(lock_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
-  throw InputError(origin_named("-o " + path_.string()), "another brokersim is writing here",
-                   "give each command, and each shard, a folder of its own");
+FileNames ResultFolder::own() const {
+  FileNames names = own_files(path_);
+  if (!adopts_plots_ || names.contains(std::string(kFileListName))) return names;
+  for (const std::string& name : plot_files()) {
+    if (fs::is_regular_file(path_ / name)) names.insert(name);
+  }
+  return names;
+}
+
+void ResultFolder::require_room_for(const FileNames& names) const {
+  if (const std::string name = first_in_the_way(path_, names, own()); !name.empty()) {
+    throw InputError(origin_, "results would replace " + name + ", which is not a result",
+                     "move it, or choose a new or empty folder");
+  }
+}
+
+void ResultFolder::require_room_for_results() const {
+  FileNames names{"summary.json", "summary.csv",  "timeseries.csv", "latency.csv", "instances.csv",
+                  "timeline.csv", "topology.csv", "scenario.yaml",  "sweep.json"};
+  // A damaged list among results is still ours.
+  if (own().empty() && !read_file_list(path_)) names.emplace(kFileListName);
+  // The report names all of these as what the run read.
+  for (const fs::path& file : entries_in(path_ / "inputs")) {
+    if (!file.filename().string().starts_with('.'))
+      names.insert("inputs/" + file.filename().string());
+  }
+  require_room_for(names);
+}
+
+void ResultFolder::require_room_for_plots() const {
+  FileNames names = plot_files();
+  names.insert("report.html");
+  require_room_for(names);
 }
 
 const fs::path& ResultFolder::draft() {
   if (draft_.empty()) {
-    claim();
-    draft_ = path_ / kDraftName;
-    fs::remove_all(draft_);
-    fs::create_directories(draft_);
+    draft_ = unused_name(path_ / kDraftPrefix);
+    fs::create_directory(draft_);
   }
   return draft_;
 }
 
-void ResultFolder::begin_sweep_draft() {
-  claim();
-  draft_ = sweep_draft_in(path_);
+std::vector<fs::path> ResultFolder::unfinished_sweeps() const {
+  std::vector<fs::path> drafts = entries_in(path_);
+  std::erase_if(drafts, [](const fs::path& entry) {
+    return !entry.filename().string().starts_with(sweep_draft_in({}).string()) ||
+           !SweepLabel::read(entry);
+  });
+  std::ranges::sort(drafts);
+  return drafts;
+}
+
+void ResultFolder::set_sweep_draft_aside() {
+  const fs::path current = sweep_draft_in(path_);
+  if (!fs::exists(current)) return;
+  if (SweepLabel::read(current) && !point_files(current).empty()) {
+    fs::rename(current, unused_name(current));
+    return;
+  }
   // The label goes first, so that a kill cannot leave it on a part of its draft.
-  fs::remove(draft_ / "sweep.json");
-  fs::remove_all(draft_);
+  fs::remove(current / "sweep.json");
+  fs::remove_all(current);
+}
+
+void ResultFolder::begin_sweep_draft() {
+  FileNames names = point_files(path_);
+  if (!fs::is_directory(path_ / "points")) names.insert("points");
+  require_room_for(names);
+  set_sweep_draft_aside();
+  draft_ = sweep_draft_in(path_);
   fs::create_directories(draft_ / "points");
 }
 
-void ResultFolder::resume_sweep_draft() {
-  claim();
+bool ResultFolder::resume_sweep_draft(const SweepLabel& label) {
+  const std::vector<fs::path> drafts = unfinished_sweeps();
+  const auto found = std::ranges::find_if(
+      drafts, [&](const fs::path& draft) { return SweepLabel::read(draft) == label; });
+  if (found == drafts.end()) return false;
   draft_ = sweep_draft_in(path_);
+  if (*found != draft_) {
+    set_sweep_draft_aside();
+    fs::rename(*found, draft_);
+  }
   fs::remove(draft_ / "events.jsonl");
+  return true;
 }
 
 void ResultFolder::write_summary(const Summary& summary) {
@@ -147,20 +181,23 @@ void ResultFolder::write_scenario(const PortableScenario& scenario) {
   }
 }
 
+void ResultFolder::publish_keeping(const FileNames& own, const FileNames& kept) {
+  publish_draft(path_, draft(), own, kept);
+  draft_.clear();
+}
+
 void ResultFolder::publish() {
-  const HeldSignals held;
-  // Before a new label is in place, or a kill could leave it on another sweep's points.
-  if (!keeps_results_) fs::remove_all(path_ / "points");
-  if (!keeps_results_) remove_own_plots(path_ / "plots");
-  for (const char* name : kResultNames) {
-    const bool is_replaced = fs::exists(draft() / name);
-    if (!is_replaced && (keeps_results_ || name == std::string_view("plots"))) continue;
-    // A file is replaced in one step; a folder cannot be.
-    if (!is_replaced || fs::is_directory(path_ / name)) fs::remove_all(path_ / name);
-    if (is_replaced) fs::rename(draft() / name, path_ / name);
-  }
-  fs::remove_all(std::exchange(draft_, {}));
-  fs::remove_all(sweep_draft_in(path_));
+  FileNames earlier = own();
+  if (keeps_results_) earlier.merge(point_files(path_));
+  publish_keeping(earlier, keeps_results_ ? earlier : FileNames());
+}
+
+void ResultFolder::publish_plots() {
+  require_room_for(files_below(draft()));
+  const FileNames earlier = own();
+  FileNames kept = earlier;
+  std::erase_if(kept, [](const std::string& name) { return name.starts_with("plots/"); });
+  publish_keeping(earlier, kept);
 }
 
 }  // namespace brokersim

@@ -10,6 +10,7 @@
 
 #include "sim/results/output_file.hpp"
 #include "sim/results/point_store.hpp"
+#include "sim/results/publishing.hpp"
 
 namespace brokersim {
 namespace {
@@ -46,6 +47,10 @@ std::string digest_of(const PortableScenario& scenario) {
 }
 
 SweepLabel label_of_shard(const std::string& folder) {
+  if (is_half_published(folder)) {
+    throw InputError(origin_named(folder), "this shard is unfinished",
+                     "run it again with --resume");
+  }
   if (const auto label = SweepLabel::read(sweep_draft_in(folder))) {
     throw InputError(origin_named(folder),
                      fmt::format("shard {} is unfinished", label->shard.text()),
