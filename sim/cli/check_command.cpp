@@ -17,10 +17,10 @@ void add_check_command(CLI::App& app, ExitStatus& /*status*/) {
     std::vector<std::string> settings;
   };
   const auto options = std::make_shared<Options>();
-  CLI::App* command = app.add_subcommand(
-      "check", "Validate a scenario or a definitions.json, and warn of known traps");
+  CLI::App* command =
+      app.add_subcommand("check", "Validate a scenario or a topology, and warn of known traps");
   command->footer("Examples:\n  brokersim check orders.yaml\n  brokersim check definitions.json");
-  command->add_option("FILE", options->file, "A scenario or a definitions.json")->required();
+  command->add_option("FILE", options->file, "A scenario, or whatever `import` reads")->required();
   command->add_option("--set", options->settings, "Override a value of the scenario")
       ->type_name("PATH=VALUE")
       ->allow_extra_args(false);

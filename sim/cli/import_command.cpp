@@ -11,11 +11,14 @@ namespace brokersim::cli {
 void add_import_command(CLI::App& app, ExitStatus& /*status*/) {
   const auto file = std::make_shared<std::string>();
   CLI::App* command =
-      app.add_subcommand("import", "Print a starter scenario for a RabbitMQ definitions.json");
+      app.add_subcommand("import", "Print a starter scenario for a RabbitMQ topology");
   command->footer(
       "Example:\n  rabbitmqctl export_definitions definitions.json\n  brokersim import "
       "definitions.json > orders.yaml\n  brokersim run orders.yaml");
-  command->add_option("DEFINITIONS", *file, "A definitions.json")->required();
+  command
+      ->add_option("DEFINITIONS", *file,
+                   "A definitions.json, Kubernetes manifests, Helm values, or a folder of them")
+      ->required();
   command->callback([file] {
     const Starter starter = starter_scenario(*file);
     fmt::print("{}", starter.yaml);

@@ -23,7 +23,7 @@ void add_route_command(CLI::App& app, ExitStatus& /*status*/) {
   command->footer(
       "Examples:\n  brokersim route definitions.json --exchange orders --key order.eu.created\n  "
       "brokersim route orders.yaml --exchange reports --header format=pdf");
-  command->add_option("FILE", options->file, "A scenario or a definitions.json")->required();
+  command->add_option("FILE", options->file, "A scenario, or whatever `import` reads")->required();
   command->add_option("--exchange", question.exchange,
                       "Where it is published; else the default exchange");
   command->add_option("--key", question.key, "Its routing key");
@@ -37,8 +37,8 @@ void add_route_command(CLI::App& app, ExitStatus& /*status*/) {
       ->type_name("PATH=VALUE")
       ->allow_extra_args(false);
   command->callback([options] {
-    const Scenario scenario =
-        load_scenario_or_definitions(options->file, parse_overrides(options->settings, "--set"));
+    const Scenario scenario = load_scenario_or_definitions(
+        options->file, parse_overrides(options->settings, "--set"), options->question.vhost);
     fmt::print("{}", printable_lines(describe_route(scenario, options->question)));
   });
 }

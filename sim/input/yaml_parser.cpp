@@ -6,6 +6,7 @@
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <sstream>
 #include <unordered_map>
@@ -33,23 +34,34 @@ Weight weight_of(const YamlNode& node) {
   return sum;
 }
 
+enum class Input : std::uint8_t { file, value, foreign_file };
+
 /// Builds the tree from the parser's events. yaml-cpp's own tree would hide repeated keys and let
 /// aliases form cycles.
 class TreeBuilder final : public YAML::EventHandler {
  public:
-  TreeBuilder(std::string_view text, Origin source, bool has_lines)
-      : text_(text), source_(std::move(source)), has_lines_(has_lines) {}
+  TreeBuilder(std::string_view text, Origin source, Input input)
+      : text_(text),
+        source_(std::move(source)),
+        has_lines_(input != Input::value),
+        is_foreign_(input == Input::foreign_file) {}
 
-  YamlNode finish() {
+  std::vector<YamlNode> finish() {
     mistakes_.throw_if_any();
-    return std::move(root_);
+    return std::move(roots_);
   }
 
   [[nodiscard]] Origin origin_of(const YAML::Mark& mark) const {
     return has_lines_ ? Origin{source_.source, mark.line + 1, mark.column + 1} : source_;
   }
 
-  void OnDocumentStart(const YAML::Mark& /*mark*/) override { ++documents_; }
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    // yaml-cpp finds no end of empty documents at a stray comma.
+    if (std::exchange(document_offset_, mark.pos) == mark.pos)
+      throw InputError(source_, "not valid YAML", "remove the stray , or ---");
+    if (!is_foreign_) ++documents_;
+    anchors_.clear();
+  }
   void OnDocumentEnd() override {}
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -118,7 +130,7 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   void check_tag(const std::string& tag, const Origin& origin) {
-    if (tag.size() <= 1 || tag.starts_with("tag:yaml.org,2002:")) return;
+    if (is_foreign_ || tag.size() <= 1 || tag.starts_with("tag:yaml.org,2002:")) return;
     mistakes_.add(origin, fmt::format("{} is read as a YAML tag", in_quotes(tag)),
                   "put text that begins with ! in quotes");
   }
@@ -179,7 +191,7 @@ class TreeBuilder final : public YAML::EventHandler {
       anchors_[anchor] = node;
     }
     if (open_.empty()) {
-      root_ = std::move(node);
+      roots_.push_back(std::move(node));
     } else if (Collection& parent = open_.back(); parent.node.is_list()) {
       parent.node.children.push_back(std::move(node));
     } else if (!parent.key) {
@@ -196,7 +208,9 @@ class TreeBuilder final : public YAML::EventHandler {
     } else if (key.text == "<<" && !key.quoted) {
       add_merge(map, std::move(value), key.origin);
     } else if (const auto [first, is_new] = map.line_of_key.emplace(key.text, key.origin.line);
-               !is_new) {
+               !is_new && is_foreign_) {
+      map.node.set(key.text, std::move(value)).key_origin = key.origin;
+    } else if (!is_new) {
       const std::string where = has_lines_ ? fmt::format(" from line {}", first->second) : "";
       mistakes_.add(key.origin, fmt::format("the key {} is repeated{}", in_quotes(key.text), where),
                     "keep one of them");
@@ -219,12 +233,14 @@ class TreeBuilder final : public YAML::EventHandler {
   std::string_view text_;
   Origin source_;
   bool has_lines_;
+  bool is_foreign_;
+  int document_offset_ = -1;
   int documents_ = 0;
   std::size_t last_scalar_offset_ = 0;
   Weight total_;
   std::vector<Collection> open_;
   std::unordered_map<YAML::anchor_t, YamlNode> anchors_;
-  YamlNode root_;
+  std::vector<YamlNode> roots_;
   Mistakes mistakes_;
 };
 
@@ -263,22 +279,39 @@ std::string syntax_remedy(const YAML::Exception& error, std::string_view text) {
   return "check the indentation and the brackets here and above, and quote text that holds \": \"";
 }
 
-YamlNode build_tree(std::string_view text, const Origin& source, bool has_lines) {
-  TreeBuilder builder(text, source, has_lines);
+std::vector<YamlNode> build_trees(std::string_view text, const Origin& source, Input input) {
+  TreeBuilder builder(text, source, input);
   std::istringstream stream{std::string(text)};
   try {
     YAML::Parser parser(stream);
-    // Empty documents may trail, but yaml-cpp finds no end of them at a stray comma.
-    for (int documents = 0; parser.HandleNextDocument(builder); ++documents) {
-      if (documents > 3) throw InputError(source, "not valid YAML", "remove the stray , or ---");
+    while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
-    throw InputError(builder.origin_of(error.mark), "not valid YAML: " + error.msg,
+    // After a colon, yaml-cpp quotes the text.
+    const std::size_t shown =
+        input == Input::foreign_file ? error.msg.find(':') : std::string::npos;
+    throw InputError(builder.origin_of(error.mark), "not valid YAML: " + error.msg.substr(0, shown),
                      syntax_remedy(error, text));
   }
-  YamlNode root = builder.finish();
+  return builder.finish();
+}
+
+YamlNode build_tree(std::string_view text, const Origin& source, Input input) {
+  std::vector<YamlNode> roots = build_trees(text, source, input);
+  YamlNode root = roots.empty() ? YamlNode() : std::move(roots.front());
   if (!root.origin.source) root.origin = source;
   return root;
+}
+
+std::string checked_lines(std::string_view text, const Origin& source) {
+  if (text.size() > kMostYamlBytes) {
+    throw InputError(source, fmt::format("over the limit of {} MiB", kMostYamlBytes >> 20U),
+                     "check that it is the right file");
+  }
+  // yaml-cpp does not know a lone CR for the line end that it is.
+  std::string lines(checked_utf8(text, source));
+  if (lines.find('\n') == std::string::npos) std::ranges::replace(lines, '\r', '\n');
+  return lines;
 }
 
 }  // namespace
@@ -289,18 +322,15 @@ YamlNode read_yaml(const std::filesystem::path& file) {
 
 YamlNode parse_yaml(std::string_view text, std::string source_name) {
   const Origin source = origin_named(std::move(source_name));
-  if (text.size() > kMostYamlBytes) {
-    throw InputError(source, fmt::format("over the limit of {} MiB", kMostYamlBytes >> 20U),
-                     "check that it is the right file");
-  }
-  // yaml-cpp does not know a lone CR for the line end that it is.
-  std::string lines(checked_utf8(text, source));
-  if (lines.find('\n') == std::string::npos) std::ranges::replace(lines, '\r', '\n');
-  return build_tree(lines, source, true);
+  return build_tree(checked_lines(text, source), source, Input::file);
+}
+
+std::vector<YamlNode> parse_yaml_documents(std::string_view text, const Origin& source) {
+  return build_trees(checked_lines(text, source), source, Input::foreign_file);
 }
 
 YamlNode parse_yaml_value(std::string_view text, const Origin& origin) {
-  return build_tree(checked_utf8(text, origin), origin, false);
+  return build_tree(checked_utf8(text, origin), origin, Input::value);
 }
 
 }  // namespace brokersim

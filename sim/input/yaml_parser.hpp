@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "sim/input/yaml_node.hpp"
 
@@ -20,5 +21,9 @@ YamlNode read_yaml(const std::filesystem::path& file);
 YamlNode parse_yaml(std::string_view text, std::string source_name);
 /// A value from elsewhere, such as the command line: all of it gets this origin.
 YamlNode parse_yaml_value(std::string_view text, const Origin& origin);
+
+/// Each document of another tool's file, such as Kubernetes manifests. Tags are passed over, and of
+/// a repeated key the last counts. Its InputError never quotes the text, which may hold a password.
+std::vector<YamlNode> parse_yaml_documents(std::string_view text, const Origin& source);
 
 }  // namespace brokersim

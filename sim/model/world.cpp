@@ -21,6 +21,7 @@ engine::BrokerSettings settings_for(const Scenario& scenario, RandomKey key) {
   const BrokerSpec& spec = scenario.broker;
   engine::BrokerSettings settings = engine::settings_of(spec.version);
   settings.consumer_timeout = spec.consumer_timeout;
+  if (spec.max_message_bytes) settings.max_message_bytes = *spec.max_message_bytes;
   // In a cluster, each node counts its own.
   if (!scenario.simulates_nodes) settings.connection_max = spec.connection_max;
   settings.random_bits = Random(key.with("dispatch"));

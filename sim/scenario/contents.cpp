@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/input/yaml_parser.hpp"
+#include "sim/scenario/definitions/broker_settings.hpp"
 #include "sim/scenario/definitions/overlay.hpp"
 #include "sim/scenario/load/readers.hpp"
 #include "sim/scenario/paths/path.hpp"
@@ -33,7 +34,8 @@ std::shared_ptr<const Definitions> ScenarioFile::Contents::definitions(InputFile
   const YamlNode* name = root.find("definitions");
   if (name == nullptr) return nullptr;
   const YamlNode* vhost = root.find("vhost");
-  return inputs.definitions(*name, vhost != nullptr ? as_name(*vhost) : "/");
+  return inputs.definitions(*name, vhost != nullptr ? as_name(*vhost) : "/",
+                            version_stated_in(root));
 }
 
 Scenario ScenarioFile::Contents::load(InputFiles& inputs) const {
@@ -47,7 +49,10 @@ Scenario ScenarioFile::Contents::load(InputFiles& inputs) const {
   if (!imported) return read_scenario(root, nullptr, inputs);
   YamlNode whole = root;
   underlay(whole, imported->sections);
-  return read_scenario(whole, imported.get(), inputs);
+  const std::vector<Warning> warnings = underlay_settings(whole, imported->source);
+  Scenario scenario = read_scenario(whole, imported.get(), inputs);
+  scenario.warnings.insert(scenario.warnings.end(), warnings.begin(), warnings.end());
+  return scenario;
 }
 
 void ScenarioFile::Contents::apply(const Override& change) {
@@ -57,6 +62,17 @@ void ScenarioFile::Contents::apply(const Override& change) {
       section == "vhosts" || section == "exchanges" || section == "queues" || section == "policies";
   InputFiles inputs = files();
   const std::shared_ptr<const Definitions> imported = is_topology ? definitions(inputs) : nullptr;
+
+  // Removing the key would bring the imported value back, so the null itself is kept.
+  if (value.is_null() && (section == "broker" || section == "cluster")) {
+    const std::string key = change.path.substr(std::min(section.size() + 1, change.path.size()));
+    const std::shared_ptr<const Definitions> under = definitions(inputs);
+    if (under && imported_settings(under->source, section).find(key) != nullptr) {
+      if (section == "broker" && root.find(section) == nullptr) root.add(section, YamlNode::map());
+      if (YamlNode* own = root.find(section)) own->set(key, value);
+      return;
+    }
+  }
 
   if (imported) underlay(root, imported->sections);
   const std::vector<Place> places = apply_path(root, change.path, value, change.origin);

@@ -23,5 +23,7 @@ inline constexpr std::size_t kMostNameBytes = 255;
 inline constexpr std::size_t kMostCsvBytes = std::size_t{1} << 30U;
 inline constexpr std::size_t kMostCsvRows = 30'000'000;
 inline constexpr std::size_t kMostDefinitionsBytes = std::size_t{128} << 20U;
+/// In and below a folder of definitions.
+inline constexpr std::size_t kMostDefinitionsFiles = 20'000;
 
 }  // namespace brokersim

@@ -10,6 +10,8 @@
 #include "sim/input/yaml_parser.hpp"
 #include "sim/input/yaml_writer.hpp"
 #include "sim/scenario/contents.hpp"
+#include "sim/scenario/definitions/broker_settings.hpp"
+#include "sim/scenario/definitions/forms.hpp"
 #include "sim/scenario/limits.hpp"
 #include "sim/scenario/paths/ranges.hpp"
 
@@ -69,10 +71,7 @@ ScenarioFile ScenarioFile::read(const std::filesystem::path& file) {
 }
 
 ScenarioFile ScenarioFile::from_text(std::string_view yaml, const std::filesystem::path& file) {
-  if (file.extension() == ".json" && looks_like_definitions(yaml)) {
-    throw InputError(origin_named(file.string()), "this is a definitions file, not a scenario",
-                     "make a scenario of it with `brokersim import`");
-  }
+  require_scenario(yaml, file);
   YamlNode root = parse_yaml(yaml, file.string());
   if (!root.is_map()) {
     throw root.error(root.is_null() ? "the scenario is empty" : "a scenario is a map of settings",
@@ -95,6 +94,19 @@ ScenarioFile ScenarioFile::with(const std::vector<Override>& overrides) const {
   for (const Override& change : overrides) mistakes.attempt([&] { changed->apply(change); });
   mistakes.throw_if_any();
   return ScenarioFile(std::move(changed));
+}
+
+ScenarioFile ScenarioFile::without_imported_limits() const {
+  InputFiles inputs = contents_->files();
+  const std::shared_ptr<const Definitions> imported = contents_->definitions(inputs);
+  if (!imported) return *this;
+  const YamlNode* own = contents_->root.find("broker");
+  std::vector<Override> removals;
+  for (const std::string& key : imported_settings(imported->source, "broker").keys()) {
+    if (key != "version" && (own == nullptr || own->find(key) == nullptr))
+      removals.push_back({"broker." + key, "null"});
+  }
+  return with(removals);
 }
 
 ScenarioFile ScenarioFile::with_variants(const std::vector<Variant>& variants) const {

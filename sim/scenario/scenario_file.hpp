@@ -61,6 +61,8 @@ class ScenarioFile {
   static ScenarioFile from_text(std::string_view yaml, const std::filesystem::path& file);
 
   [[nodiscard]] ScenarioFile with(const std::vector<Override>& overrides) const;
+  /// Without the `broker` limits that only a rabbitmq.conf gives it: a real broker has its own.
+  [[nodiscard]] ScenarioFile without_imported_limits() const;
   /// Replaces `variants`, and drops the expectations that name a variant which is gone.
   [[nodiscard]] ScenarioFile with_variants(const std::vector<Variant>& variants) const;
   /// Replaces `sweep`.

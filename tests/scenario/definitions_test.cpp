@@ -63,7 +63,8 @@ TEST_CASE("Old and odd exports are read as RabbitMQ reads them") {
       "d.json");
   check_holds(file.report(), "Line 5: queue \"c\" is invalid, and left out: x-max-priority");
   CHECK(digest(file.scenario.warnings) ==
-        "invalid-definition definitions, no-effect policies.high, no-effect queues.a");
+        "invalid-definition definitions, no-effect policies.high, no-effect queues.a, "
+        "version-not-modelled broker.version");
   CHECK(file.scenario.topology.queues.at(0).declaration.auto_delete);
   check_holds(describe_route(file.scenario, {"", "a"}),
               "a (classic; policy high; TTL 3000000000ms; dead letters go to the default exchange");

@@ -5,11 +5,13 @@
 
 #include <algorithm>
 #include <map>
+#include <variant>
 
 #include "sim/input/mistakes.hpp"
 #include "sim/input/text.hpp"
 #include "sim/scenario/advice/traps.hpp"
 #include "sim/scenario/definitions/definitions_file.hpp"
+#include "sim/scenario/definitions/forms.hpp"
 #include "sim/scenario/limits.hpp"
 
 namespace brokersim {
@@ -54,9 +56,17 @@ class Findings {
   std::map<std::string, std::size_t> positions_;
 };
 
-DefinitionsFile definitions_alone(std::string_view json, const std::filesystem::path& file,
-                                  const std::vector<Override>& overrides) {
-  if (overrides.empty()) return DefinitionsFile::from_text(json, file);
+/// It reads the file once, as it may be a pipe.
+std::variant<ScenarioFile, DefinitionsFile> read_either(const std::filesystem::path& path,
+                                                        const std::vector<Override>& overrides,
+                                                        const std::optional<std::string>& vhost) {
+  std::error_code absent;
+  const bool is_folder = is_directory(path, absent);
+  const std::string text = is_folder ? "" : read_file(path, kMostDefinitionsBytes);
+  if (!is_folder && form_of(text, path) == Form::scenario)
+    return ScenarioFile::from_text(text, path).with(overrides);
+  YamlNode source = is_folder ? read_definitions(path) : parse_definitions(text, path);
+  if (overrides.empty()) return DefinitionsFile::from_source(std::move(source), path, vhost);
   throw InputError(overrides.front().origin, "a definitions file takes no overrides",
                    "name it under `definitions:` in a scenario");
 }
@@ -93,18 +103,19 @@ std::string check_scenario(const ScenarioFile& file, const std::string& name,
 }  // namespace
 
 Scenario load_scenario_or_definitions(const std::filesystem::path& file,
-                                      const std::vector<Override>& overrides) {
-  const std::string text = read_file(file, kMostDefinitionsBytes);
-  return looks_like_definitions(text) ? definitions_alone(text, file, overrides).scenario
-                                      : ScenarioFile::from_text(text, file).with(overrides).load();
+                                      const std::vector<Override>& overrides,
+                                      const std::optional<std::string>& vhost) {
+  const auto either = read_either(file, overrides, vhost);
+  const auto* scenario = std::get_if<ScenarioFile>(&either);
+  return scenario != nullptr ? scenario->load() : std::get<DefinitionsFile>(either).scenario;
 }
 
 std::string check_file(const std::filesystem::path& file, const std::vector<Override>& overrides,
                        const RunLoader& load) {
-  const std::string text = read_file(file, kMostDefinitionsBytes);
-  if (!looks_like_definitions(text))
-    return check_scenario(ScenarioFile::from_text(text, file).with(overrides), file.string(), load);
-  DefinitionsFile imported = definitions_alone(text, file, overrides);
+  auto either = read_either(file, overrides, {});
+  if (const auto* scenario = std::get_if<ScenarioFile>(&either))
+    return check_scenario(*scenario, file.string(), load);
+  auto& imported = std::get<DefinitionsFile>(either);
   // The report has those, with their lines.
   std::erase_if(imported.scenario.warnings, is_definitions_note);
   Findings findings;

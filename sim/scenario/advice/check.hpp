@@ -2,17 +2,20 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "sim/scenario/scenario_file.hpp"
 
-// For commands that take either a scenario or a definitions.json. Both throw InputError.
+// For commands that take either a scenario or definitions in any form. Both throw InputError.
 
 namespace brokersim {
 
+/// `vhost` is taken for the name of an export of one virtual host that has none.
 Scenario load_scenario_or_definitions(const std::filesystem::path& file,
-                                      const std::vector<Override>& overrides);
+                                      const std::vector<Override>& overrides,
+                                      const std::optional<std::string>& vhost = {});
 
 /// Loads the file as a run would: with that variant, or as it is written for null.
 using RunLoader = std::function<Scenario(const ScenarioFile&, const Variant*)>;

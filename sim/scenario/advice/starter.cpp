@@ -4,8 +4,8 @@
 #include "sim/input/text.hpp"
 #include "sim/input/yaml_writer.hpp"
 #include "sim/scenario/advice/starter_traffic.hpp"
+#include "sim/scenario/definitions/broker_settings.hpp"
 #include "sim/scenario/definitions/definitions_file.hpp"
-#include "sim/scenario/limits.hpp"
 
 namespace brokersim {
 namespace {
@@ -35,27 +35,34 @@ YamlNode bindings_node(const Topology& topology) {
   return list;
 }
 
-YamlNode run_settings(const Scenario& scenario) {
+YamlNode run_settings(const DefinitionsFile& file) {
+  const Scenario& scenario = file.scenario;
   YamlNode settings;
   settings.add("duration", YamlNode::plain("2min"));
   settings.add("warmup", YamlNode::plain("10s"));
   settings.add("network", {}).add("latency", YamlNode::plain("0.5ms"));
   if (scenario.topology.default_vhost != "/")
     settings.add("vhost", YamlNode::string(scenario.topology.default_vhost));
+  if (YamlNode broker = imported_settings(file.definitions.source, "broker");
+      !broker.children.empty())
+    settings.add("broker", std::move(broker));
   return settings;
+}
+
+YamlNode made_up_clients(const DefinitionsFile& file) {
+  RoutingProbe probe(file.scenario);
+  YamlNode clients = invent_traffic(probe);
+  // Of the broker's settings, this brings them the heartbeat.
+  underlay_settings(clients, file.definitions.source);
+  clients.erase("broker");
+  return clients;
 }
 
 }  // namespace
 
-Starter starter_scenario(const std::filesystem::path& definitions_file) {
-  if (definitions_file.extension() == ".yaml" || definitions_file.extension() == ".yml") {
-    throw InputError(origin_named(definitions_file.string()), "import reads JSON, not a scenario",
-                     "give it what `rabbitmqctl export_definitions FILE` writes");
-  }
-  DefinitionsFile file = DefinitionsFile::from_text(
-      read_file(definitions_file, kMostDefinitionsBytes), definitions_file);
-  std::string report =
-      "A starter scenario, made from a RabbitMQ definitions file.\n\n" + file.report();
+Starter starter_scenario(const std::filesystem::path& path) {
+  DefinitionsFile file = DefinitionsFile::from_source(read_definitions(path), path);
+  std::string report = "A starter scenario, made from RabbitMQ definitions.\n\n" + file.report();
   std::erase_if(file.scenario.warnings, is_definitions_note);
   for (const Warning& warning : file.scenario.warnings)
     report += warning.subject + ": " + warning.message + "\n";
@@ -69,13 +76,11 @@ Starter starter_scenario(const std::filesystem::path& definitions_file) {
         {"example", topology.default_vhost, {.name = "example", .durable = true}});
     sections.add("queues", {}).add("example", YamlNode::map());
   }
-  RoutingProbe probe(file.scenario);
-  std::string yaml = as_comment(report) + "\n" + to_yaml_document(run_settings(file.scenario)) +
-                     "\n" +
+  std::string yaml = as_comment(report) + "\n" + to_yaml_document(run_settings(file)) + "\n" +
                      as_comment(
                          "Definitions say nothing of traffic, so these clients are made up.\n"
                          "Put in your own rates, routing keys, counts and service times.") +
-                     to_yaml_document(invent_traffic(probe)) + "\n" +
+                     to_yaml_document(made_up_clients(file)) + "\n" +
                      as_comment(
                          "Say what you need, and `run`, `compare` and `tune` will check it:\n"
                          "expect: [total.latency_ms.p99 < 500ms, total.discarded == 0]") +

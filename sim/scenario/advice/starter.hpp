@@ -12,8 +12,8 @@ struct Starter {
   std::size_t left_out = 0;
 };
 
-/// A commented scenario with the topology of a definitions.json and made-up traffic. It needs no
+/// A commented scenario with the topology of a file or folder and made-up traffic. It needs no
 /// other file. Throws InputError.
-Starter starter_scenario(const std::filesystem::path& definitions_file);
+Starter starter_scenario(const std::filesystem::path& path);
 
 }  // namespace brokersim

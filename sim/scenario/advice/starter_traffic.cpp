@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <set>
 
 #include "sim/input/field_table.hpp"
 #include "sim/input/text.hpp"
+#include "sim/scenario/definitions/forms.hpp"
 
 namespace brokersim {
 namespace {
@@ -22,26 +22,33 @@ constexpr std::size_t kMostStarterKeys = 12;
 class TrafficInventor {
  public:
   explicit TrafficInventor(RoutingProbe& probe)
-      : probe_(probe), queues_(probe.queues()), rates_(queues_.size()) {}
+      : probe_(probe),
+        queues_(probe.queues()),
+        dead_letter_sources_(queues_.size()),
+        rates_(queues_.size()) {}
 
   YamlNode invent() {
-    const std::set<Name> side_exits = find_side_exits();
+    for (std::size_t queue = 0; queue < queues_.size(); ++queue) {
+      for (const std::size_t target : probe_.dead_letter_targets(queues_[queue]))
+        dead_letter_sources_[target].push_back(queue);
+    }
+    const std::set<Name> unpublished = find_unpublished_exchanges();
     std::map<Name, std::vector<const engine::Binding*>> bindings;
     for (const BindingSpec& spec : probe_.topology().bindings)
       bindings[{spec.vhost, spec.binding.source}].push_back(&spec.binding);
     for (const auto& [exchange, own] : bindings) {
-      if (!side_exits.contains(exchange)) publish_to_exchange(exchange, own);
-    }
-    std::set<std::size_t> take_dead_letters;
-    for (const RoutingProbe::Queue& queue : queues_) {
-      const std::vector<std::size_t> targets = probe_.dead_letter_targets(queue);
-      take_dead_letters.insert(targets.begin(), targets.end());
+      if (!unpublished.contains(exchange)) publish_to_exchange(exchange, own);
     }
     for (std::size_t queue = 0; queue < queues_.size(); ++queue) {
-      if (queues_[queue].bindings.empty() && !take_dead_letters.contains(queue))
+      if (queues_[queue].bindings.empty() && dead_letter_sources_[queue].empty())
         publish_to_queue(queue);
     }
-    if (producers_.children.empty()) publish_to_queue(0);
+    if (producers_.children.empty()) {
+      const auto first =
+          std::ranges::find_if(dead_letter_sources_, &std::vector<std::size_t>::empty);
+      publish_to_queue(first != dead_letter_sources_.end() ? first - dead_letter_sources_.begin()
+                                                           : 0);
+    }
 
     YamlNode traffic;
     traffic.add("producers", std::move(producers_));
@@ -53,26 +60,57 @@ class TrafficInventor {
   /// A virtual host, and a name in it.
   using Name = std::pair<std::string, std::string>;
 
-  /// The exchanges for what went wrong, which applications do not publish to.
-  std::set<Name> find_side_exits() {
-    std::set<Name> exits;
-    for (const RoutingProbe::Queue& queue : queues_) {
-      if (queue.settings.dead_letter_exchange && !queue.delays())
-        exits.emplace(queue.spec->vhost, *queue.settings.dead_letter_exchange);
+  static bool is_named_like(const std::string& name,
+                            std::initializer_list<std::string_view> words) {
+    return holds_any(lower_case(name), words);
+  }
+
+  /// Whether the queue's dead-letter exchange is also the one that applications publish to.
+  [[nodiscard]] bool returns_to_main_exchange(std::size_t index) const {
+    const RoutingProbe::Queue& queue = queues_[index];
+    const std::string& exchange = *queue.settings.dead_letter_exchange;
+    const std::vector<std::size_t>& sources = dead_letter_sources_[index];
+    if (is_named_like(exchange, {"dead", "dlx", "dlq"}) || std::ranges::count(sources, index) > 0)
+      return false;
+    // One exchange may carry both the work and, under other keys, its dead letters.
+    if (std::ranges::count(queue.bindings, exchange, &engine::Binding::source) > 0) return true;
+    // A retry queue sends messages back to where they began.
+    const bool takes_rejections = std::ranges::any_of(
+        sources, [&](std::size_t source) { return is_delay(queue) || !queues_[source].delays(); });
+    return queue.delays() &&
+           (takes_rejections || is_named_like(queue.spec->declaration.name, {"retry", "backoff"}));
+  }
+
+  /// Dead-letter and alternate exchanges, and those that only they are bound to.
+  std::set<Name> find_unpublished_exchanges() {
+    std::set<Name> found;
+    std::set<Name> main;
+    for (std::size_t index = 0; index < queues_.size(); ++index) {
+      const RoutingProbe::Queue& queue = queues_[index];
+      if (!queue.settings.dead_letter_exchange) continue;
+      (returns_to_main_exchange(index) ? main : found)
+          .emplace(queue.spec->vhost, *queue.settings.dead_letter_exchange);
     }
     for (const ExchangeSpec& exchange : probe_.topology().exchanges) {
       const auto alternate =
           probe_.route(exchange.vhost, exchange.declaration.name, "").hops.front().alternate;
-      if (alternate) exits.emplace(exchange.vhost, *alternate);
+      if (alternate) found.emplace(exchange.vhost, *alternate);
     }
-    // One that also feeds a queue which dead-letters into it is the main exchange too.
-    for (const RoutingProbe::Queue& queue : queues_) {
-      for (const engine::Binding* binding : queue.bindings) {
-        if (binding->source == queue.settings.dead_letter_exchange)
-          exits.erase({queue.spec->vhost, binding->source});
-      }
+    std::erase_if(found, [&](const Name& name) { return main.contains(name); });
+
+    std::map<Name, std::vector<Name>> upstream;
+    for (const auto& [vhost, binding, origin] : probe_.topology().bindings) {
+      if (binding.destination_type == engine::DestinationType::exchange)
+        upstream[{vhost, binding.destination}].emplace_back(vhost, binding.source);
     }
-    return exits;
+    const auto joins = [&](const auto& entry) {
+      const auto is_found = [&](const Name& source) { return found.contains(source); };
+      return !main.contains(entry.first) && std::ranges::all_of(entry.second, is_found) &&
+             found.insert(entry.first).second;
+    };
+    while (std::ranges::count_if(upstream, joins) > 0) {
+    }
+    return found;
   }
 
   static engine::Table headers_matching(const engine::Binding& binding) {
@@ -164,11 +202,9 @@ class TrafficInventor {
 
   /// A work queue often has a TTL and a dead-letter exchange too; only its name tells.
   static bool is_delay(const RoutingProbe::Queue& queue) {
-    const std::string name = lower_case(queue.spec->declaration.name);
     return queue.delays() &&
-           std::ranges::any_of(
-               std::array{"delay", "retry", "wait", "ttl", "backoff", "schedul", "defer"},
-               [&](const char* word) { return name.find(word) != std::string::npos; });
+           is_named_like(queue.spec->declaration.name,
+                         {"delay", "retry", "wait", "ttl", "backoff", "schedul", "defer"});
   }
 
   YamlNode consumers() {
@@ -189,6 +225,8 @@ class TrafficInventor {
 
   RoutingProbe& probe_;
   const std::vector<RoutingProbe::Queue>& queues_;
+  /// For each queue, those whose dead letters reach it.
+  std::vector<std::vector<std::size_t>> dead_letter_sources_;
   /// Messages a second that stay in each queue.
   std::vector<double> rates_;
   YamlNode producers_ = YamlNode::map();

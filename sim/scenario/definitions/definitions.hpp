@@ -1,11 +1,18 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "engine/version.hpp"
 #include "sim/input/yaml_node.hpp"
 #include "sim/scenario/spec/scenario.hpp"
+
+// A topology is read in two steps. Whatever form it is kept in, reading gives a `source`: a tree
+// like an export's, without credentials, which a result folder stores. Importing then makes a
+// scenario's sections of that.
 
 namespace brokersim {
 
@@ -24,9 +31,9 @@ inline bool is_definitions_note(const Warning& warning) {
   return warning.code.ends_with("-definition");
 }
 
-/// What a definitions.json gives a scenario.
+/// What definitions give a scenario.
 struct Definitions {
-  /// The file as read_definitions_json() gives it.
+  /// As read_definitions() gives it.
   YamlNode source;
   /// `vhosts`, `exchanges`, `queues` and `policies`, as a scenario would write them.
   YamlNode sections = YamlNode::map();
@@ -36,17 +43,24 @@ struct Definitions {
   std::vector<std::string> unrelated;
 };
 
-/// Only what the importer needs, and so free of credentials. Throws InputError.
-YamlNode read_definitions_json(const std::filesystem::path& file, const Origin& asked_at = {});
-YamlNode parse_definitions_json(std::string_view bytes, const std::string& source_name);
+/// The source of a file or a folder, with the settings of a rabbitmq.conf beside it. Throws
+/// InputError.
+YamlNode read_definitions(const std::filesystem::path& path, const Origin& asked_at = {});
+/// As if `file` held that text.
+YamlNode parse_definitions(std::string_view bytes, const std::filesystem::path& file);
 
-/// Whether the text is a definitions.json, however broken, rather than a scenario.
-bool looks_like_definitions(std::string_view bytes);
+/// A list of the source's, or none.
+const std::vector<YamlNode>& items_in(const YamlNode& source, std::string_view section);
+std::string field_text(const YamlNode& item, std::string_view key, std::string_view absent = "");
 
 /// `/`, unless all its queues and exchanges are in one other virtual host.
 std::string main_vhost(const YamlNode& source);
+/// Whether it is an export of one virtual host that does not say which.
+bool names_no_vhost(const YamlNode& source);
 
 /// Each item is taken, or has a note. Those that name no virtual host are in the default one.
-Definitions import_definitions(YamlNode source, const std::string& default_vhost);
+/// Without a version, it is the source's that judges them.
+Definitions import_definitions(YamlNode source, const std::string& default_vhost,
+                               std::optional<engine::Version> version = {});
 
 }  // namespace brokersim

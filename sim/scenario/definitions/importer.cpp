@@ -7,6 +7,7 @@
 #include "sim/input/scalars.hpp"
 #include "sim/input/text.hpp"
 #include "sim/scenario/declarer.hpp"
+#include "sim/scenario/definitions/broker_settings.hpp"
 #include "sim/scenario/definitions/definitions.hpp"
 #include "sim/scenario/load/directory.hpp"
 #include "sim/scenario/load/known_arguments.hpp"
@@ -15,43 +16,38 @@
 namespace brokersim {
 namespace {
 
-std::string field_text(const YamlNode& item, std::string_view key, std::string_view absent = "") {
-  const YamlNode* field = item.find(key);
-  return std::string(field != nullptr ? field->text : absent);
-}
-
-const std::vector<YamlNode>& items_in(const YamlNode& source, std::string_view section) {
-  static const std::vector<YamlNode> none;
-  const YamlNode* list = source.find(section);
-  return list != nullptr ? list->children : none;
-}
-
-std::string default_queue_type_of(const YamlNode& vhost) {
+std::string default_queue_type_of(const YamlNode& vhost, const std::string& of_node) {
   const YamlNode* metadata = vhost.find("metadata");
   const std::string type =
       field_text(vhost, "default_queue_type",
                  metadata != nullptr ? field_text(*metadata, "default_queue_type") : "");
-  return type == "undefined" || type.empty() ? "classic" : type;
+  return type == "undefined" || type.empty() ? of_node : type;
 }
 
 /// Takes each item that a scratch broker accepts.
 class Importer {
  public:
-  Importer(Definitions& result, const std::string& default_vhost)
-      : result_(result), defaults_{.vhost = default_vhost} {}
+  Importer(Definitions& result, const std::string& default_vhost, engine::Version version)
+      : result_(result), defaults_{.vhost = default_vhost}, scratch_{version} {
+    if (const YamlNode* settings = result.source.find("settings"))
+      node_default_type_ = field_text(*settings, "default_queue_type", node_default_type_);
+  }
 
   void run() {
     const YamlNode& source = result_.source;
-    if (items_in(source, "vhosts").empty()) add_vhost(defaults_.vhost, source);
+    for (const YamlNode& note : items_in(source, "not_imported"))
+      result_.notes.push_back({false, note.text, note.origin, "definitions"});
     for (const YamlNode& item : items_in(source, "vhosts"))
       add_vhost(field_text(item, "name"), item);
+    // An export of one virtual host has that host's settings at the top.
+    add_vhost(defaults_.vhost, source);
     for (const YamlNode& item : items_in(source, "exchanges")) add_exchange(item);
     for (const YamlNode& item : items_in(source, "queues")) add_queue(item);
     for (const YamlNode& item : items_in(source, "bindings")) add_binding(item);
     for (const YamlNode& item : items_in(source, "policies")) add_policy(item, "policy");
     for (const YamlNode& item : items_in(source, "parameters")) add_parameter(item);
     for (const YamlNode& section : source.children) {
-      if (section.is_scalar() && parse_integer(section.text)) {
+      if (section.is_scalar() && !section.quoted && parse_integer(section.text)) {
         result_.unrelated.push_back(fmt::format("{} ({})", section.key, section.text));
       }
     }
@@ -133,9 +129,8 @@ class Importer {
   }
 
   void add_vhost(const std::string& name, const YamlNode& item) {
-    const std::string type = default_queue_type_of(item);
-    default_types_[name] = type;
-    if (type != "quorum") return;
+    const std::string type = default_queue_type_of(item, node_default_type_);
+    if (!default_types_.emplace(name, type).second || type != "quorum") return;
     item_ = "virtual host " + in_quotes(name);
     origin_ = item.origin;
     declarer_.declare(VhostSpec{name, type});
@@ -156,12 +151,12 @@ class Importer {
   }
 
   void add_exchange(const YamlNode& item) {
-    static const std::set<std::string> types{
-        "direct", "fanout", "topic", "headers", "x-consistent-hash", "x-delayed-message"};
+    static const std::vector<std::string> types = engine::ExchangeTypes::standard().names();
     begin(item, "exchange");
+    listed_exchanges_.insert(id_of(item));
     if (is_reserved(item)) return;
     const std::string type = field_text(item, "type", "direct");
-    if (type.starts_with("x-") && !types.contains(type)) {
+    if (type.starts_with("x-") && std::ranges::count(types, type) == 0) {
       ignore_with_bindings(fmt::format("the plugin type {} is not simulated", type));
     } else if (is_declared_by_name(item, read_exchange)) {
       keep("exchanges", id_of(item), item);
@@ -169,11 +164,16 @@ class Importer {
   }
 
   void add_queue(YamlNode item) {
+    add_vhost(vhost_of(item), {.origin = item.origin});
     begin(item, "queue");
     if (is_reserved(item)) return;
-    const YamlNode* arguments = item.find("arguments");
-    const std::string& by_default =
-        default_types_.try_emplace(vhost_of(item), "classic").first->second;
+    YamlNode* arguments = item.find("arguments");
+    // Some versions store this word for a queue that was declared with no type.
+    if (arguments != nullptr && field_text(*arguments, "x-queue-type") == "undefined")
+      arguments->erase("x-queue-type");
+    const bool is_lasting =
+        field_text(item, "durable") != "false" && field_text(item, "auto_delete") != "true";
+    const std::string by_default = is_lasting ? default_types_.at(vhost_of(item)) : "classic";
     const std::string type =
         arguments != nullptr ? field_text(*arguments, "x-queue-type", by_default) : by_default;
     const std::string listed_type = field_text(item, "type", type);
@@ -208,16 +208,29 @@ class Importer {
       ignore("so is the " + end);
       return;
     }
-    if (auto binding = declared(item, read_binding))
+    if (auto binding = declared(item, read_binding)) {
       result_.bindings.push_back(std::move(*binding));
+    } else if (may_be_internal(item, "source") ||
+               (destination_type == "exchange" && may_be_internal(item, "destination"))) {
+      result_.notes.back().text +=
+          "; if that is an internal exchange, `rabbitmqctl export_definitions` left it out, so "
+          "export from the management page instead";
+    }
+  }
+
+  [[nodiscard]] bool may_be_internal(const YamlNode& binding, std::string_view end) const {
+    const std::string name = field_text(binding, end);
+    return !name.empty() && !is_built_in_exchange(name) &&
+           !listed_exchanges_.contains(id_of(binding, end)) &&
+           field_text(result_.source, "has_export") != "false";
   }
 
   void add_policy(const YamlNode& item, std::string_view kind) {
     begin(item, kind);
-    const auto read = [](const YamlNode& entry, const TopologyDefaults& defaults,
-                         Mistakes& mistakes) {
+    const auto read = [this](const YamlNode& entry, const TopologyDefaults& defaults,
+                             Mistakes& mistakes) {
       PolicySpec spec = read_policy(entry, defaults, mistakes);
-      remove_ignored_keys(spec.policy, {});
+      remove_ignored_keys(spec.policy, {scratch_.version});
       return spec;
     };
     if (!is_declared_by_name(item, read)) return;
@@ -246,7 +259,9 @@ class Importer {
   TopologyDefaults defaults_;
   ScratchBroker scratch_;
   Declarer declarer_{scratch_.broker};
+  std::string node_default_type_ = "classic";
   std::map<std::string, std::string> default_types_;
+  std::set<std::string> listed_exchanges_;
   std::set<std::pair<std::string, std::string>> ids_;
   std::set<std::string> unsimulated_;
   /// The item in hand, as notes name it.
@@ -257,17 +272,40 @@ class Importer {
 
 }  // namespace
 
-std::string main_vhost(const YamlNode& source) {
-  std::map<std::string, std::size_t> sizes;
-  for (const char* section : {"exchanges", "queues"}) {
-    for (const YamlNode& item : items_in(source, section)) ++sizes[field_text(item, "vhost", "/")];
-  }
-  return sizes.size() == 1 ? sizes.begin()->first : "/";
+std::string field_text(const YamlNode& item, std::string_view key, std::string_view absent) {
+  const YamlNode* field = item.find(key);
+  return std::string(field != nullptr ? field->text : absent);
 }
 
-Definitions import_definitions(YamlNode source, const std::string& default_vhost) {
+const std::vector<YamlNode>& items_in(const YamlNode& source, std::string_view section) {
+  static const std::vector<YamlNode> none;
+  const YamlNode* list = source.find(section);
+  return list != nullptr ? list->children : none;
+}
+
+std::string main_vhost(const YamlNode& source) {
+  const std::string unnamed = field_text(source, "original_vhost_name", "/");
+  std::map<std::string, std::size_t> sizes;
+  for (const char* section : {"exchanges", "queues"}) {
+    for (const YamlNode& item : items_in(source, section))
+      ++sizes[field_text(item, "vhost", unnamed)];
+  }
+  return sizes.size() == 1 ? sizes.begin()->first : unnamed;
+}
+
+bool names_no_vhost(const YamlNode& source) {
+  const auto names_one = [](const YamlNode& section) {
+    return section.key == "original_vhost_name" || section.key == "vhosts" ||
+           std::ranges::any_of(section.children,
+                               [](const YamlNode& item) { return item.find("vhost") != nullptr; });
+  };
+  return std::ranges::none_of(source.children, names_one);
+}
+
+Definitions import_definitions(YamlNode source, const std::string& default_vhost,
+                               std::optional<engine::Version> version) {
   Definitions result{std::move(source)};
-  Importer(result, default_vhost).run();
+  Importer(result, default_vhost, version.value_or(version_of_source(result.source))).run();
   return result;
 }
 

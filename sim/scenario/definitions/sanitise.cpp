@@ -1,19 +1,18 @@
+#include "sim/scenario/definitions/sanitise.hpp"
+
 #include <algorithm>
 #include <map>
+#include <string>
+#include <vector>
 
 #include "sim/input/text.hpp"
-#include "sim/scenario/definitions/definitions.hpp"
-#include "sim/scenario/definitions/json_tree.hpp"
-#include "sim/scenario/limits.hpp"
-
-// Credentials are dropped here, as the file is read, so that no later code can leak them.
 
 namespace brokersim {
 namespace {
 
 using FieldNames = std::vector<std::string_view>;
 
-/// The fields that are kept of each section's items. Of any other list only the length is.
+/// The fields that are kept of each section's items.
 const std::map<std::string_view, FieldNames> kKeptFields{
     {"vhosts", {"name", "default_queue_type", "metadata"}},
     {"exchanges", {"name", "vhost", "type", "durable", "auto_delete", "internal", "arguments"}},
@@ -55,9 +54,17 @@ void redact(YamlNode& node, bool is_secret) {
   }
 }
 
-void sanitise_item(YamlNode& item, const FieldNames& fields) {
+}  // namespace
+
+bool is_kept_section(std::string_view section) { return kKeptFields.contains(section); }
+
+bool is_kept_field(std::string_view section, std::string_view field) {
+  return std::ranges::count(kKeptFields.at(section), field) > 0;
+}
+
+void sanitise_item(YamlNode& item, std::string_view section) {
   if (!item.is_map()) item = {.origin = item.origin};
-  keep_only(item, fields);
+  keep_only(item, kKeptFields.at(section));
   if (YamlNode* metadata = item.find("metadata")) {
     if (!metadata->is_map()) *metadata = {.key = "metadata"};
     keep_only(*metadata, {"default_queue_type"});
@@ -71,52 +78,6 @@ void sanitise_item(YamlNode& item, const FieldNames& fields) {
     item.erase("value");
   }
   redact(item, false);
-}
-
-}  // namespace
-
-YamlNode parse_definitions_json(std::string_view bytes, const std::string& source_name) {
-  const Origin source = origin_named(source_name);
-  YamlNode root = parse_json_tree(checked_utf8(bytes, source), source);
-  YamlNode kept{.kind = YamlNode::Kind::map, .origin = root.origin};
-  bool is_export = root.is_map() && root.children.empty();
-  for (YamlNode& section : root.children) {
-    const auto fields = kKeptFields.find(section.key);
-    is_export = is_export || fields != kKeptFields.end() || section.key == "users" ||
-                section.key.starts_with("rabbit");
-    if (fields != kKeptFields.end()) {
-      if (!section.is_list() && !section.is_null())
-        throw section.error("expected a list", "write [ ... ], as RabbitMQ's export does");
-      for (YamlNode& item : section.children) sanitise_item(item, fields->second);
-      kept.children.push_back(std::move(section));
-    } else if (section.is_list() && !section.children.empty() && root.is_map()) {
-      kept.add(section.key, YamlNode::plain(std::to_string(section.children.size())));
-    }
-  }
-  if (!is_export) {
-    throw InputError(root.origin, "this is not a RabbitMQ definitions file",
-                     "make one with `rabbitmqctl export_definitions FILE`");
-  }
-  // An export of one virtual host has that host's settings at the top.
-  sanitise_item(root, {"default_queue_type", "metadata"});
-  for (YamlNode& setting : root.children) kept.children.push_back(std::move(setting));
-  return kept;
-}
-
-YamlNode read_definitions_json(const std::filesystem::path& file, const Origin& asked_at) {
-  return parse_definitions_json(read_file(file, kMostDefinitionsBytes, asked_at), file.string());
-}
-
-bool looks_like_definitions(std::string_view bytes) {
-  const auto has = [&](std::string_view part) {
-    return bytes.find(part) != std::string_view::npos;
-  };
-  const std::size_t start = bytes.find_first_not_of("\xEF\xBB\xBF \t\r\n");
-  const bool is_in_braces = start != std::string_view::npos && bytes[start] == '{';
-  const bool is_export = has("\"rabbit_version\"") || has("\"users\"");
-  // A scenario may be written in braces too, but has a duration. An export may be under a comment.
-  const bool has_duration = has("\"duration\"") || has("duration:");
-  return is_in_braces ? is_export || !has_duration : is_export && !has_duration;
 }
 
 }  // namespace brokersim

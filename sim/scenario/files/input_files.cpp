@@ -51,15 +51,16 @@ std::shared_ptr<const std::vector<double>> InputFiles::samples(const YamlNode& n
 }
 
 std::shared_ptr<const Definitions> InputFiles::definitions(const YamlNode& name,
-                                                           const std::string& default_vhost) {
+                                                           const std::string& default_vhost,
+                                                           std::optional<engine::Version> version) {
   const YamlNode& source = stand_in_for(name);
-  auto definitions =
-      cached(cache_.mutex, cache_.definitions, name.text + "\n" + default_vhost, [&] {
-        return import_definitions(
-            source.is_map() ? source
-                            : read_definitions_json(folder_ / as_text(source), name.origin),
-            default_vhost);
-      });
+  const std::string key = fmt::format("{}\n{}\n{}", name.text, default_vhost,
+                                      version ? static_cast<int>(*version) : -1);
+  auto definitions = cached(cache_.mutex, cache_.definitions, key, [&] {
+    return import_definitions(
+        source.is_map() ? source : read_definitions(folder_ / as_text(source), name.origin),
+        default_vhost, version);
+  });
   return used_.definitions[name.text] = std::move(definitions);
 }
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -32,7 +33,8 @@ class InputFiles {
   std::shared_ptr<const std::vector<double>> samples(const YamlNode& name,
                                                      const SamplesRequest& request);
   std::shared_ptr<const Definitions> definitions(const YamlNode& name,
-                                                 const std::string& default_vhost);
+                                                 const std::string& default_vhost,
+                                                 std::optional<engine::Version> version);
 
   /// For a file of any other kind. A result folder gets a copy.
   std::filesystem::path locate(const YamlNode& name);

@@ -78,6 +78,10 @@ BrokerSpec read_broker(const YamlNode& node, InputFiles& files) {
     map.optional("memory_limit", broker.memory_limit, as_byte_limit);
     map.optional("disk_limit", broker.disk_limit, as_byte_limit);
     map.optional("connection_max", broker.connection_max, integer_in<std::uint32_t>(1));
+    map.optional("max_message_size", broker.max_message_bytes, [](const YamlNode& value) {
+      return static_cast<std::uint32_t>(
+          std::min<std::int64_t>(as_byte_limit(value), kMostMessageBytes));
+    });
     map.optional("consumer_timeout", broker.consumer_timeout, [](const YamlNode& value) {
       return lower_case(value.text) == "false" ? std::nullopt
                                                : std::optional(as_positive_duration(value));

@@ -49,6 +49,8 @@ struct BrokerSpec {
   std::optional<std::int64_t> disk_limit;
   std::optional<Duration> consumer_timeout = 30 * kMinute;
   std::optional<std::uint32_t> connection_max;
+  /// Nothing for the version's default.
+  std::optional<std::uint32_t> max_message_bytes;
 };
 
 struct RunLimits {
