@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,10 @@ void check_target(const Target& target);
 /// Throws InputError, naming each part of the scenario that no client of a broker can bring about.
 void check_playable(const Scenario& scenario, const Origin& file);
 
+/// Logs in once, and returns the heartbeat of a client that asks for `wanted`. A broker can lower
+/// it.
+Duration negotiate_heartbeat(const Target& target, Duration wanted);
+
 /// Plays each replication in real time, and deletes all that it declared however that ends.
 LiveResult play(RunPlan plan, const Target& target,
                 const std::function<void(double share)>& on_progress);
@@ -50,6 +55,8 @@ struct ProbeFit {
 struct Calibration {
   Profile profile;
   std::vector<ProbeFit> probes;
+  /// The first sign that a policy of the broker changed a probe, if there was one.
+  std::optional<std::string> policy_warning;
   std::string broker;
 };
 

@@ -99,6 +99,7 @@ void print_fit(Page& page, const live::Calibration& calibration) {
   }
   page.line();
   page.line(verdict_on(calibration.probes));
+  if (calibration.policy_warning) page.item("Warning:", Tone::caution, *calibration.policy_warning);
 }
 
 live::Calibration calibrate_with_progress(const live::Target& target, Duration time) {

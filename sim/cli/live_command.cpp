@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <memory>
 
 #include "sim/cli/command_output.hpp"
@@ -25,6 +26,26 @@ RunPlan named(RunPlan plan, std::string name) {
   return plan;
 }
 
+/// Overrides for the clients that ask for a longer heartbeat than the broker agrees to.
+std::vector<Override> lowered_heartbeats(const Scenario& scenario, const live::Target& target) {
+  std::map<std::string, Duration> wanted;
+  Duration longest = 0;
+  const auto add = [&](const std::string& section, const ClientSpec& client) {
+    wanted[section + client.id] = client.heartbeat;
+    longest = std::max(longest, client.heartbeat);
+  };
+  for (const ProducerSpec& producer : scenario.producers) add("producers.", producer.client);
+  for (const ConsumerSpec& consumer : scenario.consumers) add("consumers.", consumer.client);
+  const Duration agreed = live::negotiate_heartbeat(target, longest);
+  std::vector<Override> overrides;
+  for (const auto& [client, heartbeat] : wanted) {
+    if (heartbeat <= agreed) continue;
+    overrides.push_back(
+        {client + ".heartbeat", fmt::format("{}s", agreed / kSecond), origin_named("live")});
+  }
+  return overrides;
+}
+
 live::LiveResult play_with_progress(const RunPlan& plan, const live::Target& target) {
   ProgressBar bar;
   return live::play(plan, target, [&bar](double share) { bar.show(share); });
@@ -34,11 +55,23 @@ ExitStatus run_live(const LiveOptions& options) {
   ScenarioFile file = options.read_scenario();
   // Each takes its full time, so the usual five would be a surprise.
   if (!file.states("replications")) file = file.with({parse_override("replications=1", "live")});
-  const RunPlan real = named(plan_run(file), "real");
-  const RunPlan simulated = named(real, "simulated");
-  live::check_playable(real.scenario, origin_named(options.scenario));
+  RunPlan plan = plan_run(file);
+  live::check_playable(plan.scenario, origin_named(options.scenario));
   const live::Target target = options.target.read();
-  CommandOutput output(options, list_of({simulated}));
+  CommandOutput output(options, list_of({plan}));
+
+  // The file is changed, so that the scenario in the result folder repeats the simulated run.
+  if (const auto overrides = lowered_heartbeats(plan.scenario, target); !overrides.empty()) {
+    file = file.with(overrides);
+    plan = plan_run(file);
+    plan.scenario.warnings.push_back(
+        {"lower-heartbeat", "live",
+         fmt::format("The broker allows a heartbeat of at most {}, so both runs use that for the "
+                     "clients that ask for more.",
+                     overrides.front().value)});
+  }
+  const RunPlan real = named(plan, "real");
+  const RunPlan simulated = named(plan, "simulated");
 
   // First, so that a scenario which runs away does so here and not on the broker.
   std::vector<RunResult> runs = run_all({simulated}, {options.jobs});
@@ -50,6 +83,10 @@ ExitStatus run_live(const LiveOptions& options) {
     print_failures(output.page(), runs);
   } else {
     print_live_results(output.page(), runs, played.broker);
+    output.page().line();
+    output.page().line(
+        "A client cannot see policies that change only speed, such as ha-mode; none was checked.",
+        Tone::faint);
   }
   if (ResultFolder* folder = output.folder()) {
     folder->write_scenario(file.portable());

@@ -19,6 +19,10 @@ void check_target(const Target& /*target*/) { ask_for_the_library(); }
 
 void check_playable(const Scenario& /*scenario*/, const Origin& /*file*/) { ask_for_the_library(); }
 
+Duration negotiate_heartbeat(const Target& /*target*/, Duration /*wanted*/) {
+  ask_for_the_library();
+}
+
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the real one takes the plan over.
 LiveResult play(RunPlan /*plan*/, const Target& /*target*/,
                 const std::function<void(double)>& /*on_progress*/) {

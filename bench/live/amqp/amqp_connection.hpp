@@ -51,6 +51,8 @@ class AmqpConnection {
 
   /// "RabbitMQ 4.2.5".
   [[nodiscard]] std::string broker() const;
+  /// The interval that client and broker agreed on.
+  [[nodiscard]] Duration heartbeat() const { return amqp_get_heartbeat(state_.get()) * kSecond; }
   [[nodiscard]] int most_channels() const { return amqp_get_channel_max(state_.get()); }
   [[nodiscard]] std::size_t unsent_bytes() const { return unsent_bytes_; }
   [[nodiscard]] pollfd interest(bool reads) const;

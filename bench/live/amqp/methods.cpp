@@ -101,6 +101,11 @@ Method delete_exchange(std::string name) {
   return naming(AMQP_EXCHANGE_DELETE_METHOD, &amqp_exchange_delete_t::exchange, std::move(name));
 }
 
+Method delete_unused_exchange(std::string name) {
+  return naming(AMQP_EXCHANGE_DELETE_METHOD, &amqp_exchange_delete_t::exchange, std::move(name),
+                {.if_unused = 1});
+}
+
 Method select_confirms() { return plain(AMQP_CONFIRM_SELECT_METHOD, amqp_confirm_select_t{}); }
 
 Method select_transactions() { return plain(AMQP_TX_SELECT_METHOD, amqp_tx_select_t{}); }

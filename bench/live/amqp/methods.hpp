@@ -28,6 +28,8 @@ Method bind(engine::Binding binding);
 Method purge_queue(std::string name);
 Method delete_queue(std::string name);
 Method delete_exchange(std::string name);
+/// The broker refuses it if the exchange is the source of a binding.
+Method delete_unused_exchange(std::string name);
 
 Method select_confirms();
 Method select_transactions();

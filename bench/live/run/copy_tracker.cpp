@@ -9,6 +9,8 @@ namespace {
 
 /// Dead letters can go round in a circle.
 constexpr int kMostUnseenHops = 16;
+/// The broker rounds a message's age to milliseconds, by a clock of its own.
+constexpr Duration kTtlTolerance = 10 * kMillisecond;
 
 }  // namespace
 
@@ -17,6 +19,7 @@ void CopyTracker::published(const Forward& message, const Destination& destinati
   const Body body = message.message.body;
   greatest_.sender = std::max(greatest_.sender, ledger[body].sender);
   greatest_.message_class = std::max(greatest_.message_class, ledger.message_class(body));
+  peak_.size_bytes = std::max(peak_.size_bytes, message.message.size_bytes);
   if (message.from != kNone<QueueId>) {
     ledger.foresee(body, message.from, Fate::forwarded);
     ledger[body].transit = Fate::open;
@@ -41,6 +44,7 @@ CopyTracker::Delivered CopyTracker::delivered(const Arrival& arrival) {
   ++meters.delivered;
   meters.redelivered += arrival.redelivered ? 1 : 0;
   meters.unacked.add(1, world_.now());
+  peak_.deliveries = std::max(peak_.deliveries, copy.deliveries + 1);
   return {body, copy.deliveries++};
 }
 
@@ -75,6 +79,9 @@ void CopyTracker::explain_arrival(Body body, const Arrival& arrival) {
     const auto dead = first_ready(
         [&](const Copy& copy) { return std::ranges::count(arrival.died_in, copy.queue) > 0; });
     if (!dead) break;
+    Departures& departures = departures_[dead->queue];
+    ++departures.dropped;
+    if (!could_be_dropped(body, *dead)) ++departures.unexplained;
     dead_letter(body, *dead);
   }
   if (find(body, arrival.queue, false) == nullptr) {
@@ -115,6 +122,7 @@ void CopyTracker::requeued(Body body, QueueId queue) {
 
 void CopyTracker::rejected(Body body, QueueId queue) {
   world_.recorder.meters_of(queue).unacked.add(-1, world_.now());
+  ++departures_[queue].rejected;
   dead_letter(body, *find(body, queue, true));
 }
 
@@ -134,6 +142,7 @@ void CopyTracker::enter(Body body, const Copy& copy) {
   copies_of(body).push_back(copy);
   if (tracked_.size() <= index_of(copy.queue)) tracked_.resize(index_of(copy.queue) + 1);
   ++tracked_[index_of(copy.queue)];
+  peak_.messages = std::max(peak_.messages, ++all_tracked_);
   QueueMeters& meters = world_.recorder.meters_of(copy.queue);
   ++meters.enqueued;
   ++meters.ever_enqueued;
@@ -144,6 +153,7 @@ void CopyTracker::leave(Body body, QueueId queue, bool is_unacked) {
   *find(body, queue, is_unacked) = copies_of(body).back();
   copies_of(body).pop_back();
   --tracked_[index_of(queue)];
+  --all_tracked_;
   world_.ledger().copy_left(body, queue);
 }
 
@@ -151,11 +161,13 @@ std::uint64_t CopyTracker::copies_in(QueueId queue) const {
   return index_of(queue) < tracked_.size() ? tracked_[index_of(queue)] : 0;
 }
 
-bool CopyTracker::could_be_dropped(const Copy& copy) {
+bool CopyTracker::could_be_dropped(Body body, const Copy& copy) {
   const auto rules = routes_.settings_of(copy.queue);
-  return copy.can_expire || !rules || routes_.queue(copy.queue).was_purged ||
-         rules->message_ttl_ms || rules->expires_ms || rules->max_length ||
-         rules->max_length_bytes || (rules->delivery_limit && copy.deliveries > 0);
+  if (copy.can_expire || !rules || routes_.queue(copy.queue).was_purged || rules->expires_ms)
+    return true;
+  const Duration age = wall_clock() - created_ - world_.ledger()[body].born + kTtlTolerance;
+  return (rules->message_ttl_ms && age / kMillisecond >= *rules->message_ttl_ms) ||
+         peak_.reaches_length_limit(*rules) || (rules->delivery_limit && copy.deliveries > 0);
 }
 
 void CopyTracker::reconcile(const std::map<QueueId, std::uint64_t>& held) {
@@ -166,6 +178,11 @@ void CopyTracker::reconcile(const std::map<QueueId, std::uint64_t>& held) {
   for (const auto& [queue, count] : held) {
     missing[queue] = static_cast<std::int64_t>(copies_in(queue) - count);
     all_missing += missing[queue];
+  }
+  for (const auto& [queue, real] : routes_.queues()) {
+    const auto gone =
+        held.contains(queue) ? missing[queue] : static_cast<std::int64_t>(copies_in(queue));
+    if (gone > 0) departures_[queue].dropped += static_cast<std::uint64_t>(gone);
   }
   if (all_missing <= 0) return;
 
@@ -179,13 +196,14 @@ void CopyTracker::reconcile(const std::map<QueueId, std::uint64_t>& held) {
     for (const Copy& copy : copies_[slot]) {
       if (copy.is_unacked || missing[copy.queue] <= 0) continue;
       candidates.emplace_back(ledger.job(body, copy.queue).fate != Fate::completed,
-                              !could_be_dropped(copy), ledger[body].born, body, copy.queue);
+                              !could_be_dropped(body, copy), ledger[body].born, body, copy.queue);
     }
   }
   std::ranges::sort(candidates);
   for (const auto& [is_open, is_unexplained, born, body, queue] : candidates) {
     if (missing[queue]-- <= 0) continue;
     if (all_missing-- == 0) return;
+    if (is_open && is_unexplained) ++departures_[queue].unexplained;
     ledger.foresee(body, queue, is_unexplained ? Fate::lost : Fate::discarded);
     leave(body, queue, false);
   }

@@ -4,6 +4,8 @@
 #include <map>
 #include <vector>
 
+#include "bench/live/amqp/poller.hpp"
+#include "bench/live/run/departures.hpp"
 #include "bench/live/run/message_id.hpp"
 #include "bench/live/run/route_table.hpp"
 #include "sim/model/network/channel_far_end.hpp"
@@ -47,6 +49,9 @@ class CopyTracker {
   /// dropped them, and else as lost.
   void reconcile(const std::map<QueueId, std::uint64_t>& held);
 
+  [[nodiscard]] const std::map<QueueId, Departures>& departures() const { return departures_; }
+  [[nodiscard]] const PeakDemand& peak() const { return peak_; }
+
  private:
   struct Copy {
     QueueId queue{};
@@ -63,7 +68,7 @@ class CopyTracker {
   Body identify(const Arrival& arrival);
   void explain_arrival(Body body, const Arrival& arrival);
   void dead_letter(Body body, Copy copy);
-  bool could_be_dropped(const Copy& copy);
+  bool could_be_dropped(Body body, const Copy& copy);
 
   World& world_;
   RouteTable& routes_;
@@ -74,6 +79,11 @@ class CopyTracker {
   /// The greatest numbers sent so far. A received id indexes tables, so it is checked against
   /// these.
   Identity greatest_;
+  std::uint64_t all_tracked_ = 0;
+  std::map<QueueId, Departures> departures_;
+  PeakDemand peak_;
+  /// On the wall clock. It is before time zero, so an age counted from it is never too low.
+  Time created_ = wall_clock();
 };
 
 }  // namespace brokersim::live

@@ -29,6 +29,12 @@ class Names {
   [[nodiscard]] std::string real_exchange(const std::string& vhost, std::string_view name) const {
     return name.empty() ? "" : real(vhost, name);
   }
+  /// The run's own direct exchange, to which each queue of the virtual host is bound by its name.
+  [[nodiscard]] std::string default_exchange_copy(const std::string& vhost) const {
+    return real(vhost, "");
+  }
+  /// An exchange that is never declared. The broker drops what it would send there.
+  [[nodiscard]] std::string missing_exchange() const { return prefix_ + "-nowhere"; }
   /// CC and BCC hold routing keys.
   [[nodiscard]] engine::Table real_headers(const std::string& vhost, engine::Table headers) const;
 

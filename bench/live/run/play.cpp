@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "bench/live/amqp/blocking_channel.hpp"
 #include "bench/live/live.hpp"
 #include "bench/live/run/interruption.hpp"
 #include "bench/live/run/real_broker.hpp"
@@ -71,6 +72,15 @@ Replication play_and_clean_up(RealBroker& broker, const Scenario& scenario, std:
 
 }  // namespace
 
+Duration negotiate_heartbeat(const Target& target, Duration wanted) {
+  const BrokerAddress address(target);
+  Poller poller;
+  BlockingChannel channel(address, poller, "brokersim", wanted);
+  const Duration agreed = channel.amqp->heartbeat();
+  channel.close();
+  return agreed;
+}
+
 LiveResult play(RunPlan plan, const Target& target,
                 const std::function<void(double share)>& on_progress) {
   const BrokerAddress address(target);
@@ -93,6 +103,7 @@ LiveResult play(RunPlan plan, const Target& target,
                                 version_warning(result.broker, scenario.broker.version)}) {
       if (warning) replication.warnings.push_back(*warning);
     }
+    for (const Warning& warning : broker.warnings()) replication.warnings.push_back(warning);
     tally.add(replication);
   }
   result.run = tally.finish(std::move(plan));

@@ -5,10 +5,12 @@
 
 #include <algorithm>
 #include <chrono>
+#include <iterator>
 #include <thread>
 #include <utility>
 
 #include "bench/live/run/interruption.hpp"
+#include "bench/live/run/policy_checks.hpp"
 #include "sim/input/quantities.hpp"
 
 namespace brokersim::live {
@@ -53,13 +55,20 @@ void RealBroker::ClientGateway::relay(ChannelFarEnd& channel, const ChannelReque
 RealBroker::RealBroker(const Scenario& scenario, const BrokerAddress& address)
     : scenario_(scenario), address_(address), plan_(scenario) {
   product_ = admin_.emplace(address, poller_, plan_.names().prefix()).amqp->broker();
+  if (product_.starts_with("RabbitMQ 3.")) plan_.set_real_version(engine::Version::v3_13);
   // Else the kernel may stretch each sleep by 50 microseconds.
   prctl(PR_SET_TIMERSLACK, 1UL);
 }
 
 void RealBroker::begin(World& world) {
   context_.emplace(world, address_, poller_, plan_);
-  admin_->declare(plan_.initial_declarations());
+  const std::vector<Declaration> declarations = plan_.initial_declarations();
+  if (!plan_.exchanges().empty()) {
+    BlockingChannel channel(address_, poller_, plan_.names().prefix());
+    refuse_foreign_bindings(channel, plan_.exchanges());
+    channel.close();
+  }
+  admin_->declare(declarations);
 }
 
 Gateway& RealBroker::add_gateway(Connection& connection, const ClientSpec& client) {
@@ -94,7 +103,10 @@ bool RealBroker::run_until(Time end) {
     poller_.wait(is_connecting_ ? std::min(pause, kConnectPollInterval) : pause);
     generator_lag_.idle += pause > 0 ? clock() - asleep : 0;
   }
-  if (end == scenario_.duration) close_and_reconcile();
+  if (end < scenario_.duration) return true;
+  close_clients();
+  reconcile();
+  std::ranges::move(find_policy_effects(*context_), std::back_inserter(context_->warnings));
   return true;
 }
 
@@ -143,7 +155,7 @@ void RealBroker::sample_depths() {
 }
 
 // Closing a connection makes the broker process all that it sent, and requeue its unacked messages.
-void RealBroker::close_and_reconcile() {
+void RealBroker::close_clients() {
   context_->is_over = true;
   for (const auto& connection : connections_) connection->hang_up();
   const auto are_closed = [&] {
@@ -151,7 +163,10 @@ void RealBroker::close_and_reconcile() {
     return connections_.empty();
   };
   poller_.await(are_closed, address_.target.timeout, "close the clients' connections");
-  if (!can_count_all_messages(scenario_)) return;
+}
+
+void RealBroker::reconcile() {
+  if (!can_count_all_messages(scenario_)) return context_->copies.reconcile({});
 
   // A queue may still be busy with what its channels passed on, so a shortfall is counted again.
   const auto shortfall = [&](const std::map<QueueId, std::uint64_t>& held) {

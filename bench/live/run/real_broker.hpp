@@ -3,6 +3,7 @@
 #include <deque>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "bench/live/run/admin_connection.hpp"
 #include "bench/live/run/real_connection.hpp"
@@ -32,6 +33,8 @@ class RealBroker final : public StandIn {
 
   [[nodiscard]] const std::string& product() const { return product_; }
   [[nodiscard]] const GeneratorLag& generator_lag() const { return generator_lag_; }
+  /// Valid once the replication has run.
+  [[nodiscard]] const std::vector<Warning>& warnings() const { return context_->warnings; }
 
   void begin(World& world) override;
   Gateway& add_gateway(Connection& connection, const ClientSpec& client) override;
@@ -66,7 +69,8 @@ class RealBroker final : public StandIn {
   bool catch_up(Time end);
   void update_connections();
   void sample_depths();
-  void close_and_reconcile();
+  void close_clients();
+  void reconcile();
   std::map<QueueId, std::uint64_t> count_queues();
 
   const Scenario& scenario_;

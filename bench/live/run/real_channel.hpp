@@ -74,6 +74,7 @@ class RealChannel {
   void on_answer(amqp_method_number_t answer);
   void on_confirm(std::uint64_t number, bool multiple, bool accepted);
   void on_close(const amqp_channel_close_t& refusal);
+  void check_consumer_timeout(std::string_view refusal);
   void announce(engine::DeliveryTag tag, QueueId queue, amqp_bytes_t key, bool redelivered,
                 bool needs_ack);
   void on_header(const amqp_basic_properties_t& properties, std::uint64_t size_bytes);

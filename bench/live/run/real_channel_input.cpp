@@ -3,11 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <span>
 #include <utility>
 
 #include "bench/live/amqp/fields.hpp"
 #include "bench/live/run/real_channel.hpp"
+#include "sim/input/quantities.hpp"
+#include "sim/model/replication.hpp"
 
 namespace brokersim::live {
 
@@ -85,6 +88,7 @@ void RealChannel::on_close(const amqp_channel_close_t& refusal) {
   if (refusal.reply_code == AMQP_ACCESS_REFUSED && text.find("user") != std::string::npos) {
     throw std::runtime_error(fmt::format("the broker refused {}: {}", client_.subject(), text));
   }
+  check_consumer_timeout(text);
   amqp_.send(number_, method::channel_closed());
   // If two closes crossed, ours is still answered.
   if (state_ == State::closing && held_back_.empty()) return;
@@ -95,6 +99,29 @@ void RealChannel::on_close(const amqp_channel_close_t& refusal) {
   held_back_.clear();
   is_waiting_ = false;
   abandon();
+}
+
+// The refusal states the timeout that the broker applied.
+void RealChannel::check_consumer_timeout(std::string_view refusal) {
+  constexpr std::string_view kLead = "Timeout value used: ";
+  const std::size_t lead = refusal.find(kLead);
+  if (lead == std::string_view::npos) return;
+  const std::string_view number = refusal.substr(lead + kLead.size());
+  std::int64_t used_ms = 0;
+  if (std::from_chars(number.data(), number.data() + number.size(), used_ms).ec != std::errc())
+    return;
+  const Duration fallback = context_.world.scenario.broker.consumer_timeout.value_or(kNever);
+  const bool is_expected = std::ranges::any_of(context_.routes.queues(), [&](const auto& queue) {
+    const auto rules = context_.routes.settings_of(queue.first);
+    return rules && rules->consumer_timeout_ms.value_or(fallback / kMillisecond) == used_ms;
+  });
+  if (is_expected) return;
+  add_once(context_.warnings, {"broker-policy", std::string(client_.subject()),
+                               fmt::format("The broker closed this consumer's channel by a "
+                                           "consumer timeout of {}, from a policy or its "
+                                           "configuration. The simulation lacks it; add "
+                                           "x-consumer-timeout to the queue's arguments.",
+                                           duration_text(used_ms * kMillisecond))});
 }
 
 void RealChannel::announce(engine::DeliveryTag tag, QueueId queue, amqp_bytes_t key,

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "bench/live/amqp/poller.hpp"
 #include "bench/live/run/copy_tracker.hpp"
 
@@ -18,6 +20,8 @@ struct RunContext {
   CopyTracker copies{world, routes};
   /// The clock has stopped, and connections are being closed only so that queues can be counted.
   bool is_over = false;
+  /// What the run has shown about the broker's own rules.
+  std::vector<Warning> warnings;
 };
 
 }  // namespace brokersim::live

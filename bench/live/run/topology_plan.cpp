@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <utility>
 
 namespace brokersim::live {
 namespace {
@@ -20,8 +21,44 @@ bool is_deleted_by_timeline(const Scenario& scenario, const std::string& id) {
   });
 }
 
-const char* overflow_name(engine::Overflow overflow) {
-  return overflow == engine::Overflow::reject_publish ? "reject-publish" : "reject-publish-dlx";
+/// The topologies that the scenario and its clients declare.
+std::vector<const Topology*> topologies_of(const Scenario& scenario) {
+  std::vector<const Topology*> all{&scenario.topology};
+  const auto add = [&](const ClientSpec& client) {
+    if (client.declare) all.push_back(&client.declare->topology);
+  };
+  for (const ProducerSpec& producer : scenario.producers) add(producer.client);
+  for (const ConsumerSpec& consumer : scenario.consumers) add(consumer.client);
+  return all;
+}
+
+std::optional<std::string> text_argument(const engine::Table& table, const std::string& key) {
+  const auto* text = engine::find_as<std::string>(table, key);
+  return text != nullptr ? std::optional(*text) : std::nullopt;
+}
+
+/// `prefix` is "x-" for arguments, and empty for a policy.
+bool dead_letters_to_default_exchange_without_key(const engine::Table& table,
+                                                  const std::string& prefix) {
+  return text_argument(table, prefix + "dead-letter-exchange") == "" &&
+         !text_argument(table, prefix + "dead-letter-routing-key");
+}
+
+/// For a declaration that the local broker refused, as it does one that conflicts with an earlier
+/// one. The real broker should refuse it too, but its names must be the run's own in any case.
+engine::QueueSettings settings_as_given(const engine::Table& arguments) {
+  engine::QueueSettings settings;
+  if (text_argument(arguments, "x-queue-type") == "quorum")
+    settings.type = engine::QueueType::quorum;
+  if (const auto* expires = engine::find_as<std::int64_t>(arguments, "x-expires")) {
+    settings.expires_ms = *expires;
+  }
+  const auto overflow = text_argument(arguments, "x-overflow");
+  if (overflow == "reject-publish") settings.overflow = engine::Overflow::reject_publish;
+  if (overflow == "reject-publish-dlx") settings.overflow = engine::Overflow::reject_publish_dlx;
+  settings.dead_letter_exchange = text_argument(arguments, "x-dead-letter-exchange");
+  settings.dead_letter_routing_key = text_argument(arguments, "x-dead-letter-routing-key");
+  return settings;
 }
 
 }  // namespace
@@ -36,6 +73,24 @@ TopologyPlan::TopologyPlan(const Scenario& scenario)
   Declarer(local_broker()).declare_all(scenario.topology, mistakes);
   mistakes.throw_if_any();
   find_auto_deleted_exchanges();
+  find_default_exchange_users();
+}
+
+// No argument can unset a policy's dead-letter-routing-key. At the default exchange, that key would
+// name a queue of somebody else, so a queue without a key of its own gets a copy of that exchange.
+void TopologyPlan::find_default_exchange_users() {
+  for (const Topology* topology : topologies_of(scenario_)) {
+    for (const QueueSpec& queue : topology->queues) {
+      if (dead_letters_to_default_exchange_without_key(queue.declaration.arguments, "x-")) {
+        default_exchange_users_.insert(queue.vhost);
+      }
+    }
+    for (const PolicySpec& policy : topology->policies) {
+      if (dead_letters_to_default_exchange_without_key(policy.policy.definition, "")) {
+        default_exchange_users_.insert(policy.vhost);
+      }
+    }
+  }
 }
 
 // An exchange cannot expire, so auto-delete is what removes it after a killed run. That is safe to
@@ -49,6 +104,7 @@ void TopologyPlan::find_auto_deleted_exchanges() {
     if (settings && !settings->auto_delete && !settings->expires_ms &&
         !is_deleted_by_timeline(scenario_, queue.id)) {
       lasting.emplace(queue.vhost, name);
+      auto_deleted_.emplace(queue.vhost, "");
     }
   }
   for (bool has_grown = true; std::exchange(has_grown, false);) {
@@ -72,7 +128,16 @@ std::vector<Declaration> TopologyPlan::initial_declarations() {
       mention_exchange(vhost, consumer.retry->via->exchange);
     if (consumer.give_up) mention_exchange(vhost, consumer.give_up->park.exchange);
   }
-  std::vector<Declaration> all = declarations(scenario_.topology);
+  for (const Topology* topology : topologies_of(scenario_)) {
+    for (const ExchangeSpec& exchange : topology->exchanges) {
+      exchanges_.insert(names_.real(exchange.vhost, exchange.declaration.name));
+    }
+  }
+  std::vector<Declaration> all;
+  for (const std::string& vhost : default_exchange_users_) {
+    all.push_back(declare_default_exchange_copy(vhost));
+  }
+  std::ranges::move(declarations(scenario_.topology), std::back_inserter(all));
   initial_built_ins_ = std::exchange(built_ins_to_copy_, {});
   return all;
 }
@@ -81,7 +146,15 @@ std::vector<Declaration> TopologyPlan::declarations(const Topology& topology) {
   ++revision_;
   std::vector<Declaration> own;
   for (const ExchangeSpec& exchange : topology.exchanges) own.push_back(declare(exchange));
-  for (const QueueSpec& queue : topology.queues) own.push_back(declare(queue));
+  for (const QueueSpec& queue : topology.queues) {
+    own.push_back(declare(queue));
+    if (!default_exchange_users_.contains(queue.vhost)) continue;
+    const std::string name = names_.real(queue.vhost, queue.declaration.name);
+    own.push_back({method::bind({.source = names_.default_exchange_copy(queue.vhost),
+                                 .destination = name,
+                                 .routing_key = name}),
+                   "the binding of the queue " + queue.id});
+  }
   for (const BindingSpec& binding : topology.bindings) own.push_back(declare(binding));
 
   std::vector<Declaration> all;
@@ -108,57 +181,54 @@ Declaration TopologyPlan::declare(const ExchangeSpec& spec) {
   declarer(spec.vhost).declare(spec);
   const engine::ExchangeId id =
       local_broker().exchange_id(local_broker().vhost(spec.vhost), real.name);
-  if (const auto alternate =
-          local_broker().explain_route({.exchange = id}).hops.front().alternate) {
-    engine::set(real.arguments, "alternate-exchange", {mention_exchange(spec.vhost, *alternate)});
-  }
+  auto alternate = text_argument(real.arguments, "alternate-exchange");
+  if (!alternate) alternate = local_broker().explain_route({.exchange = id}).hops.front().alternate;
+  // The argument overrides any policy's alternate exchange. As an alternate, the default exchange
+  // routes nothing.
+  engine::set(real.arguments, "alternate-exchange",
+              {alternate && !alternate->empty() ? mention_exchange(spec.vhost, *alternate)
+                                                : names_.missing_exchange()});
   real.auto_delete |= auto_deleted_.contains({spec.vhost, real.name});
   real.name = names_.real(spec.vhost, real.name);
   exchanges_.insert(real.name);
   return {method::declare(std::move(real)), "the exchange " + spec.id};
 }
 
+Declaration TopologyPlan::declare_default_exchange_copy(const std::string& vhost) {
+  engine::ExchangeDeclaration real{
+      .name = names_.default_exchange_copy(vhost), .type = "direct", .durable = true};
+  real.auto_delete = auto_deleted_.contains({vhost, ""});
+  real.internal = true;
+  engine::set(real.arguments, "alternate-exchange", {names_.missing_exchange()});
+  exchanges_.insert(real.name);
+  return {method::declare(std::move(real)), "a copy of the default exchange"};
+}
+
 Declaration TopologyPlan::declare(const QueueSpec& spec) {
   engine::QueueDeclaration real = spec.declaration;
-  declarer(spec.vhost).declare(spec);
+  const bool is_accepted = declarer(spec.vhost).declare(spec).ok();
   const engine::QueueId id = local_broker().queue_id(local_broker().vhost(spec.vhost), real.name);
+  const auto resolved = local_broker().settings_of(id);
+  const engine::QueueSettings settings =
+      is_accepted && resolved ? *resolved : settings_as_given(real.arguments);
   real.arguments =
-      arguments_for(spec, local_broker().settings_of(id).value_or(engine::QueueSettings{}));
+      real_queue_arguments(real.arguments, settings, environment_of(spec.vhost, settings));
   real.name = names_.real(spec.vhost, real.name);
   if (!real.exclusive) queues_.insert(real.name);
   return {method::declare(std::move(real)), "the queue " + spec.id};
 }
 
-engine::Table TopologyPlan::arguments_for(const QueueSpec& spec,
-                                          const engine::QueueSettings& settings) {
-  engine::Table arguments = spec.declaration.arguments;
-  const auto put = [&](const char* key, const std::optional<std::int64_t>& value) {
-    if (value) engine::set(arguments, key, {*value});
-  };
-  const auto put_text = [&](const char* key, std::string text) {
-    engine::set(arguments, key, {std::move(text)});
-  };
-  const bool is_quorum = settings.type == engine::QueueType::quorum;
-  put_text("x-queue-type", is_quorum ? "quorum" : "classic");
-  put("x-expires", std::min(settings.expires_ms.value_or(kNever), expiry_ / kMillisecond));
-  put("x-message-ttl", settings.message_ttl_ms);
-  put("x-max-length", settings.max_length);
-  put("x-max-length-bytes", settings.max_length_bytes);
-  put("x-consumer-timeout", settings.consumer_timeout_ms);
-  if (settings.overflow != engine::Overflow::drop_head) {
-    put_text("x-overflow", overflow_name(settings.overflow));
-  }
-  if (is_quorum && (settings.policy || settings.operator_policy)) {
-    put("x-delivery-limit", settings.delivery_limit.value_or(-1));
-  }
-  if (const auto& exchange = settings.dead_letter_exchange) {
-    put_text("x-dead-letter-exchange", mention_exchange(spec.vhost, *exchange));
-    if (const auto& key = settings.dead_letter_routing_key) {
-      put_text("x-dead-letter-routing-key", names_.real(spec.vhost, *key));
-    }
-    if (settings.dead_letters_at_least_once) put_text("x-dead-letter-strategy", "at-least-once");
-  }
-  return arguments;
+QueueEnvironment TopologyPlan::environment_of(const std::string& vhost,
+                                              const engine::QueueSettings& settings) {
+  QueueEnvironment environment{scenario_.broker.version, real_version_, expiry_,
+                               names_.missing_exchange()};
+  const auto& exchange = settings.dead_letter_exchange;
+  const auto& key = settings.dead_letter_routing_key;
+  if (key) environment.dead_letter_routing_key = names_.real(vhost, *key);
+  if (!exchange) return environment;
+  environment.dead_letter_exchange = exchange->empty() && !key ? names_.default_exchange_copy(vhost)
+                                                               : mention_exchange(vhost, *exchange);
+  return environment;
 }
 
 Declaration TopologyPlan::declare(const BindingSpec& spec) {
@@ -175,8 +245,9 @@ Declaration TopologyPlan::declare(const BindingSpec& spec) {
       delayed == scenario_.topology.exchanges.end()
           ? nullptr
           : engine::find_as<std::string>(delayed->declaration.arguments, "x-delayed-type");
-  // There the key is a weight.
-  if ((inner != nullptr ? *inner : type) != "x-consistent-hash") {
+  // A hash exchange reads the key as a weight, and a local random one needs it to be empty.
+  const std::string& routing = inner != nullptr ? *inner : type;
+  if (routing != "x-consistent-hash" && routing != "x-local-random") {
     real.routing_key = names_.real(spec.vhost, real.routing_key);
   }
   real.source = mention_exchange(spec.vhost, real.source);
@@ -188,9 +259,25 @@ Declaration TopologyPlan::declare(const BindingSpec& spec) {
 }
 
 engine::QueueDeclaration TopologyPlan::reply_queue() {
-  return {.name = fmt::format("{}-replies.{}", names_.prefix(), ++reply_queues_),
+  return {.name = fmt::format("{}-replies.{}", names_.prefix(), ++last_name_number_),
           .exclusive = true,
-          .auto_delete = true};
+          .auto_delete = true,
+          .arguments = real_queue_arguments({}, {}, environment_of("", {}))};
+}
+
+engine::QueueDeclaration TopologyPlan::test_queue(
+    const std::string& like, const engine::QueueSettings& settings,
+    const std::optional<std::string>& dead_letter_exchange) {
+  const QueueEnvironment environment{real_version_, real_version_, expiry_,
+                                     dead_letter_exchange.value_or(names_.missing_exchange())};
+  const std::string name = fmt::format("{}-t{}.{}", names_.prefix(), ++last_name_number_, like);
+  queues_.insert(name);
+  return {
+      .name = name, .durable = true, .arguments = real_queue_arguments({}, settings, environment)};
+}
+
+std::string TopologyPlan::test_exchange() {
+  return *exchanges_.insert(fmt::format("{}-t{}", names_.prefix(), ++last_name_number_)).first;
 }
 
 void TopologyPlan::remove_queue(const std::string& vhost, const std::string& name) {

@@ -1,4 +1,4 @@
-"""One throwaway RabbitMQ on loopback, for all the tests. They assert counts, never times."""
+"""A throwaway RabbitMQ of each version on loopback. The tests assert counts, never times."""
 
 import base64
 import json
@@ -15,6 +15,7 @@ import pytest
 
 NODE = Path(__file__).parents[2] / "differential" / "node"
 PASSWORD = "s3cret-word"
+PREFIX_VARIABLES = {"4.2": "RABBITMQ_PREFIX", "3.13": "RABBITMQ_3_13_PREFIX"}
 
 
 def free_port():
@@ -30,11 +31,13 @@ def free_port():
 
 
 class Broker:
-    def __init__(self, folder):
+    def __init__(self, folder, version):
         self.folder = folder
+        self.version = version
         self.port = free_port()
         self.certificate = folder / "certificate.pem"
         self.environment = os.environ | {"TMPDIR": str(folder), "BROKERSIM_PYTHON": sys.executable}
+        self.environment["RABBITMQ_PREFIX"] = os.environ[PREFIX_VARIABLES[version]]
 
     def node(self, verb, *arguments):
         command = [NODE, verb, str(self.port), *arguments]
@@ -57,6 +60,15 @@ class Broker:
             "collect_statistics_interval = 200\n"
         )
         self.node("start", settings)
+
+    def enable_plugins(self, *names):
+        file = self.folder / "rabbitmq-nodes" / str(self.port) / "plugins"
+        file.write_text(file.read_text().replace("[", f"[{','.join(names)},"))
+        self.node("ctl", "eval", f'{{ok, _, _}} = rabbit_plugins:ensure("{file}").')
+
+    def configure(self, key, value):
+        """It holds for connections and channels that are opened afterwards."""
+        self.node("ctl", "eval", f"application:set_env(rabbit, {key}, {value}).")
 
     @property
     def pid(self):
@@ -106,12 +118,26 @@ class Host:
         path.write_text(scenario)
         return self.start("live", path, *arguments, url=url)
 
+    def end_processes(self):
+        for process in self.processes:
+            process.kill()
+            process.communicate()
+
     @staticmethod
     def finish(process, status=0):
         output, errors = process.communicate(timeout=120)
         assert process.returncode == status, output + errors
         assert PASSWORD not in output + errors
         return output if status < 2 else errors
+
+    def set_policy(self, definition, apply_to="all", kind="policies", pattern=".*"):
+        policy = {"pattern": pattern, "definition": definition, "apply-to": apply_to}
+        self.broker.api(f"{kind}/{self.name}/{apply_to}", policy)
+
+    def contents(self, queue):
+        request = {"count": 99, "ackmode": "ack_requeue_false", "encoding": "auto"}
+        messages = self.broker.api(f"queues/{self.name}/{queue}/get", request, "POST")
+        return [one["payload"] for one in messages]
 
     def queues(self):
         return self.broker.api(f"queues/{self.name}")
@@ -137,14 +163,43 @@ class Host:
         return found
 
 
-@pytest.fixture(scope="session")
-def broker(tmp_path_factory):
-    node = Broker(tmp_path_factory.mktemp("broker"))
+def run_broker(tmp_path_factory, version):
+    node = Broker(tmp_path_factory.mktemp("broker"), version)
     try:
         node.start()
         yield node
     finally:
         node.node("wipe")
+
+
+@pytest.fixture(scope="session")
+def broker(tmp_path_factory):
+    yield from run_broker(tmp_path_factory, "4.2")
+
+
+@pytest.fixture(scope="session")
+def broker_3_13(tmp_path_factory):
+    yield from run_broker(tmp_path_factory, "3.13")
+
+
+@pytest.fixture(scope="module", params=["broker", "broker_3_13"])
+def either_broker(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="module")
+def new_host(tmp_path_factory):
+    """Makes a virtual host on a given broker."""
+    hosts = []
+
+    def make(broker):
+        folder = tmp_path_factory.mktemp("host")
+        hosts.append(Host(broker, folder.name, folder))
+        return hosts[-1]
+
+    yield make
+    for host in hosts:
+        host.end_processes()
 
 
 @pytest.fixture(scope="module")
@@ -161,6 +216,4 @@ def host(broker, tmp_path_factory):
 
 def serve(host):
     yield host
-    for process in host.processes:
-        process.kill()
-        process.communicate()
+    host.end_processes()

@@ -48,13 +48,9 @@ timeline: [{at: 0.8s, delete: queues.work}]
 """
     host.finish(host.start_live(scenario))
 
-    def contents(queue):
-        request = {"count": 99, "ackmode": "ack_requeue_false", "encoding": "auto"}
-        return [one["payload"] for one in api(f"queues/{host.name}/{queue}/get", request, "POST")]
-
     assert host.names() == ["elsewhere", "work"]
-    assert contents("work") == ["theirs"]
-    assert contents("elsewhere") == []
+    assert host.contents("work") == ["theirs"]
+    assert host.contents("elsewhere") == []
 
 
 @pytest.mark.parametrize("sign", [signal.SIGINT, signal.SIGTERM])
