@@ -114,9 +114,10 @@ void run_calibrate(const CalibrateOptions& options) {
   live::Calibration calibration = calibrate_with_progress(target, time);
   calibration.profile.description =
       calibration.broker + (options.description.empty() ? "" : ", " + options.description);
-  replace_file(options.output,
-               fmt::format("# From `brokersim calibrate`. {}\n{}", verdict_on(calibration.probes),
-                           profile_text(calibration.profile)));
+  std::string comment =
+      fmt::format("# From `brokersim calibrate`. {}\n", verdict_on(calibration.probes));
+  if (calibration.policy_warning) comment += fmt::format("# {}\n", *calibration.policy_warning);
+  replace_file(options.output, comment + profile_text(calibration.profile));
   Page page(stdout);
   print_fit(page, calibration);
   page.line("To use it, set broker.profile to " + absolute(options.output).string());

@@ -63,9 +63,9 @@ Calibration calibrate(const Target& target, Duration probing_time,
     for (const Warning& warning : played.run.warnings) {
       if (warning.code == "not-cleaned-up") throw std::runtime_error(warning.message);
       if (warning.code == "broker-policy" && !result.policy_warning) {
-        result.policy_warning =
-            fmt::format("The profile may be wrong, because of the probe \"{}\". {}",
-                        probes[index].name, warning.message);
+        result.policy_warning = fmt::format(
+            "The profile may be wrong, since a policy seems to have changed the probe \"{}\". {}",
+            probes[index].name, warning.message);
       }
     }
     on_progress(kShareOfProbing * static_cast<double>(turn + 1) / static_cast<double>(plays));

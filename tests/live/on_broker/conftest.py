@@ -134,6 +134,14 @@ class Host:
         policy = {"pattern": pattern, "definition": definition, "apply-to": apply_to}
         self.broker.api(f"{kind}/{self.name}/{apply_to}", policy)
 
+    def add_their_queue(self):
+        """The queue `theirs` gets all that reaches the exchange `catch`."""
+        api = self.broker.api
+        api(f"exchanges/{self.name}/catch", {"type": "fanout"})
+        classic = {"x-queue-type": "classic"}
+        api(f"queues/{self.name}/theirs", {"durable": True, "arguments": classic})
+        api(f"bindings/{self.name}/e/catch/q/theirs", {}, "POST")
+
     def contents(self, queue):
         request = {"count": 99, "ackmode": "ack_requeue_false", "encoding": "auto"}
         messages = self.broker.api(f"queues/{self.name}/{queue}/get", request, "POST")

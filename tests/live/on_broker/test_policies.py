@@ -112,20 +112,13 @@ def play(host, scenario):
     return host.start_live(f'broker: {{version: "{host.broker.version}"}}\n{scenario}', "--json")
 
 
-def add_their_queue(host):
-    api = host.broker.api
-    api(f"exchanges/{host.name}/catch", {"type": "fanout"})
-    api(f"queues/{host.name}/theirs", {"durable": True, "arguments": {"x-queue-type": "classic"}})
-    api(f"bindings/{host.name}/e/catch/q/theirs", {}, "POST")
-
-
 @pytest.fixture(scope="module")
 def leaks(either_broker, new_host):
     started = {}
     for name, definition in LEAKS.items():
         host = new_host(either_broker)
         either_broker.api(f"vhosts/{host.name}", {"default_queue_type": "quorum"})
-        add_their_queue(host)
+        host.add_their_queue()
         host.set_policy(definition)
         # A policy applies only where all its keys do, so classic queues need one of their own.
         classic = {key: value for key, value in definition.items() if "strategy" not in key}
@@ -193,15 +186,6 @@ consumers: {c: {queue: q, service: 1h}}
 """
     real, _ = runs_of(host, play(host, scenario))
     assert "consumer timeout of 300ms" in policy_warnings(real)["consumers.c"]
-
-
-def test_calibrate_leaks_nothing_and_names_a_policy(host):
-    add_their_queue(host)
-    host.set_policy(CATCH_ALL | {"max-length": 20})
-    report = host.finish(host.start("calibrate", "-o", host.folder / "p.yaml", "--duration", "3s"))
-    assert "The profile may be wrong" in report
-    assert host.contents("theirs") == []
-    assert host.names() == ["catch", "theirs"]
 
 
 @pytest.fixture(scope="module")
