@@ -37,12 +37,14 @@ bool is_inside_folder(std::string_view name) {
 }
 
 bool mentions(const fs::path& file, std::string_view words) {
+  if (!fs::is_regular_file(file)) return false;
   std::ostringstream text;
   text << std::ifstream(file).rdbuf();
   return text.view().find(words) != std::string_view::npos;
 }
 
 bool begins_with(const fs::path& file, std::string_view words) {
+  if (!fs::is_regular_file(file)) return false;
   std::string start(words.size(), '\0');
   std::ifstream(file).read(start.data(), std::ssize(start));
   return start == words;

@@ -251,6 +251,8 @@ std::set<std::string> vhosts_used_by(const YamlNode& source) {
 }  // namespace
 
 YamlNode RabbitmqConf::settings(SourceBuilder& notes) const {
+  for (const auto& [key, origin] : replaced_)
+    notes.remark(origin, fmt::format("this {} replaces that of an earlier file", key));
   ConfValues values = values_;
   std::erase_if(values,
                 [](const auto& entry) { return entry.first.starts_with(kDefaultPolicyLead); });

@@ -165,10 +165,11 @@ class ManifestSearch {
     for (const YamlNode& item : section.children) {
       for (const YamlNode& field : item.children) {
         if (is_kept_field(section.key, field.key) || !noted.insert(field.key).second) continue;
-        builder_.note(field.key_origin,
-                      fmt::format("the field {} of {} is ignored: RabbitMQ's definitions have none "
-                                  "such; if a chart reads it, import what `helm template` prints",
-                                  in_quotes(field.key), section.key));
+        builder_.note(
+            field.key_origin,
+            fmt::format("the field {} of {} is ignored: RabbitMQ's definitions have no "
+                        "such field; if a chart reads it, import what `helm template` prints",
+                        in_quotes(field.key), section.key));
       }
     }
   }

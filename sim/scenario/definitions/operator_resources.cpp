@@ -100,7 +100,7 @@ YamlNode renamed(const YamlNode& spec, const std::string& kind, SourceBuilder& b
       for (const auto& entry : fields) known.push_back(entry.first);
       const std::string hint = did_you_mean(field.key, known);
       builder.note(field.key_origin,
-                   fmt::format("the field {} is ignored: the operator's {} has none such{}{}",
+                   fmt::format("the field {} is ignored: the operator's {} has no such field{}{}",
                                in_quotes(field.key), kind, hint.empty() ? "" : "; ", hint));
     }
   }
@@ -148,7 +148,7 @@ void add_operator_resource(const YamlNode& resource, SourceBuilder& builder) {
   }
   if (!kResourceKinds.contains(kind)) {
     return builder.note(resource.origin, fmt::format("the kind {} is ignored: the Messaging "
-                                                     "Topology Operator has none such",
+                                                     "Topology Operator has no such kind",
                                                      in_quotes(kind)));
   }
 

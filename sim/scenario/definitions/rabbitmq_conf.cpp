@@ -62,8 +62,9 @@ YamlNode conf_node(std::string_view value, const Origin& origin) {
 RabbitmqConf::Extras RabbitmqConf::read(std::string_view text, const Origin& before,
                                         bool defaults) {
   Extras extras;
+  const char line_end = text.find('\n') != std::string_view::npos ? '\n' : '\r';
   Origin origin{before.source, before.line};
-  for (const std::string_view whole_line : split(text, '\n')) {
+  for (const std::string_view whole_line : split(text, line_end)) {
     ++origin.line;
     const std::string_view line = trimmed(whole_line);
     if (line.empty() || line.starts_with('#') || line.starts_with("{{")) continue;
@@ -82,6 +83,10 @@ RabbitmqConf::Extras RabbitmqConf::read(std::string_view text, const Origin& bef
       extras.definitions = value;
     if (!is_kept_conf_key(key)) continue;
     if (!defaults) {
+      const auto earlier = values_.find(key);
+      if (earlier != values_.end() && earlier->second.text != value &&
+          earlier->second.origin.source != origin.source)
+        replaced_[key] = origin;
       values_[key] = conf_node(value, origin);
     } else if (value.find("{{") == std::string_view::npos) {
       set_default(key, conf_node(value, origin));

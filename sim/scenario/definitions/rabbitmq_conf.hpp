@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <map>
 #include <string>
 #include <string_view>
@@ -44,6 +43,8 @@ class RabbitmqConf {
 
  private:
   std::map<std::string, YamlNode> values_;
+  /// Where a file last changed what another file had set.
+  std::map<std::string, Origin> replaced_;
   YamlNode advanced_timeout_;
 };
 

@@ -44,7 +44,7 @@ void SourceBuilder::add_export(YamlNode root) {
   exports_.push_back(std::move(root));
 }
 
-void SourceBuilder::add_section(const std::string& section, YamlNode item) {
+void SourceBuilder::append(const std::string& section, YamlNode item) {
   YamlNode* list = source_.find(section);
   if (list == nullptr) list = &source_.add(section, YamlNode::list());
   list->children.push_back(std::move(item));
@@ -52,7 +52,7 @@ void SourceBuilder::add_section(const std::string& section, YamlNode item) {
 
 void SourceBuilder::add_item(const std::string& section, YamlNode item) {
   sanitise_item(item, section);
-  add_section(section, std::move(item));
+  append(section, std::move(item));
   has_items_ = true;
 }
 
@@ -67,11 +67,11 @@ void SourceBuilder::add_image_tag(const YamlNode& tag) {
 }
 
 void SourceBuilder::note(const Origin& origin, std::string text) {
-  add_section("not_imported", string_at(origin, std::move(text)));
+  append("not_imported", string_at(origin, std::move(text)));
 }
 
 void SourceBuilder::remark(const Origin& origin, std::string text) {
-  add_section("remarks", string_at(origin, std::move(text)));
+  append("remarks", string_at(origin, std::move(text)));
 }
 
 bool SourceBuilder::has_topology() const {
@@ -117,7 +117,7 @@ void SourceBuilder::take_export(YamlNode root, bool is_alone) {
     }
   }
   if (!is_alone && !name.empty()) {
-    add_section("vhosts", std::move(vhost));
+    append("vhosts", std::move(vhost));
     return;
   }
   for (const YamlNode& setting : vhost.children)

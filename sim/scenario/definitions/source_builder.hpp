@@ -37,7 +37,7 @@ class SourceBuilder {
   YamlNode finish();
 
  private:
-  void add_section(const std::string& section, YamlNode item);
+  void append(const std::string& section, YamlNode item);
   void take_export(YamlNode root, bool is_alone);
   void take_version(const YamlNode* version);
   void note_templates();

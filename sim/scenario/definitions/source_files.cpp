@@ -76,14 +76,14 @@ class SourceReader {
     }
     const bool is_json = form == Form::json || (form != Form::yaml && file.extension() == ".json");
     // What the file itself sets comes later, and so wins.
-    SourceBuilder alone;
     read_settings_in(file.parent_path());
     read_topology(bytes, source, is_json, builder_);
-    if (!builder_.has_topology()) {
-      read_topology(bytes, source, is_json, alone);
-      if (alone.conf().empty()) throw no_topology(source);
-    }
-    return builder_.finish();
+    if (builder_.has_topology()) return builder_.finish();
+    // Settings from beside it do not make it a file of ours.
+    SourceBuilder alone;
+    read_topology(bytes, source, is_json, alone);
+    if (alone.conf().empty()) throw no_topology(source);
+    return settings_only();
   }
 
   YamlNode read_folder(const fs::path& folder) {
@@ -95,10 +95,15 @@ class SourceReader {
     if (builder_.has_topology()) return builder_.finish();
     if (first_refusal_) throw InputError(*first_refusal_);
     if (builder_.conf().empty()) throw no_topology(origin_named(folder.string()));
-    return builder_.finish();
+    return settings_only();
   }
 
  private:
+  YamlNode settings_only() {
+    builder_.note({}, fmt::format("only settings were found: {}", no_topology({}).what()));
+    return builder_.finish();
+  }
+
   static InputError no_topology(const Origin& source) {
     return {source,
             "this holds no RabbitMQ definitions, and no resources of the Messaging Topology "
@@ -139,13 +144,16 @@ class SourceReader {
                                                  "efinition.json", "efinitions.json"}) &&
                                    !holds_any(bytes, {"\"$schema\""})
                              : form == Form::asyncapi || mentions_rabbitmq_topology(bytes);
-    if (!is_ours || form == Form::scenario || form == Form::conf) return;
+    // Base64 hides what a Secret holds.
+    const bool may_be_ours = is_ours || holds_any(bytes, {"Secret", "binaryData"});
+    if (!may_be_ours || form == Form::scenario || form == Form::conf) return;
+    if (!is_ours && (form == Form::terraform || !holds_any(bytes, {"apiVersion"}))) return;
     try {
       refuse_unread_form(form, source);
       read_topology(bytes, source, is_json, builder_);
     } catch (const InputError& error) {
       const std::string& cause = error.mistakes().front().cause;
-      if (cause.starts_with("not valid")) throw;
+      if (is_ours && cause.starts_with("not valid")) throw;
       if (!first_refusal_) first_refusal_ = error.mistakes();
       builder_.note({}, fmt::format("{} is ignored: {}", in_quotes(name), cause));
     }
