@@ -74,7 +74,7 @@ void Ledger::release(Body body) {
     record.transit = Fate::forwarded;
   }
   each_job(*this, body, [&](Job& job) {
-    if (!job.has_copies() && !job.settled) settle(body, job);
+    if (!job.has_copies() && !job.settled && !job.awaits_dead_letter) settle(body, job);
   });
   free_if_dead(body);
 }
@@ -120,19 +120,28 @@ void Ledger::copy_entered(Body body, QueueId queue) {
     std::vector<Job>& jobs = extras_of(body).jobs;
     job = &*jobs.insert(std::ranges::lower_bound(jobs, queue, {}, &Job::queue), {.queue = queue});
   }
-  const bool was_settled = std::exchange(job->settled, false);
-  if (was_settled && job != &records_[body].first_job) ++extras_of(body).unsettled_jobs;
+  if (job->settled && job != &records_[body].first_job) ++extras_of(body).unsettled_jobs;
+  job->settled = false;
+  job->was_refused = false;
+  const ExtrasId extras = records_[body].extras;
+  if (extras != kNone<ExtrasId> && extras_[extras].dead_letters > 0 && !job->awaits_dead_letter) {
+    job->awaits_dead_letter = true;
+    extras_[extras].awaiting.push_back(queue);
+  }
   if (job->fate != Fate::completed) job->fate = Fate::open;
   count_up(job->copies_in_broker);
 }
 
 void Ledger::copy_kept(Body body, QueueId queue) {
+  Job& kept = job(body, queue);
+  invariant(!kept.settled, "only a job without a fate has a copy to keep");
   ++copies_in_broker_;
-  count_up(job(body, queue).copies_in_broker);
+  count_up(kept.copies_in_broker);
 }
 
 void Ledger::copy_requeued(Body body, QueueId queue) {
   Job& again = job(body, queue);
+  invariant(again.copies_in_broker > 0, "the broker requeues only a copy that it holds");
   if (again.fate != Fate::completed) again.fate = Fate::open;
 }
 
@@ -142,6 +151,35 @@ void Ledger::copy_left(Body body, QueueId queue) {
   --copies_in_broker_;
   --left.copies_in_broker;
   copy_gone(body, left);
+}
+
+void Ledger::copy_refused(Body body, QueueId queue, Time now) {
+  Job& refused = job(body, queue);
+  refused.was_refused = true;
+  if (refused.awaits_dead_letter) extras_of(body).last_refusal = now;
+}
+
+void Ledger::dead_letter_left(Body body, QueueId queue, bool went_on, Time now) {
+  // A dead letter that came straight back has reopened its job.
+  Fate& fate = job(body, queue).fate;
+  if (fate == Fate::dead_letter) fate = went_on ? Fate::forwarded : Fate::discarded;
+  MessageExtras& extras = extras_of(body);
+  invariant(extras.dead_letters > 0, "a dead letter leaves its queue once");
+  // A refusal ends the message only if the dead letter left with it, and was not tried again.
+  if (--extras.dead_letters == 0) settle_awaiting(body, went_on && extras.last_refusal == now);
+  copy_left(body, queue);
+}
+
+void Ledger::settle_awaiting(Body body, bool refusals_are_final) {
+  std::vector<QueueId>& awaiting = extras_of(body).awaiting;
+  for (const QueueId queue : awaiting) {
+    Job& waited = job(body, queue);
+    waited.awaits_dead_letter = false;
+    if (waited.has_copies()) continue;
+    if (waited.was_refused && !refusals_are_final) foresee(body, queue, Fate::forwarded);
+    if (records_[body].claims == 0) settle(body, waited);
+  }
+  awaiting.clear();
 }
 
 // A dead letter is between jobs there. A producer's second copy adds nothing to the job it has.
@@ -179,6 +217,7 @@ void Ledger::copy_gone(Body body, Job& job) {
 }
 
 [[gnu::noinline]] void Ledger::last_copy_gone(Body body, Job& job) {
+  if (job.awaits_dead_letter) return;
   settle(body, job);
   free_if_dead(body);
 }
@@ -189,9 +228,12 @@ void Ledger::foresee(Body body, QueueId queue, Fate fate) {
 }
 
 void Ledger::settle(Body body, Job& job) {
+  invariant(!job.settled && !job.has_copies() && records_[body].claims == 0,
+            "a job is settled once, when nothing holds a copy of it");
   if (job.fate < Fate::forwarded) [[unlikely]] {
     invariant(job.fate == Fate::lost || job.fate == Fate::discarded, "every job has a fate");
-    listener_.ended_badly(body, job.queue, job.fate);
+    if (!job.has_failed) listener_.ended_badly(body, job.queue, job.fate);
+    job.has_failed = true;
   }
   job.settled = true;
   MessageRecord& record = records_[body];
@@ -208,7 +250,12 @@ void Ledger::settle(Body body, Job& job) {
 void Ledger::free_if_dead(Body body) {
   if (is_alive(body)) return;
   ExtrasId& extras = records_[body].extras;
-  if (extras != kNone<ExtrasId>) extras_.release(std::exchange(extras, kNone<ExtrasId>));
+  if (extras != kNone<ExtrasId>) {
+    invariant(extras_[extras].children.empty() && extras_[extras].dead_letters == 0 &&
+                  extras_[extras].awaiting.empty(),
+              "a message outlives its claims on children, and its dead letters");
+    extras_.release(std::exchange(extras, kNone<ExtrasId>));
+  }
   records_.release(body);
 }
 

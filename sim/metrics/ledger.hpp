@@ -61,6 +61,11 @@ class Ledger {
   void copy_kept(Body body, QueueId queue);
   void copy_requeued(Body body, QueueId queue);
   void copy_left(Body body, QueueId queue);
+  /// Of the copy that has just entered.
+  void copy_refused(Body body, QueueId queue, Time now);
+  /// A copy becomes a dead letter, which its queue holds until dead_letter_left().
+  void dead_letter_made(Body body) { ++extras_of(body).dead_letters; }
+  void dead_letter_left(Body body, QueueId queue, bool went_on, Time now);
   void entered_delay(Body body);
   void found_no_queue(Body body);
 
@@ -80,7 +85,7 @@ class Ledger {
   void adopt(Body parent, QueueId queue, Body child);
 
   [[nodiscard]] Unfinished unfinished(Time now) const;
-  /// Throws std::logic_error unless the books agree with what the broker and the consumers hold.
+  /// Throws std::logic_error unless the ledger agrees with what the broker and the consumers hold.
   /// It ticks the copies off, so the ledger is of no use afterwards.
   void audit(const engine::Broker& broker, std::uint64_t copies_in_consumers);
 
@@ -96,6 +101,7 @@ class Ledger {
   void last_copy_gone(Body body, Job& job);
   void settle_unclaimed(Body body);
   void settle(Body body, Job& job);
+  void settle_awaiting(Body body, bool refusals_are_final);
   void free_if_dead(Body body);
   [[noreturn]] void too_many_messages() const;
 

@@ -15,6 +15,8 @@ Unfinished Ledger::unfinished(Time now) const {
     if (!is_alive(Body{slot})) continue;
     std::uint64_t jobs = record.transit == Fate::forwarded ? 0 : 1;
     each_job(*this, Body{slot}, [&](const Job& job) {
+      // The dead letter that it awaits is counted, as a job of the queue that holds it.
+      if (job.awaits_dead_letter && !job.has_copies()) return;
       if (!job.settled && job.fate < Fate::forwarded) ++jobs;
     });
     found.jobs += jobs;
@@ -26,10 +28,15 @@ Unfinished Ledger::unfinished(Time now) const {
 void Ledger::audit(const engine::Broker& broker, std::uint64_t copies_in_consumers) {
   std::uint64_t booked_in_broker = 0;
   std::uint64_t booked_in_consumers = 0;
+  std::uint64_t dead_letters = 0;
   for (std::uint32_t slot = 0; slot < records_.slot_count(); ++slot) {
     const Body body{slot};
+    if (const ExtrasId extras = records_[body].extras; extras != kNone<ExtrasId>) {
+      dead_letters += extras_[extras].dead_letters;
+    }
     each_job(*this, body, [&](const Job& job) {
-      invariant(job.settled ? !job.has_copies() : job.has_copies() || records_[body].claims > 0,
+      const bool may_get_copy = records_[body].claims > 0 || job.awaits_dead_letter;
+      invariant(job.settled ? !job.has_copies() : job.has_copies() || may_get_copy,
                 "a job has been given its fate once it is nowhere, and no sooner");
       booked_in_broker += job.copies_in_broker;
       booked_in_consumers += job.copies_in_consumers;
@@ -47,8 +54,10 @@ void Ledger::audit(const engine::Broker& broker, std::uint64_t copies_in_consume
     invariant(booked > 0, "every copy in the broker is booked");
     --booked;
     --booked_in_broker;
+    if (copy.place == engine::Place::dead_letter) --dead_letters;
   });
   invariant(booked_in_broker == 0, "the broker holds every booked copy");
+  invariant(dead_letters == 0, "the ledger and the broker know the same dead letters");
 }
 
 }  // namespace brokersim

@@ -37,7 +37,13 @@ struct Job {
   std::uint16_t republished = 0;
   Fate fate = Fate::open;
   /// It has no fate left to count.
-  bool settled = true;
+  bool settled : 1 = true;
+  /// It has been counted as lost or discarded, and a later copy does not make that twice.
+  bool has_failed : 1 = false;
+  /// Its last copy came while a queue held a dead letter of the message, which may come again.
+  bool awaits_dead_letter : 1 = false;
+  /// The queue refused its last copy.
+  bool was_refused : 1 = false;
 
   [[nodiscard]] bool has_copies() const { return (copies_in_broker | copies_in_consumers) != 0; }
 };
@@ -66,6 +72,11 @@ struct MessageExtras {
   /// Jobs after the first, sorted by queue.
   std::vector<Job> jobs;
   std::uint32_t unsettled_jobs = 0;
+  /// Copies that have left a queue as dead letters, and that it still holds.
+  std::uint32_t dead_letters = 0;
+  /// The queues of the jobs that await those.
+  std::vector<QueueId> awaiting;
+  Time last_refusal = 0;
   /// Kept while the parent may be handled again, so that it then sends the same child again.
   std::vector<Child> children;
   ClientTime spent;

@@ -30,17 +30,19 @@ void Meters::bring_up_to(Time now) {
 }
 
 void Meters::absorb(const Meters& other) {
-  pair_meters(*this, other,
-              Overloaded{[](Count& into, const Count& from) { into += from; },
-                         [](TimeSum& into, const TimeSum& from) { into += from; },
-                         [](Mishaps& into, const Mishaps& from) { into.count += from.count; },
-                         [](auto& into, const auto& from) { into.absorb(from); }});
+  pair_meters(
+      *this, other,
+      Overloaded{[](Count& into, const Count& from) { into += from; },
+                 [](TimeSum& into, const TimeSum& from) { into += from; },
+                 [](WholeRunCount& into, const WholeRunCount& from) { into.count += from.count; },
+                 [](auto& into, const auto& from) { into.absorb(from); }});
 }
 
-void Meters::absorb_mishaps(const Meters& other) {
-  pair_meters(*this, other,
-              Overloaded{[](Mishaps& into, const Mishaps& from) { into.count += from.count; },
-                         [](auto&, const auto&) {}});
+void Meters::absorb_whole_run_counts(const Meters& other) {
+  pair_meters(
+      *this, other,
+      Overloaded{[](WholeRunCount& into, const WholeRunCount& from) { into.count += from.count; },
+                 [](auto&, const auto&) {}});
 }
 
 void Meters::reset() {

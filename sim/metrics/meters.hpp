@@ -16,8 +16,8 @@ namespace brokersim {
 
 using Count = std::uint64_t;
 
-/// A count of what must not be overlooked, and so includes the warm-up.
-struct Mishaps {
+/// A count that includes the warm-up, because no loss or duplicate may go unseen.
+struct WholeRunCount {
   Count count = 0;
 };
 
@@ -25,7 +25,7 @@ struct Mishaps {
 using TimeSum = double;
 
 struct TotalMeters {
-  Mishaps lost, lost_confirmed, duplicates;
+  WholeRunCount lost, lost_confirmed, duplicates;
   Count out_of_order = 0, out_of_order_by_key = 0, unroutable = 0;
   TimeSum in_producer = 0, in_buffer = 0, in_handling = 0;
 
@@ -46,7 +46,7 @@ struct ProducerMeters {
   std::string id;
   Count generated = 0, published = 0, confirmed = 0, nacked = 0, returned = 0, abandoned = 0;
   Count completed = 0, rpc_timeouts = 0;
-  Mishaps discarded;
+  WholeRunCount discarded;
   Level waiting, blocked_instances;
   Histogram confirm, latency, lateness, rpc;
 
@@ -86,7 +86,7 @@ struct QueueMeters {
   std::string id;
   Count enqueued = 0, delivered = 0, redelivered = 0, acked = 0;
   Count expired = 0, dropped = 0, rejected = 0, dead_lettered = 0;
-  Mishaps lost;
+  WholeRunCount lost;
   Level ready, unacked, unavailable;
   Histogram wait;
   /// Since time zero, whatever the window: what an autoscaler reads.
@@ -193,7 +193,7 @@ struct Meters {
 
   void bring_up_to(Time now);
   void absorb(const Meters& other);
-  void absorb_mishaps(const Meters& other);
+  void absorb_whole_run_counts(const Meters& other);
   void reset();
 };
 

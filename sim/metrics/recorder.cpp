@@ -189,6 +189,7 @@ void Recorder::removed(const engine::Removal& removal) {
   QueueMeters& meters = meters_of(removal.queue);
   if (removal.from == Place::arriving) {
     ledger_.copy_entered(removal.body, removal.queue);
+    ledger_.copy_refused(removal.body, removal.queue, scheduler_.now());
   } else {
     (removal.from == Place::ready ? meters.ready : meters.unacked).add(-1, scheduler_.now());
   }
@@ -209,7 +210,8 @@ void Recorder::removed(const engine::Removal& removal) {
     case RemovalReason::deleted: break;
   }
   ledger_.foresee(removal.body, removal.queue, fate);
-  if (!removal.dead_lettering) ledger_.copy_left(removal.body, removal.queue);
+  if (removal.dead_lettering) return ledger_.dead_letter_made(removal.body);
+  ledger_.copy_left(removal.body, removal.queue);
 }
 
 void Recorder::held(const engine::Copy& copy) {
@@ -232,10 +234,7 @@ void Recorder::released(const engine::Copy& copy, bool went_on) {
   }
   if (copy.place == Place::dead_letter) {
     if (went_on) ++meters_of(copy.queue).dead_lettered;
-    // A dead letter that came straight back has reopened its job.
-    Fate& fate = ledger_.job(copy.body, copy.queue).fate;
-    if (fate == Fate::dead_letter) fate = went_on ? Fate::forwarded : Fate::discarded;
-    return ledger_.copy_left(copy.body, copy.queue);
+    return ledger_.dead_letter_left(copy.body, copy.queue, went_on, scheduler_.now());
   }
   if (copy.place == Place::delay) {
     meters_of(copy.exchange)->delayed.add(-1, scheduler_.now());

@@ -29,7 +29,7 @@ class Reporter {
   }
 
   void add(const std::string& name, Count count) { add(name, static_cast<double>(count)); }
-  void add(const std::string& name, Mishaps mishaps) { add(name, mishaps.count); }
+  void add(const std::string& name, WholeRunCount whole) { add(name, whole.count); }
 
   void add(const std::string& name, const Level& level) {
     add(name + ".mean", level.area() / static_cast<double>(length_));

@@ -104,7 +104,7 @@ class Simulation {
       if (last_completion) window.last_completion = last_completion;
       if (now == window.period.to) window.unfinished = world_.ledger().unfinished(now);
     }
-    if (now <= scenario_.warmup) windows_.front().meters.absorb_mishaps(meters);
+    if (now <= scenario_.warmup) windows_.front().meters.absorb_whole_run_counts(meters);
     recorder.sampler().carry_over(now);
     trend_.carry_over(now);
     meters.reset();

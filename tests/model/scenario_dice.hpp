@@ -116,7 +116,8 @@ class ScenarioDice {
     if (random_.chance(0.15)) {
       return fmt::format("  - {{{}, {}}}\n", when, one_of({"purge: queues.a", "delete: queues.b"}));
     }
-    std::string action = one_of({"set: {network.latency: 300ms}", "set: {producers.r.count: 3}"});
+    std::string action = one_of({"set: {network.latency: 300ms}", "set: {producers.r.count: 3}",
+                                 "set: {resources.db.capacity: 1}"});
     if (random_.chance(0.8)) {
       action = one_of({"crash: ", "stop: ", "freeze: "});
       action += one_of({"consumers.*", "producers.*", "consumers.c, count: 1"});

@@ -79,7 +79,7 @@ TEST_CASE("an expectation can look at its own window of time") {
   CHECK(holds == std::vector{true, false, true, true, false});
 }
 
-TEST_CASE("the warm-up is left out of everything but mishaps") {
+TEST_CASE("the warm-up is left out of everything but losses, discards and duplicates") {
   const Outcome run =
       with_timeline("{at: 10s, purge: queues.q}", {"consumers.c.start=10.05s", "warmup=50s"});
   CHECK(run["total.completed"] == 500);

@@ -1,5 +1,6 @@
 #include "sim/model/consumer/resource.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace brokersim {
@@ -27,21 +28,28 @@ Resource::Resource(World& world, const ResourceSpec& spec, ResourceMeters& meter
   if (lease.state_ == Lease::State::waiting) leave_line(lease);
   const bool was_holding = std::exchange(lease.state_, Lease::State::none) == Lease::State::holding;
   if (!was_holding || lease.number_ != era_) return false;
-  meters_.slots.busy.add(-1, world_.now());
+  count_busy(-1);
   serve_line();
   return true;
 }
 
 void Resource::set_capacity(std::uint32_t capacity) {
-  meters_.slots.present.add(std::int64_t{capacity} - capacity_, world_.now());
   capacity_ = capacity;
+  count_busy(0);
   serve_line();
+}
+
+// A slot that a cut in capacity takes away is present until its holder lets go of it.
+void Resource::count_busy(std::int64_t change) {
+  CapacityMeters& slots = meters_.slots;
+  slots.busy.add(change, world_.now());
+  slots.present.set(std::max<std::int64_t>(capacity_, slots.busy.value()), world_.now());
 }
 
 void Resource::grant(Lease& lease) {
   lease.state_ = Lease::State::holding;
   lease.number_ = era_;
-  meters_.slots.busy.add(1, world_.now());
+  count_busy(1);
   lease.answered(Answer::granted);
 }
 
@@ -66,7 +74,7 @@ void Resource::knock_over(Duration down_for) {
   ++meters_.overloads;
   ++era_;
   down_until_ = world_.now() + down_for;
-  meters_.slots.busy.add(-meters_.slots.busy.value(), world_.now());
+  count_busy(-meters_.slots.busy.value());
   while (!line_.empty()) take_first_waiter().answered(Answer::down);
 }
 

@@ -45,6 +45,7 @@ class Resource {
     Time since = 0;
   };
 
+  void count_busy(std::int64_t change);
   void grant(Lease& lease);
   Lease& take_first_waiter();
   void leave_line(Lease& lease);
