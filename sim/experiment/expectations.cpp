@@ -68,6 +68,8 @@ CheckedExpectation check_expectation(const Expectation& expectation, const Metri
     bound.values.assign(metric.values.size(), *number);
   } else {
     bound = *metrics.find(std::get<std::string>(expectation.bound));
+    bound.value *= expectation.share_of_bound;
+    for (double& value : bound.values) value *= expectation.share_of_bound;
   }
 
   const double ci95 = estimate_paired_difference(metric.values, bound.values).ci95;

@@ -24,6 +24,7 @@ struct YamlNode {
   std::string key;
   Origin origin;
   Origin key_origin;
+  bool key_quoted = false;
 
   static YamlNode plain(std::string text);
   /// A scalar that reads back as this text, quoted only if it would otherwise not.

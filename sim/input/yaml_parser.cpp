@@ -216,7 +216,9 @@ class TreeBuilder final : public YAML::EventHandler {
                     "keep one of them");
     } else {
       if (value.is_list()) charge({0, key.text.size() * weight_of(value).nodes, 0}, key.origin);
-      map.node.add(key.text, std::move(value)).key_origin = key.origin;
+      YamlNode& entry = map.node.add(key.text, std::move(value));
+      entry.key_origin = key.origin;
+      entry.key_quoted = key.quoted;
     }
   }
 

@@ -33,10 +33,15 @@ std::string scalar_text(const std::string& text, bool quoted) {
   return emitter.c_str();
 }
 
+/// Quotes matter where a key stands for a value, as in the weights of a header.
+std::string key_text(const YamlNode& entry) {
+  return scalar_text(entry.key, entry.key_quoted && YamlNode::string(entry.key).quoted);
+}
+
 void write_block(const YamlNode& node, std::size_t indent, std::string& out) {
   for (const YamlNode& child : node.children) {
     const std::string lead =
-        std::string(indent, ' ') + (node.is_map() ? scalar_text(child.key, false) + ":" : "-");
+        std::string(indent, ' ') + (node.is_map() ? key_text(child) + ":" : "-");
     const std::string line = to_yaml_line(child);
     const bool is_section =
         indent == 0 && !child.children.empty() && !child.children.front().is_scalar();
@@ -62,7 +67,7 @@ std::string to_yaml_line(const YamlNode& node) {
   std::string line(1, node.is_map() ? '{' : '[');
   for (const YamlNode& child : node.children) {
     if (line.size() > 1) line += ", ";
-    if (node.is_map()) line += scalar_text(child.key, false) + ": ";
+    if (node.is_map()) line += key_text(child) + ": ";
     line += to_yaml_line(child);
   }
   return line + (node.is_map() ? '}' : ']');

@@ -34,7 +34,8 @@ MessageClass::MessageClass(std::uint32_t number, MessageSpec spec, const Trace* 
       trace_(trace),
       is_held_(spec_.hold.mean() > 0),
       is_varied_(trace != nullptr || spec_.routing_key.keys.size() > 1 ||
-                 !spec_.size.is_constant() || spec_.priority || spec_.expiration || spec_.delay) {
+                 !spec_.size.is_constant() || spec_.priority || spec_.expiration || spec_.delay ||
+                 !spec_.varied_headers.empty()) {
   for (const std::string& key : spec_.routing_key.keys) keys_.push_back(broker.intern(key));
   if (!spec_.routing_key.weights.empty()) key_choice_.emplace(spec_.routing_key.weights);
   if (trace != nullptr) {
@@ -44,7 +45,9 @@ MessageClass::MessageClass(std::uint32_t number, MessageSpec spec, const Trace* 
   message_.mandatory = spec_.mandatory;
   message_.persistent = spec_.persistent;
   if (!is_varied_) draw_properties({});
-  if (!spec_.headers.empty()) {
+  if (!spec_.varied_headers.empty()) {
+    headers_ = std::make_unique<HeaderChooser>(spec_);
+  } else if (!spec_.headers.empty()) {
     message_.properties =
         std::make_shared<const engine::Properties>(engine::Properties{.headers = spec_.headers});
   }
@@ -103,6 +106,7 @@ engine::Symbol MessageClass::routing_key(const Identity& identity) const {
 void MessageClass::draw_properties(const Identity& identity) {
   message_.routing_key = routing_key(identity);
   message_.size_bytes = size_bytes(identity);
+  if (headers_) message_.properties = headers_->properties_of(identity);
   const auto value_of = [&](auto column, const std::optional<Distribution>& setting,
                             Purpose purpose) {
     const auto cell = recorded(trace_, column, identity.sequence);

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <vector>
 
 #include "engine/broker.hpp"
 #include "sim/kernel/weighted_choice.hpp"
 #include "sim/metrics/ledger.hpp"
+#include "sim/model/header_chooser.hpp"
 #include "sim/scenario/spec/producer.hpp"
 
 namespace brokersim {
@@ -72,6 +75,8 @@ class MessageClass {
   std::optional<WeightedChoice> key_choice_;
   std::vector<engine::Symbol> trace_keys_;
   engine::Message message_;
+  /// Null unless a header varies.
+  std::unique_ptr<HeaderChooser> headers_;
 };
 
 /// AMQP counts expirations and delays in whole milliseconds.

@@ -14,7 +14,13 @@ std::string trace_refusal(const std::string& csv) {
 }
 
 std::vector<double> samples_of(const std::string& csv, const std::string& column = "") {
-  return read_samples(Folder().write("s.csv", csv), {Measure::duration, "work", column}, {});
+  return read_samples(Folder().write("s.csv", csv), {Measure::duration, "work", column}, {}).values;
+}
+
+std::string text_of(const std::vector<Doubt>& doubts) {
+  std::string text;
+  for (const Doubt& doubt : doubts) text += std::to_string(doubt.line) + ": " + doubt.text + "\n";
+  return text;
 }
 
 TEST_CASE("A trace as people export it gives the clean file's messages") {
@@ -74,8 +80,70 @@ TEST_CASE("An ambiguous or broken trace is refused with its line") {
 }
 
 TEST_CASE("A column that looks like a known one is not ignored silently") {
-  CHECK(read_trace(Folder().write("t.csv", "time_ms,work_s,host\n1,2,a\n"), {}).doubts ==
-        std::vector<std::string>{"the column \"work_s\" is ignored; did you mean work_ms?"});
+  CHECK(text_of(read_trace(Folder().write("t.csv", "time_ms,work_s,host\n1,2,a\n"), {}).doubts) ==
+        "1: the column \"work_s\" is ignored; did you mean work_ms?\n");
+}
+
+TEST_CASE("A summary row is skipped with a warning") {
+  const std::string rows =
+      GENERATE(as<std::string>(), "a,1,10\nb,2,30\nTotal,3,40", "a,1,10\nb,2,30\n\nTOTAL:,,40",
+               "Total (ms),3,40\na,1,10\nb,2,30",
+               "a,1,10\na Total,1,10\nb,2,30\nb Total,2,30\nGrand Total,3,40",
+               "a,1,10\nb,2,30\nsum,3,40\nAverage,1.5,20\nMax,2,30", "a,1,10\nb,2,30\n,Total,40",
+               "a,1,10\nb,2,30\nSumme,3,40", "a,1,10\nb,2,30\nTotal time,3,40");
+  INFO(rows);
+  Folder folder;
+  const auto file = folder.write("t.csv", "job,time_ms,work_ms\n" + rows);
+  const SamplesFile samples = read_samples(file, {Measure::duration, "work", ""}, {});
+  CHECK(samples.values == std::vector<double>{10e6, 30e6});
+  check_holds(text_of(samples.doubts), "summary row, which is skipped");
+  const TraceFile trace = read_trace(file, {});
+  CHECK(trace.trace.work == std::vector<Duration>{10'000'000, 30'000'000});
+  check_holds(text_of(trace.doubts), "summary row, which is skipped");
+}
+
+TEST_CASE("A row that only may be a summary is kept") {
+  const auto read = [](const std::string& csv) {
+    return read_samples(Folder().write("s.csv", csv), {Measure::duration, "work", ""}, {});
+  };
+  const SamplesFile named = read("job,work_ms\nmax,1\nb,2\nmax,7\n");
+  CHECK(named.values.size() == 3);
+  check_holds(text_of(named.doubts), "2: \"max\" (the first of 2) may mark a summary row");
+  const SamplesFile unlabelled = read("work_ms\n12.5\n180\n7\n199.5\n");
+  CHECK(unlabelled.values.size() == 4);
+  check_holds(text_of(unlabelled.doubts), "5: the last value is the sum");
+  CHECK(read("job,work_ms\nrequests_total,1\nsummer,2\ntotality,9\n").doubts.empty());
+  const TraceFile keys =
+      read_trace(Folder().write("t.csv", "time_ms,routing_key\n0,a\n1,total\n"), {});
+  CHECK(keys.trace.time.size() == 2);
+  CHECK(keys.doubts.empty());
+}
+
+TEST_CASE("A mark for a missing value is never read silently") {
+  const std::string mark = GENERATE(as<std::string>(), "NaN", "nan", "n/a", "NA", "null", "NULL",
+                                    "#N/A", "#DIV/0!", "None", "<NA>", "-", "\\N");
+  INFO(mark);
+  Folder folder;
+  const auto file = folder.write("t.csv", "time_ms,work_ms\n0,5\n1," + mark + "\n");
+  const TraceFile trace = read_trace(file, {});
+  CHECK(trace.trace.work == std::vector<Duration>{5'000'000, Trace::kBlank});
+  check_holds(text_of(trace.doubts), "in work_ms is no value");
+  for (const auto& list : {file, folder.write("s.csv", mark + "\n5ms\n")}) {
+    const SamplesFile samples = read_samples(list, {Measure::duration, "work", ""}, {});
+    CHECK(samples.values == std::vector<double>{5e6});
+    check_holds(text_of(samples.doubts), "is left out");
+  }
+  check_holds(trace_refusal("time_ms\n0\n" + mark + "\n"), "t.csv:3:1:");
+}
+
+TEST_CASE("A blank work_ms is a doubt only if it becomes 0 ms") {
+  Folder folder;
+  folder.write("t.csv", "time_ms,work_ms\n0,5\n1,\n");
+  const auto warnings = [&](const std::string& more) {
+    return digest(folder.scenario("producers: {p: {trace: t.csv" + more + "}}").load().warnings);
+  };
+  CHECK(warnings("") == "missing-value producers.p.trace");
+  CHECK(warnings(", work: 5ms").empty());
 }
 
 TEST_CASE("Samples take their unit from the value or from the header") {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <tuple>
@@ -19,6 +20,8 @@ struct Destination {
   engine::Table headers;
   std::vector<QueueId> queues;
   std::uint64_t revision = 0;
+  /// Their address is part of its key, so no other properties may be given that address.
+  std::shared_ptr<const engine::Properties> properties;
 };
 
 struct RealQueue {

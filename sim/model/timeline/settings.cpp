@@ -1,8 +1,11 @@
 #include "sim/model/timeline/settings.hpp"
 
+#include <algorithm>
+#include <type_traits>
 #include <utility>
 
 #include "engine/core/invariant.hpp"
+#include "engine/core/overloaded.hpp"
 
 namespace brokersim {
 namespace {
@@ -12,14 +15,96 @@ Undo assign(T& field, const T& value) {
   return [&field, before = std::exchange(field, value)] { field = before; };
 }
 
+void copy_part(const setting::Policy::Part& part, const engine::Policy& from, engine::Policy& to) {
+  if (part.field == "pattern") {
+    to.pattern = from.pattern;
+  } else if (part.field == "apply-to") {
+    to.apply_to = from.apply_to;
+  } else if (part.field == "priority") {
+    to.priority = from.priority;
+  } else if (part.key.empty()) {
+    to.definition = from.definition;
+  } else if (const engine::Field* value = engine::find(from.definition, part.key)) {
+    engine::set(to.definition, part.key, *value);
+  } else {
+    std::erase_if(to.definition, [&](const auto& entry) { return entry.first == part.key; });
+  }
+}
+
+std::optional<PolicySpec> policy_after(const setting::Policy& change,
+                                       std::optional<PolicySpec> before) {
+  if (change.removed) return std::nullopt;
+  if (!before || change.parts.empty()) return change.value;
+  for (const auto& part : change.parts) copy_part(part, change.value.policy, before->policy);
+  return before;
+}
+
 }  // namespace
 
 Settings::Settings(World& world, Cast& cast) : world_(world), cast_(cast) {
   for (const PolicySpec& policy : world.scenario.topology.policies) policies_[policy.id] = policy;
 }
 
-Undo Settings::apply(const Setting& setting) {
-  return std::visit([this](const auto& one) { return change(one); }, setting);
+Undo Settings::begin(const SettingChange& change) {
+  const Time since = world_.now();
+  for (const Setting& setting : change.settings) {
+    Variable& variable = variable_of(setting);
+    // An entry that repeats outlasts its own earlier turn, which therefore no longer matters.
+    std::erase_if(variable.overrides, [&](const Override& old) { return old.setting == &setting; });
+    variable.overrides.push_back({&setting, since});
+    uncommitted_.push_back(&variable);
+  }
+  return [this, &change, since] {
+    for (const Setting& setting : change.settings) {
+      Variable& variable = variable_of(setting);
+      if (std::erase(variable.overrides, Override{&setting, since}) > 0) {
+        uncommitted_.push_back(&variable);
+      }
+    }
+  };
+}
+
+void Settings::commit() {
+  for (Variable* variable : std::exchange(uncommitted_, {})) update(*variable);
+}
+
+Settings::Variable& Settings::variable_of(const Setting& setting) {
+  const auto owner = [this]<typename Kind>(const Kind& one) -> const void* {
+    if constexpr (std::is_same_v<Kind, setting::Policy>) {
+      return &policies_[one.value.id];
+    } else if constexpr (std::is_same_v<Kind, setting::Count>) {
+      return &cast_.group(one.client);
+    } else if constexpr (requires { one.client; }) {
+      // Clients that share a connection share these.
+      return &cast_.group(one.client).network_settings();
+    } else if constexpr (requires { one.producer; }) {
+      return &cast_.producers[one.producer];
+    } else if constexpr (requires { one.consumer; }) {
+      return &cast_.consumers[one.consumer];
+    } else {
+      return &cast_.resources[one.resource];
+    }
+  };
+  return variables_[{setting.index(), std::visit(owner, setting)}];
+}
+
+void Settings::update(Variable& variable) {
+  if (variable.overrides.empty()) {
+    variable.applied = {};
+    if (const Undo restore = std::exchange(variable.restore, nullptr)) restore();
+    return;
+  }
+  const Override latest = variable.overrides.back();
+  // A policy is made up of all the changes in force, so it may differ though the latest does not.
+  const bool is_policy = std::holds_alternative<setting::Policy>(*latest.setting);
+  if (std::exchange(variable.applied, latest) == latest && !is_policy) return;
+  Undo undo = std::visit(
+      Overloaded{
+          [&](const setting::Rate& rate) { return change(rate, latest.since); },
+          [&](const setting::Policy& one) { return change(one.value.id, variable.overrides); },
+          [this](const auto& other) { return this->change(other); }},
+      *latest.setting);
+  if (!variable.restore) variable.restore = std::move(undo);
 }
 
 Undo Settings::change(const setting::Count& count) {
@@ -37,9 +122,9 @@ Undo Settings::change(const setting::Bandwidth& bandwidth) {
   return assign(cast_.group(bandwidth.client).network_settings().bytes_per_second, bandwidth.value);
 }
 
-Undo Settings::change(const setting::Rate& rate) {
+Undo Settings::change(const setting::Rate& rate, Time since) {
   ProducerGroup& group = cast_.producers[rate.producer];
-  auto before = group.set_curve(std::make_shared<const RateCurve>(rate.value, world_.now()));
+  auto before = group.set_curve(std::make_shared<const RateCurve>(rate.value, since));
   return [&group, before = std::move(before)] { group.set_curve(before); };
 }
 
@@ -84,27 +169,36 @@ Undo Settings::change(const setting::Capacity& capacity) {
   return [&resource, before] { resource.set_capacity(before); };
 }
 
-Undo Settings::change(const setting::Policy& policy) {
-  const std::string& id = policy.value.id;
-  auto before = put_policy(id, policy.removed ? std::nullopt : std::optional(policy.value));
-  return [this, &id, before = std::move(before)] { put_policy(id, before); };
+Undo Settings::change(const std::string& policy_id, const std::vector<Override>& overrides) {
+  const std::vector<PolicySpec>& written = world_.scenario.topology.policies;
+  const auto found = std::ranges::find(written, policy_id, &PolicySpec::id);
+  const auto original = found != written.end() ? std::optional(*found) : std::nullopt;
+
+  std::optional<PolicySpec> policy = original;
+  for (const Override& one : overrides) {
+    policy = policy_after(std::get<setting::Policy>(*one.setting), std::move(policy));
+  }
+  // Changes that are each valid may contradict one another. The latest then holds alone.
+  const bool accepted =
+      put_policy(policy_id, policy) ||
+      put_policy(policy_id, std::get<setting::Policy>(*overrides.back().setting).value);
+  invariant(accepted, "the loader lets only valid policies through");
+  return [this, &policy_id, original] { put_policy(policy_id, original); };
 }
 
-std::optional<PolicySpec> Settings::put_policy(const std::string& id,
-                                               std::optional<PolicySpec> policy) {
+bool Settings::put_policy(const std::string& id, const std::optional<PolicySpec>& policy) {
   engine::Broker& broker = world_.broker();
+  if (policy && !broker.set_policy(broker.vhost(policy->vhost), policy->policy).ok()) return false;
   std::optional<PolicySpec>& current = policies_[id];
-  if (policy) {
-    const bool accepted = broker.set_policy(broker.vhost(policy->vhost), policy->policy).ok();
-    invariant(accepted, "the loader lets only valid policies through");
-  }
   const bool is_replaced = policy && current && policy->vhost == current->vhost &&
-                           policy->policy.name == current->policy.name;
+                           policy->policy.name == current->policy.name &&
+                           policy->policy.is_operator_policy == current->policy.is_operator_policy;
   if (current && !is_replaced) {
     broker.clear_policy(broker.vhost(current->vhost), current->policy.name,
                         current->policy.is_operator_policy);
   }
-  return std::exchange(current, std::move(policy));
+  current = policy;
+  return true;
 }
 
 }  // namespace brokersim

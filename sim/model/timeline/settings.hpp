@@ -1,9 +1,12 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "sim/model/cast.hpp"
 
@@ -12,18 +15,41 @@ namespace brokersim {
 /// Puts back what the timeline changed.
 using Undo = std::function<void()>;
 
-/// Changes the settings of a running simulation.
+/// Changes the settings of a running simulation. Each has the value of the latest change that is
+/// still in force, or else the scenario's.
 class Settings {
  public:
   Settings(World& world, Cast& cast);
 
-  Undo apply(const Setting& setting);
+  /// Puts the change in force until the result is called. Neither has an effect before commit().
+  Undo begin(const SettingChange& change);
+  /// Gives each setting its new value in one step, so that the model sees none in between.
+  void commit();
 
  private:
+  struct Override {
+    const Setting* setting = nullptr;
+    Time since = 0;
+
+    bool operator==(const Override&) const = default;
+  };
+
+  /// One value that the timeline changes.
+  struct Variable {
+    /// Those in force, the latest last.
+    std::vector<Override> overrides;
+    Override applied;
+    /// Brings back the scenario's value. Empty while it has that value.
+    Undo restore;
+  };
+
+  Variable& variable_of(const Setting& setting);
+  void update(Variable& variable);
+
   Undo change(const setting::Count& count);
   Undo change(const setting::Latency& latency);
   Undo change(const setting::Bandwidth& bandwidth);
-  Undo change(const setting::Rate& rate);
+  Undo change(const setting::Rate& rate, Time since);
   Undo change(const setting::Work& work);
   Undo change(const setting::Poison& poison);
   Undo change(const setting::Speed& speed);
@@ -31,16 +57,19 @@ class Settings {
   Undo change(const setting::FailureChance& chance);
   Undo change(const setting::ForgetAckChance& chance);
   Undo change(const setting::Capacity& capacity);
-  Undo change(const setting::Policy& policy);
+  Undo change(const std::string& policy_id, const std::vector<Override>& overrides);
 
-  /// Returns the policy that had the id before.
   /// Both the change and its undoing void the handling times that were drawn ahead.
   Undo retime(ConsumerSettings& consumer, Undo undo) const;
-  std::optional<PolicySpec> put_policy(const std::string& id, std::optional<PolicySpec> policy);
+  /// False, with nothing changed, if the broker refuses the policy.
+  bool put_policy(const std::string& id, const std::optional<PolicySpec>& policy);
 
   World& world_;
   Cast& cast_;
   std::map<std::string, std::optional<PolicySpec>> policies_;
+  /// By the kind of setting and the object that has it.
+  std::map<std::pair<std::size_t, const void*>, Variable> variables_;
+  std::vector<Variable*> uncommitted_;
 };
 
 }  // namespace brokersim

@@ -1,7 +1,9 @@
 #include "sim/model/timeline/timeline.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
+
 #include "sim/model/cluster/cluster.hpp"
 #include "sim/model/stand_in.hpp"
 
@@ -25,30 +27,49 @@ Timeline::Timeline(World& world, Cast& cast) : world_(world), cast_(cast), setti
   }
 }
 
+Timeline::Instant& Timeline::instant_at(Time time) {
+  const auto [entry, is_new] = instants_.try_emplace(time);
+  if (is_new) world_.scheduler.schedule_first(time, call<&Timeline::play_instant>(this));
+  return entry->second;
+}
+
 void Timeline::schedule(std::uint32_t cue, Time at) {
-  if (at < kNever) world_.scheduler.schedule_first(at, call<&Timeline::play>(this, cue));
+  if (at < kNever) instant_at(at).beginning.push_back(cue);
+}
+
+// Entries begin before others end, so that two which touch leave no gap between them.
+void Timeline::play_instant() {
+  Instant instant = std::move(instants_.extract(instants_.begin()).mapped());
+  std::ranges::sort(instant.beginning);
+  std::vector<std::uint32_t> freezes;
+  for (const std::uint32_t cue : instant.beginning) {
+    // Only a running client can freeze, so an outage that ends now must end first.
+    const auto* fault = std::get_if<ClientFault>(&cues_[cue].entry.action);
+    if (fault != nullptr && fault->kind == ClientFault::Kind::freeze && !instant.ending.empty()) {
+      freezes.push_back(cue);
+    } else {
+      play(cue);
+    }
+  }
+  for (const Undo& undo : instant.ending) undo();
+  settings_.commit();
+  for (const std::uint32_t cue : freezes) play(cue);
 }
 
 void Timeline::play(std::uint32_t cue) {
   const TimelineEntry& entry = cues_[cue].entry;
   const Time now = world_.now();
+  if (!std::holds_alternative<SettingChange>(entry.action)) settings_.commit();
   std::vector<Undo> undos =
       std::visit([&](const auto& action) { return perform(action, cues_[cue]); }, entry.action);
 
   std::optional<Time> until;
   if (entry.length) {
     until = now + *entry.length;
-    const EffectId effect = effects_.acquire();
-    effects_[effect] = std::move(undos);
-    world_.scheduler.schedule_first(*until, call<&Timeline::undo>(this, effect));
+    std::ranges::move(undos, std::back_inserter(instant_at(*until).ending));
   }
   if (marks_.size() < kMostMarks) marks_.push_back({now, until, entry.label});
   schedule(cue, now + cues_[cue].draw_gap());
-}
-
-void Timeline::undo(EffectId effect) {
-  for (const Undo& step : std::exchange(effects_[effect], {})) step();
-  effects_.release(effect);
 }
 
 std::vector<Undo> Timeline::perform(const ClientFault& fault, Cue& cue) {
@@ -72,10 +93,12 @@ std::vector<Client*> Timeline::victims(const ClientGroup& group, const ClientFau
                                        Cue& cue) {
   std::vector<Client*> clients = group.employed();
   if (!fault.count) return clients;
-  std::erase_if(clients, [](const Client* client) { return !client->is_running(); });
+  // If too few are running, the rest of the count keeps others down for this entry's time too.
+  const std::size_t running =
+      clients.size() - std::ranges::stable_partition(clients, &Client::is_running).size();
   const std::size_t count = std::min<std::size_t>(*fault.count, clients.size());
-  for (std::size_t i = 0; cue.entry.every && i < count; ++i) {
-    std::swap(clients[i], clients[i + cue.random.below(clients.size() - i)]);
+  for (std::size_t i = 0; cue.entry.every && i < std::min(count, running); ++i) {
+    std::swap(clients[i], clients[i + cue.random.below(running - i)]);
   }
   clients.resize(count);
   return clients;
@@ -115,11 +138,7 @@ std::vector<Undo> Timeline::perform(const NodeAlarm& alarm, Cue& cue) {
 }
 
 std::vector<Undo> Timeline::perform(const SettingChange& change, Cue& /*cue*/) {
-  std::vector<Undo> undos;
-  for (const Setting& setting : change.settings) undos.push_back(settings_.apply(setting));
-  // Last first, in case two of them change the same value.
-  std::ranges::reverse(undos);
-  return undos;
+  return {settings_.begin(change)};
 }
 
 }  // namespace brokersim

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <vector>
 
-#include "engine/core/pool.hpp"
 #include "sim/model/replication.hpp"
 #include "sim/model/timeline/settings.hpp"
 
@@ -17,8 +17,6 @@ class Timeline {
   std::vector<TimelineMark> take_marks() { return std::move(marks_); }
 
  private:
-  enum class EffectId : std::uint32_t {};
-
   /// One entry, with the stream that draws its times and targets.
   struct Cue {
     const TimelineEntry& entry;
@@ -31,9 +29,16 @@ class Timeline {
     std::vector<T> choose(const std::vector<T>& targets);
   };
 
+  /// The entries that begin at one instant, and what ends at it.
+  struct Instant {
+    std::vector<std::uint32_t> beginning;
+    std::vector<Undo> ending;
+  };
+
+  Instant& instant_at(Time time);
   void schedule(std::uint32_t cue, Time at);
+  void play_instant();
   void play(std::uint32_t cue);
-  void undo(EffectId effect);
 
   std::vector<Undo> perform(const ClientFault& fault, Cue& cue);
   std::vector<Undo> perform(const QueueOperation& operation, Cue& cue);
@@ -47,7 +52,7 @@ class Timeline {
   Cast& cast_;
   Settings settings_;
   std::vector<Cue> cues_;
-  Pool<EffectId, std::vector<Undo>> effects_;
+  std::map<Time, Instant> instants_;
   std::vector<TimelineMark> marks_;
 };
 

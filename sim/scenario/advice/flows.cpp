@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sim/scenario/advice/message_kinds.hpp"
 #include "sim/scenario/survey.hpp"
 
 namespace brokersim {
@@ -47,7 +48,7 @@ class FlowFinder {
     follow(std::move(flow), producer.client.vhost, message.exchange,
            replayed != nullptr ? keys_of_trace(*replayed->trace, message.routing_key)
                                : message.routing_key,
-           message.headers);
+           message);
   }
 
   void add(const ConsumerSpec& consumer) {
@@ -57,7 +58,7 @@ class FlowFinder {
       const MessageSpec& message = consumer.publishes[i];
       parents_.emplace(flows_.size(), &consumer);
       follow(flow_of(fmt::format("{}.publishes.{}", subject, i), message), vhost, message.exchange,
-             message.routing_key, message.headers);
+             message.routing_key, message);
     }
     if (const auto& retry = consumer.retry; retry && retry->via) {
       Flow flow{.subject = subject + ".retry"};
@@ -110,20 +111,15 @@ class FlowFinder {
   }
 
   void follow(Flow flow, const std::string& vhost, const std::string& exchange,
-              const RoutingKeys& keys, const engine::Table& headers) {
-    constexpr std::size_t kMostKeysTried = 10'000;
-    const std::size_t tried = std::min(keys.keys.size(), kMostKeysTried);
-    const auto weight = [&](std::size_t i) { return keys.weights.empty() ? 1 : keys.weights[i]; };
-    double total = 0;
-    for (std::size_t i = 0; i < tried; ++i) total += weight(i);
-    for (std::size_t i = 0; i < tried; ++i) {
-      if (weight(i) == 0) continue;
-      RoutingProbe::Route route = probe_.route(vhost, exchange, keys.keys[i], headers);
-      for (const std::size_t queue : route.queues) flow.shares[queue] += weight(i) / total;
-      if (!route.queues.empty()) continue;
-      flow.unroutable_share += weight(i) / total;
-      if (!flow.dead_end) flow.dead_end.emplace(keys.keys[i], std::move(route));
-    }
+              const RoutingKeys& keys, const MessageSpec& message) {
+    const auto route_one = [&](const std::string& key, const engine::Table& headers, double share) {
+      RoutingProbe::Route route = probe_.route(vhost, exchange, key, headers);
+      for (const std::size_t queue : route.queues) flow.shares[queue] += share;
+      if (!route.queues.empty()) return;
+      flow.unroutable_share += share;
+      if (!flow.dead_end) flow.dead_end.emplace(key, std::move(route));
+    };
+    for_each_message_kind(keys, message, route_one);
     flows_.push_back(std::move(flow));
   }
 

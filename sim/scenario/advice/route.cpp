@@ -15,7 +15,7 @@
 #include "sim/scenario/advice/routing_probe.hpp"
 #include "sim/scenario/definitions/definitions.hpp"
 #include "sim/scenario/limits.hpp"
-#include "sim/scenario/load/topology_items.hpp"
+#include "sim/scenario/load/field_values.hpp"
 #include "sim/scenario/scenario_file.hpp"
 
 namespace brokersim {
@@ -37,7 +37,7 @@ engine::Table parse_headers(const std::vector<std::string>& headers) {
     const Override entry = parse_override(header, "--header");
     map.set(entry.path, parse_yaml_value(entry.value, entry.origin));
   }
-  return as_arguments(map);
+  return as_headers(map);
 }
 
 /// The virtual host and the name of the exchange that the question means.

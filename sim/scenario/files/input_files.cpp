@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "sim/input/scalars.hpp"
@@ -20,6 +21,11 @@ std::shared_ptr<const Contents> cached(
 }
 
 }  // namespace
+
+Warning warning_of(const Doubt& doubt, const YamlNode& file_name, std::string subject) {
+  return {doubt.code, std::move(subject),
+          fmt::format("{}:{}: {}", file_name.text, doubt.line, doubt.text)};
+}
 
 InputFiles::InputFiles(std::filesystem::path folder, const YamlNode* stand_ins, FileCache& cache)
     : folder_(std::move(folder)), stand_ins_(stand_ins), cache_(cache) {}
@@ -46,8 +52,15 @@ std::shared_ptr<const std::vector<double>> InputFiles::samples(const YamlNode& n
                                                                const SamplesRequest& request) {
   const std::filesystem::path file = locate(name);
   const std::string key = fmt::format("{}\n{}\n{}", file.string(), request.setting, request.column);
-  return cached(cache_.mutex, cache_.samples, key,
-                [&] { return read_samples(file, request, name.origin); });
+  const auto read = cached(cache_.mutex, cache_.samples, key,
+                           [&] { return read_samples(file, request, name.origin); });
+  for (const Doubt& doubt : read->doubts) {
+    Warning warning = warning_of(doubt, name, name.text);
+    if (std::ranges::count(warnings_, warning.message, &Warning::message) == 0) {
+      warnings_.push_back(std::move(warning));
+    }
+  }
+  return {read, &read->values};
 }
 
 std::shared_ptr<const Definitions> InputFiles::definitions(const YamlNode& name,

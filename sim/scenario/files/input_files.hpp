@@ -6,12 +6,14 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "sim/input/yaml_node.hpp"
 #include "sim/scenario/definitions/definitions.hpp"
 #include "sim/scenario/files/samples_file.hpp"
 #include "sim/scenario/files/trace_file.hpp"
+#include "sim/scenario/spec/scenario.hpp"
 
 namespace brokersim {
 
@@ -19,9 +21,12 @@ namespace brokersim {
 struct FileCache {
   std::mutex mutex;
   std::map<std::string, std::shared_ptr<const TraceFile>> traces;
-  std::map<std::string, std::shared_ptr<const std::vector<double>>> samples;
+  std::map<std::string, std::shared_ptr<const SamplesFile>> samples;
   std::map<std::string, std::shared_ptr<const Definitions>> definitions;
 };
+
+/// It names the file as the scenario does, and the line.
+Warning warning_of(const Doubt& doubt, const YamlNode& file_name, std::string subject);
 
 /// The files that a scenario names, each read once. Everything here throws InputError.
 class InputFiles {
@@ -35,6 +40,9 @@ class InputFiles {
   std::shared_ptr<const Definitions> definitions(const YamlNode& name,
                                                  const std::string& default_vhost,
                                                  std::optional<engine::Version> version);
+
+  /// What is doubtful in the samples that were asked for.
+  std::vector<Warning> take_warnings() { return std::exchange(warnings_, {}); }
 
   /// For a file of any other kind. A result folder gets a copy.
   std::filesystem::path locate(const YamlNode& name);
@@ -53,6 +61,7 @@ class InputFiles {
   const YamlNode* stand_ins_;
   FileCache& cache_;
   Used used_;
+  std::vector<Warning> warnings_;
 };
 
 }  // namespace brokersim

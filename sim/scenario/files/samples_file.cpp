@@ -4,6 +4,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <span>
 
 #include "sim/input/quantities.hpp"
 #include "sim/input/scalars.hpp"
@@ -42,6 +45,15 @@ std::optional<std::size_t> pick_column(const std::vector<std::string>& columns,
   });
 }
 
+/// Finds a total that has no label, or one in a language that is not known. A spreadsheet may have
+/// rounded it.
+bool ends_with_its_sum(std::span<const double> values) {
+  if (values.size() < 4) return false;
+  const auto above = values.first(values.size() - 1);
+  const double sum = std::accumulate(above.begin(), above.end(), 0.0);
+  return std::abs(values.back() - sum) <= 0.002 * sum && values.back() > std::ranges::max(above);
+}
+
 }  // namespace
 
 double as_measure(const YamlNode& node, Measure measure) {
@@ -52,8 +64,8 @@ double as_measure(const YamlNode& node, Measure measure) {
   throw node.error(fmt::format("{} is over the limit of 2GB", node.text), "use less");
 }
 
-std::vector<double> read_samples(const std::filesystem::path& file, const SamplesRequest& request,
-                                 const Origin& asked_at) {
+SamplesFile read_samples(const std::filesystem::path& file, const SamplesRequest& request,
+                         const Origin& asked_at) {
   CsvFile csv(file, asked_at);
   const bool has_header = csv.find_header(
       [&](const auto& columns) { return pick_column(columns, request).has_value(); });
@@ -65,11 +77,16 @@ std::vector<double> read_samples(const std::filesystem::path& file, const Sample
   const std::string unit = has_header && is_duration ? unit_in(csv.columns()[column]) : "";
 
   std::vector<double> values;
-  csv.for_each_row([&](const CsvRow& row) {
+  std::vector<Doubt> doubts;
+  Occurrences missing;
+  int last_line = 0;
+  for_each_data_row(csv, std::nullopt, doubts, [&](const CsvRow& row) {
     const std::string_view cell = row.cell(column);
+    if (marks_missing_value(cell)) return missing.add(row.line, cell);
     const bool is_heading =
-        values.empty() && !has_header && cell.find_first_of("0123456789.-") != 0;
+        values.empty() && !has_header && cell.find_first_of("0123456789.+-") != 0;
     if (cell.empty() || is_heading) return;
+    last_line = row.line;
     const std::optional<double> number = csv.number(row, column, !is_duration);
     try {
       const std::string text = number ? fmt::format("{}{}", *number, unit) : std::string(cell);
@@ -81,7 +98,13 @@ std::vector<double> read_samples(const std::filesystem::path& file, const Sample
     }
   });
   if (values.empty()) throw csv.error(1, "there are no samples", "write one value a line");
-  return values;
+  missing.report("missing-value", "is no value, and is left out of the samples", doubts);
+  if (request.measure != Measure::priority && ends_with_its_sum(values)) {
+    doubts.push_back({"summary-row", last_line,
+                      "the last value is the sum of all the others, but is read as a sample; "
+                      "remove the row if it is a total"});
+  }
+  return {std::move(values), std::move(doubts)};
 }
 
 }  // namespace brokersim

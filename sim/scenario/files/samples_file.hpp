@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/input/yaml_node.hpp"
+#include "sim/scenario/files/table_doubts.hpp"
 
 namespace brokersim {
 
@@ -23,8 +24,14 @@ struct SamplesRequest {
   std::string column;
 };
 
-/// A list of values, or a column of a table. Never empty; throws InputError.
-std::vector<double> read_samples(const std::filesystem::path& file, const SamplesRequest& request,
-                                 const Origin& asked_at);
+struct SamplesFile {
+  /// Never empty.
+  std::vector<double> values;
+  std::vector<Doubt> doubts;
+};
+
+/// A list of values, or a column of a table. Throws InputError.
+SamplesFile read_samples(const std::filesystem::path& file, const SamplesRequest& request,
+                         const Origin& asked_at);
 
 }  // namespace brokersim

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <map>
 #include <numeric>
 #include <unordered_map>
 
@@ -23,12 +24,6 @@ bool names_a_time(const std::vector<std::string>& columns) {
     std::erase(name, '_');
     return name == "timems" || name == "timestamp";
   });
-}
-
-/// How exports spell a number that is missing.
-bool is_missing(std::string_view cell) {
-  return cell.empty() || cell == "-" || cell == "NA" || cell == "N/A" || cell == "n/a" ||
-         cell == "#N/A" || cell == "NULL" || cell == "null" || cell == "NaN" || cell == "None";
 }
 
 template <typename Action>
@@ -69,7 +64,8 @@ class TraceReader {
                        "begin it with a header such as time_ms,work_ms");
     }
     plan_columns();
-    csv_.for_each_row([&](const CsvRow& row) {
+    TraceFile result;
+    for_each_data_row(csv_, csv_.column("routing_key"), result.doubts, [&](const CsvRow& row) {
       for (const CsvFile::Visitor& step : steps_) step(row);
     });
     if (timestamps_) trace_.time = timestamps_->finish();
@@ -77,7 +73,9 @@ class TraceReader {
       throw csv_.error(csv_.header_line(), "the trace has no rows", "add one for each message");
     }
     sort_by_time(trace_);
-    return {std::move(trace_), doubts()};
+    result.trace = std::move(trace_);
+    note_doubts(result);
+    return result;
   }
 
  private:
@@ -90,6 +88,7 @@ class TraceReader {
       timestamps_.emplace(csv_, *csv_.column("timestamp"));
       steps_.emplace_back([this](const CsvRow& row) { timestamps_->add(row); });
     }
+    work_column_ = csv_.column("work_ms");
     plan_duration("work_ms", trace_.work);
     plan_duration("expiration_ms", trace_.expiration);
     plan_duration("delay_ms", trace_.delay);
@@ -111,7 +110,7 @@ class TraceReader {
 
   void plan_duration(const char* name, std::vector<Duration>& values) {
     plan(name, [this, &values](const CsvRow& row, std::size_t at) {
-      values.push_back(is_missing(row.cell(at)) ? Trace::kBlank : milliseconds(row, at));
+      values.push_back(is_missing(row, at) ? Trace::kBlank : milliseconds(row, at));
     });
   }
 
@@ -119,8 +118,16 @@ class TraceReader {
   void plan_whole(const char* name, std::vector<Integer>& values, std::int32_t most) {
     plan(name, [this, &values, most](const CsvRow& row, std::size_t at) {
       values.push_back(
-          static_cast<Integer>(is_missing(row.cell(at)) ? Trace::kBlank : whole(row, at, most)));
+          static_cast<Integer>(is_missing(row, at) ? Trace::kBlank : whole(row, at, most)));
     });
+  }
+
+  bool is_missing(const CsvRow& row, std::size_t at) {
+    const std::string_view cell = row.cell(at);
+    if (cell.empty() && at == work_column_) blank_work_.add(row.line, cell);
+    if (!marks_missing_value(cell)) return cell.empty();
+    missing_[at].add(row.line, cell);
+    return true;
   }
 
   Duration milliseconds(const CsvRow& row, std::size_t at) {
@@ -157,18 +164,32 @@ class TraceReader {
     }
     const auto [entry, is_new] =
         key_indices_.try_emplace(key, static_cast<std::int32_t>(key_indices_.size()));
+    if (is_new && marks_missing_value(key)) missing_keys_.add(row.line, key);
     if (is_new) trace_.routing_keys.push_back(key);
     return entry->second;
   }
 
-  [[nodiscard]] std::vector<std::string> doubts() const {
-    std::vector<std::string> result;
+  void note_doubts(TraceFile& file) const {
     for (const std::string& name : csv_.columns()) {
       if (const std::string suggestion = did_you_mean(name, absent_); !suggestion.empty()) {
-        result.push_back(fmt::format("the column {} is ignored; {}", in_quotes(name), suggestion));
+        file.doubts.push_back(
+            {"no-effect", csv_.header_line(),
+             fmt::format("the column {} is ignored; {}", in_quotes(name), suggestion)});
       }
     }
-    return result;
+    for (const auto& [column, cells] : missing_) {
+      cells.report("missing-value",
+                   fmt::format("in {} is no value, so the producer's own setting applies{}",
+                               csv_.columns()[column],
+                               column == work_column_ ? ": its work, or else 0 ms" : ""),
+                   file.doubts);
+    }
+    missing_keys_.report("missing-value",
+                         "is sent as a routing key; leave the cell blank for the producer's own",
+                         file.doubts);
+    blank_work_.report("missing-value",
+                       "in work_ms counts as 0 ms; give the producer a work for such rows",
+                       file.blank_work);
   }
 
   CsvFile csv_;
@@ -177,6 +198,11 @@ class TraceReader {
   std::optional<TimestampColumn> timestamps_;
   std::unordered_map<std::string, std::int32_t> key_indices_;
   std::vector<std::string> absent_;
+  std::optional<std::size_t> work_column_;
+  /// By column.
+  std::map<std::size_t, Occurrences> missing_;
+  Occurrences missing_keys_;
+  Occurrences blank_work_;
 };
 
 }  // namespace

@@ -1,17 +1,18 @@
 #pragma once
 
 #include <filesystem>
-#include <string>
 #include <vector>
 
+#include "sim/scenario/files/table_doubts.hpp"
 #include "sim/scenario/spec/producer.hpp"
 
 namespace brokersim {
 
 struct TraceFile {
   Trace trace;
-  /// About columns that are ignored although they look like one of ours.
-  std::vector<std::string> doubts;
+  std::vector<Doubt> doubts;
+  /// About blank cells of `work_ms`, which are a doubt only if the producer has no `work`.
+  std::vector<Doubt> blank_work;
 };
 
 /// Throws InputError.

@@ -1,10 +1,5 @@
-#include <fmt/format.h>
-
-#include <cmath>
-
 #include "sim/input/quantities.hpp"
 #include "sim/input/scalars.hpp"
-#include "sim/input/text.hpp"
 #include "sim/scenario/limits.hpp"
 #include "sim/scenario/load/cluster_reader.hpp"
 #include "sim/scenario/load/readers.hpp"
@@ -27,65 +22,6 @@ std::optional<ReconnectSpec> read_reconnect(const YamlNode& node) {
 
 TopologyDefaults defaults_for(const ClientSpec& client, const Loading& loading) {
   return {client.vhost, loading.defaults.dispatch, true};
-}
-
-RoutingKeys cycled_keys(const YamlNode& list) {
-  RoutingKeys result{.keys = {}};
-  for (const YamlNode& item : items_of(list)) result.keys.push_back(as_name(item));
-  if (result.keys.empty()) throw list.error("is empty", "write [KEY, KEY]");
-  return result;
-}
-
-RoutingKeys weighted_keys(const YamlNode& map) {
-  RoutingKeys result{.keys = {}};
-  double sum = 0;
-  for (const YamlNode& entry : entries_of(map)) {
-    const std::optional<double> weight = parse_share(as_text(entry));
-    if (!weight || *weight < 0)
-      throw entry.error("is not a weight", "write 0 or more, like 3 or 25%");
-    result.keys.push_back(
-        as_name({.kind = YamlNode::Kind::scalar, .text = entry.key, .origin = entry.key_origin}));
-    result.weights.push_back(*weight);
-    sum += *weight;
-  }
-  if (sum <= 0 || !std::isfinite(sum))
-    throw map.error("no key has a usable weight", "write {KEY: 3, OTHER: 1}");
-  return result;
-}
-
-RoutingKeys zipf_keys(const YamlNode& node) {
-  std::uint32_t count = 0;
-  double exponent = 1;
-  std::string prefix;
-  MapReader::read(node, "zipf", [&](MapReader& map) {
-    map.required("keys", count, integer_in<std::uint32_t>(1, kMostRoutingKeys));
-    map.optional("exponent", exponent, as_number);
-    map.optional("prefix", prefix, as_name);
-  });
-  if (exponent < 0) throw node.error("the exponent is negative", "use 0 or more");
-  if (prefix.size() + std::to_string(count).size() > kMostNameBytes) {
-    throw node.error("the keys would be over AMQP's limit of 255 bytes", "shorten the prefix");
-  }
-  RoutingKeys result{.keys = {}};
-  for (std::uint32_t rank = 1; rank <= count; ++rank) {
-    result.keys.push_back(prefix + std::to_string(rank));
-    result.weights.push_back(std::pow(rank, -exponent));
-  }
-  return result;
-}
-
-RoutingKeys read_routing_keys(const YamlNode& node) {
-  if (node.is_list()) throw node.error("a list is no routing key", "write {cycle: [KEY, KEY]}");
-  if (!node.is_map()) return {.keys = {as_name(node)}};
-  RoutingKeys keys;
-  MapReader::read(node, "a routing key", [&](MapReader& map) {
-    map.optional("cycle", keys, cycled_keys);
-    map.optional("weights", keys, weighted_keys);
-    map.optional("zipf", keys, zipf_keys);
-  });
-  if (node.children.size() != 1)
-    throw node.error("needs exactly one key", "keep cycle, weights or zipf");
-  return keys;
 }
 
 }  // namespace
@@ -150,30 +86,6 @@ void read_client(MapReader& map, const std::string& subject, ClientSpec& client,
   }
   if (client.start >= loading.scenario.duration) {
     loading.warn("no-effect", subject + ".start", "it starts only after the run has ended");
-  }
-}
-
-void read_message(MapReader& map, const std::string& vhost, MessageSpec& message,
-                  Loading& loading) {
-  const auto durations = distribution_of(Measure::duration, loading);
-  map.optional("exchange", message.exchange,
-               [&](const YamlNode& node) { return loading.exchanges.exchange_name(node, vhost); });
-  map.optional("routing_key", message.routing_key, read_routing_keys);
-  map.optional("work", message.work, durations);
-  map.optional("hold", message.hold, durations);
-  map.optional("poison", message.poison, as_share);
-  map.optional("size", message.size, distribution_of(Measure::size, loading));
-  map.optional("priority", message.priority, distribution_of(Measure::priority, loading));
-  map.optional("expiration", message.expiration, durations);
-  map.optional("delay", message.delay, durations);
-  map.optional("headers", message.headers, as_arguments);
-  map.optional("persistent", message.persistent, as_bool);
-  map.optional("mandatory", message.mandatory, as_bool);
-  map.refuse("queue", "is not what a message is sent to",
-             "write routing_key: QUEUE, which the default exchange delivers to that queue");
-  if (engine::find(message.headers, "x-delay") != nullptr) {
-    loading.mistakes.add(map.find("headers")->error("x-delay has a key of its own",
-                                                    "write delay: 5s beside headers"));
   }
 }
 

@@ -167,10 +167,12 @@ class ConsumerReader {
   [[nodiscard]] std::vector<MessageSpec> messages(const YamlNode& list) const {
     std::vector<MessageSpec> result;
     for (const YamlNode& item : items_of(list)) {
-      MapReader::read(item, "a message that a consumer publishes", loading_.mistakes,
-                      [&](MapReader& map) {
-                        read_message(map, consumer_.client.vhost, result.emplace_back(), loading_);
-                      });
+      MapReader::read(
+          item, "a message that a consumer publishes", loading_.mistakes, [&](MapReader& map) {
+            const std::string subject =
+                "consumers." + consumer_.client.id + ".publishes." + std::to_string(result.size());
+            read_message(map, subject, consumer_.client.vhost, result.emplace_back(), loading_);
+          });
     }
     return result;
   }

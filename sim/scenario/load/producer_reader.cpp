@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "sim/input/quantities.hpp"
 #include "sim/input/scalars.hpp"
 #include "sim/scenario/load/readers.hpp"
@@ -68,10 +70,14 @@ bool limits_its_own_pace(const YamlNode& entry) {
          has("confirms", "window") || has("rpc", "in_flight");
 }
 
-Replayed read_replay(const YamlNode& name, const std::string& subject, Loading& loading) {
+Replayed read_replay(const YamlNode& name, const std::string& subject, bool has_own_work,
+                     Loading& loading) {
   const std::shared_ptr<const TraceFile> file = loading.files.trace(name);
-  for (const std::string& doubt : file->doubts)
-    loading.warn("no-effect", subject + ".trace", doubt);
+  const auto warn = [&](const Doubt& doubt) {
+    loading.scenario.warnings.push_back(warning_of(doubt, name, subject + ".trace"));
+  };
+  std::ranges::for_each(file->doubts, warn);
+  if (!has_own_work) std::ranges::for_each(file->blank_work, warn);
   return {{file, &file->trace}};
 }
 
@@ -89,7 +95,7 @@ void read_schedule(MapReader& map, const std::string& subject, ProducerSpec& pro
       map.refuse(key, "cannot go with trace, which gives each message's time",
                  "remove one of them");
     }
-    producer.schedule = read_replay(*trace, subject, loading);
+    producer.schedule = read_replay(*trace, subject, map.has("work"), loading);
   } else if (rate == nullptr) {
     producer.schedule = AllAtOnce{};
     if (!map.has("messages")) {
@@ -144,7 +150,7 @@ RatePlan read_rate_plan(const YamlNode& node, bool repeat) {
 void read_producer(const YamlNode& entry, ProducerSpec& producer, Loading& loading) {
   const std::string subject = "producers." + entry.key;
   MapReader::read(entry, "a producer", loading.mistakes, [&](MapReader& map) {
-    read_message(map, producer.client.vhost, producer.message, loading);
+    read_message(map, subject, producer.client.vhost, producer.message, loading);
     map.optional("messages", producer.messages, integer_in<std::uint64_t>(0));
     map.optional("confirms", producer.confirms, read_confirms);
     map.optional("transaction", producer.transaction_batch, read_transaction_batch);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sim/scenario/load/loading.hpp"
+#include "sim/scenario/load/set_paths.hpp"
 
 // The parts of the loader, each in the file of its name. One that returns a value for a single
 // node throws InputError; the others note their mistakes and go on.
@@ -37,7 +38,8 @@ NetworkSpec read_network(const YamlNode& node, NetworkSpec inherited, Loading& l
 /// Only its identity and the exchanges and queues that it declares, which others may refer to.
 ClientSpec introduce_client(const YamlNode& entry, Loading& loading);
 void read_client(MapReader& map, const std::string& subject, ClientSpec& client, Loading& loading);
-void read_message(MapReader& map, const std::string& vhost, MessageSpec& message, Loading& loading);
+void read_message(MapReader& map, const std::string& subject, const std::string& vhost,
+                  MessageSpec& message, Loading& loading);
 
 /// A rate, or a list of phases.
 RatePlan read_rate_plan(const YamlNode& node, bool repeat);
@@ -49,12 +51,16 @@ ResourceSpec read_resource(const YamlNode& entry, Mistakes& mistakes);
 
 void read_timeline(const YamlNode& list, Loading& loading);
 /// What one `set` changes. `policies` is that section as it then is, and is changed too.
-SettingChange read_settings(const YamlNode& changes, YamlNode& policies, Loading& loading);
+SettingChange read_settings(const YamlNode& changes, const SetPaths& paths, YamlNode& policies,
+                            Loading& loading);
 
 Expectation read_expectation(const YamlNode& item, const Loading& loading);
 
 /// What no single part shows, and what the broker would refuse.
 void cross_check(Loading& loading);
 void warn_of_idle_settings(Loading& loading);
+/// Arguments of bindings and exchanges that RabbitMQ accepts, but that do not route as they seem
+/// to.
+void warn_of_idle_routing(Loading& loading);
 
 }  // namespace brokersim

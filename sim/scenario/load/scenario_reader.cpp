@@ -208,6 +208,9 @@ Scenario read_scenario(const YamlNode& root, const Definitions* definitions, Inp
   cross_check(loading);
   loading.mistakes.throw_if_any();
   warn_of_idle_settings(loading);
+  warn_of_idle_routing(loading);
+  for (Warning& warning : files.take_warnings())
+    loading.scenario.warnings.push_back(std::move(warning));
   return std::move(loading.scenario);
 }
 

@@ -1,22 +1,25 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "sim/input/quantities.hpp"
 #include "sim/input/scalars.hpp"
 #include "sim/input/text.hpp"
 #include "sim/scenario/limits.hpp"
 #include "sim/scenario/load/readers.hpp"
+#include "sim/scenario/load/set_paths.hpp"
 #include "sim/scenario/paths/path.hpp"
 
 namespace brokersim {
 namespace {
 
-/// Turns `PATH: VALUE` into typed settings. It puts the value into a copy of what is written, so
-/// that a path may also lead inside a setting, as `producers.web.work.exponential` does.
+/// Turns `PATH: VALUE` into typed settings.
 class SettingsReader {
  public:
-  SettingsReader(YamlNode& policies, Loading& loading) : policies_(policies), loading_(loading) {}
+  SettingsReader(const SetPaths& paths, YamlNode& policies, Loading& loading)
+      : paths_(paths), policies_(policies), loading_(loading) {}
 
   void read(const YamlNode& change) {
     change_ = &change;
@@ -45,13 +48,16 @@ class SettingsReader {
     for (const PolicySpec& removed : removed_policies_) add(setting::Policy{removed, true});
     for (const std::string& id : changed_policies_) {
       if (const YamlNode* entry = policies_.find(id)) {
-        add(setting::Policy{read_effective_policy(*entry, loading_), false});
+        add(setting::Policy{read_effective_policy(*entry, loading_), false,
+                            replaced_policies_.contains(id) ? Parts() : changed_parts_[id]});
       }
     }
     return std::move(result_);
   }
 
  private:
+  using Parts = std::vector<setting::Policy::Part>;
+
   void add(Setting setting) { result_.settings.push_back(std::move(setting)); }
 
   static std::uint32_t entry_index(const Place& place) {
@@ -68,16 +74,12 @@ class SettingsReader {
   /// What stands that many levels down the place, after the change.
   [[nodiscard]] YamlNode changed(const Place& place, std::size_t levels) const {
     if (change_->is_null()) throw change_->error("has no value", "give the new one");
-    const YamlNode* written = &loading_.root;
-    for (std::size_t level = 0; level < levels && written != nullptr; ++level) {
-      const std::size_t position = place.positions[level];
-      written = position != Place::kAbsent ? &written->children[position] : nullptr;
-    }
-    YamlNode node = written != nullptr
-                        ? *written
-                        : YamlNode{.key = place.keys[levels - 1], .origin = change_->origin};
-    assign(node, place.below(levels), *change_, change_->key_origin);
-    return node;
+    const bool is_inside_network =
+        place.keys[levels - 1] == "network" && place.keys.size() > levels;
+    const bool is_inside_failure =
+        place.keys[levels - 1] == "failure" && place.keys.size() > levels;
+    return paths_.changed(*change_, place, levels,
+                          is_inside_network || is_inside_failure ? place.keys[levels] : "");
   }
 
   [[nodiscard]] Distribution durations(const Place& place) const {
@@ -112,9 +114,17 @@ class SettingsReader {
       return;
     }
     if (place.keys[2] != "network") throw cannot_be_set();
-    const NetworkSpec network = read_network(changed(place, 3), loading_.network, loading_);
-    if (reaches(place, 3, "latency")) add(setting::Latency{client, network.latency});
-    if (reaches(place, 3, "bandwidth")) add(setting::Bandwidth{client, network.bytes_per_second});
+    const YamlNode after = changed(place, 3);
+    const NetworkSpec network = read_network(after, loading_.network, loading_);
+    const YamlNode* before =
+        loading_.root.find(place.keys[0])->find(place.keys[1])->find("network");
+    // What the client has never had of its own still follows the shared network.
+    const auto changes = [&](const char* key) {
+      return reaches(place, 3, key) &&
+             (after.find(key) != nullptr || (before != nullptr && before->find(key) != nullptr));
+    };
+    if (changes("latency")) add(setting::Latency{client, network.latency});
+    if (changes("bandwidth")) add(setting::Bandwidth{client, network.bytes_per_second});
   }
 
   void change_producer(const Place& place) {
@@ -173,6 +183,11 @@ class SettingsReader {
       } else if (std::ranges::count(changed_policies_, id) == 0) {
         changed_policies_.push_back(id);
       }
+      if (place.keys.size() == 2) {
+        replaced_policies_.insert(id);
+      } else {
+        changed_parts_[id].push_back({place.keys[2], place.keys.size() > 3 ? place.keys[3] : ""});
+      }
       keep_identity(policies_.find(id), section.find(id));
     }
     policies_ = std::move(section);
@@ -187,22 +202,26 @@ class SettingsReader {
     }
   }
 
+  const SetPaths& paths_;
   YamlNode& policies_;
   Loading& loading_;
   const YamlNode* change_ = nullptr;
   std::vector<std::string> changed_policies_;
+  std::set<std::string> replaced_policies_;
+  std::map<std::string, Parts> changed_parts_;
   std::vector<PolicySpec> removed_policies_;
   SettingChange result_;
 };
 
 }  // namespace
 
-SettingChange read_settings(const YamlNode& changes, YamlNode& policies, Loading& loading) {
+SettingChange read_settings(const YamlNode& changes, const SetPaths& paths, YamlNode& policies,
+                            Loading& loading) {
   if (!changes.is_map() || changes.children.empty()) {
     throw changes.error("expected paths and their values",
                         "write it like {consumers.workers.count: 8}");
   }
-  SettingsReader reader(policies, loading);
+  SettingsReader reader(paths, policies, loading);
   for (const YamlNode& change : changes.children)
     loading.mistakes.attempt([&] { reader.read(change); });
   return reader.finish();

@@ -170,12 +170,14 @@ void read_sets(const std::vector<YamlNode>& items, Loading& loading) {
                            [&](std::size_t i) { return timeline[i].at.value_or(kNever); });
 
   const YamlNode* written = loading.root.find("policies");
+  const SetPaths paths(order, loading);
   YamlNode lasting = written != nullptr ? *written : YamlNode::map();
   for (const std::size_t i : order) {
     if (!std::holds_alternative<SettingChange>(timeline[i].action)) continue;
     YamlNode policies = lasting;
-    loading.mistakes.attempt(
-        [&] { timeline[i].action = read_settings(*items[i].find("set"), policies, loading); });
+    loading.mistakes.attempt([&] {
+      timeline[i].action = read_settings(*items[i].find("set"), paths, policies, loading);
+    });
     if (!timeline[i].length && !timeline[i].every) lasting = std::move(policies);
   }
 }

@@ -1,18 +1,12 @@
 #include "sim/scenario/load/topology_items.hpp"
 
-#include "sim/input/field_table.hpp"
-#include "sim/input/quantities.hpp"
 #include "sim/input/scalars.hpp"
 #include "sim/scenario/limits.hpp"
+#include "sim/scenario/load/field_values.hpp"
 #include "sim/scenario/load/loading.hpp"
 
 namespace brokersim {
 namespace {
-
-bool counts_milliseconds(std::string_view key) {
-  if (key.starts_with("x-")) key.remove_prefix(2);
-  return key == "message-ttl" || key == "expires" || key == "consumer-timeout" || key == "delay";
-}
 
 std::string as_queue_type(const YamlNode& node) {
   as_word_index(node, {"classic", "quorum"});
@@ -59,21 +53,6 @@ std::string as_name(const YamlNode& node) {
 
 Dispatch as_dispatch(const YamlNode& node) {
   return one_of<Dispatch>({"prefetch", "round-robin", "fair", "least-unacked", "random"})(node);
-}
-
-engine::Table as_arguments(const YamlNode& node) {
-  engine::Table table = to_table(node);
-  for (std::size_t i = 0; i < table.size(); ++i) {
-    const YamlNode& entry = node.children[i];
-    const bool is_bare_text = !entry.quoted && table[i].second.as<std::string>() != nullptr;
-    if (!is_bare_text || !counts_milliseconds(entry.key)) continue;
-    const Duration duration = as_duration(entry);
-    if (duration % kMillisecond != 0) {
-      throw entry.error("RabbitMQ counts it in whole milliseconds", "round it");
-    }
-    table[i].second = {duration / kMillisecond};
-  }
-  return table;
 }
 
 VhostSpec read_vhost(const YamlNode& entry, Mistakes& mistakes) {
@@ -164,7 +143,7 @@ BindingSpec read_binding(const YamlNode& item, const TopologyDefaults& defaults,
     map.optional("destination_type", binding.destination_type,
                  one_of<engine::DestinationType>({"queue", "exchange"}));
     map.optional("routing_key", binding.routing_key, as_name);
-    map.optional("arguments", binding.arguments, to_table);
+    map.optional("arguments", binding.arguments, as_headers);
   });
   return spec;
 }

@@ -20,8 +20,6 @@ struct TopologyDefaults {
 /// Text within AMQP's limit for a name or a routing key. These three throw InputError.
 std::string as_name(const YamlNode& node);
 Dispatch as_dispatch(const YamlNode& node);
-/// A table in which a count of milliseconds may be written as a duration.
-engine::Table as_arguments(const YamlNode& node);
 
 VhostSpec read_vhost(const YamlNode& entry, Mistakes& mistakes);
 ExchangeSpec read_exchange(const YamlNode& entry, const TopologyDefaults& defaults,

@@ -238,6 +238,7 @@ void assign(YamlNode& root, const Place& place, const YamlNode& value, const Ori
   YamlNode replacement = value;
   replacement.rename(node->key);
   replacement.key_origin = origin;
+  replacement.key_quoted = node->key_quoted;
   *node = std::move(replacement);
 }
 

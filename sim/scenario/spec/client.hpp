@@ -65,6 +65,13 @@ struct RoutingKeys {
   std::vector<double> weights;
 };
 
+/// A header whose value is chosen for each message, as a routing key is.
+struct VariedHeader {
+  std::string name;
+  std::vector<engine::Field> values;
+  std::vector<double> weights;
+};
+
 /// A class of messages: a producer's, or one entry of a consumer's `publishes`.
 struct MessageSpec {
   /// The name, not the id.
@@ -77,7 +84,9 @@ struct MessageSpec {
   std::optional<Distribution> priority;
   std::optional<Distribution> expiration;
   std::optional<Distribution> delay;
+  /// All of them, and one that varies with its first value.
   engine::Table headers;
+  std::vector<VariedHeader> varied_headers;
   bool persistent = false;
   bool mandatory = false;
 };

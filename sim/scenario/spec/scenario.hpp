@@ -33,6 +33,8 @@ struct Expectation {
   Comparison comparison{};
   /// A number, or another metric.
   std::variant<double, std::string> bound;
+  /// The share of that other metric. `total.lost < 5%` is bound by 0.05 of `total.generated`.
+  double share_of_bound = 1;
   std::optional<std::string> variant;
   std::optional<Time> from;
   std::optional<Time> to;

@@ -89,8 +89,16 @@ struct Capacity {
 };
 /// The whole policy as it is after the change; `removed` for null.
 struct Policy {
+  /// A field such as `priority`, or `definition` and perhaps one of its keys.
+  struct Part {
+    std::string field;
+    std::string key;
+  };
+
   PolicySpec value;
   bool removed;
+  /// What it changes, so that other changes in force keep the rest. Empty for the whole policy.
+  std::vector<Part> parts;
 };
 
 }  // namespace setting

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "engine/amqp/message.hpp"
+#include "sim/kernel/weighted_choice.hpp"
+#include "sim/metrics/message_record.hpp"
+#include "sim/scenario/spec/client.hpp"
+
+namespace brokersim {
+
+/// Gives each message of a class its headers, where some of them vary.
+class HeaderChooser {
+ public:
+  /// The spec must outlive it.
+  explicit HeaderChooser(const MessageSpec& spec);
+
+  /// Messages with the same headers share one object, because routes are cached by it.
+  const std::shared_ptr<const engine::Properties>& properties_of(const Identity& message);
+
+ private:
+  struct Header {
+    const VariedHeader* spec = nullptr;
+    /// It comes from the name, so that no header's draws depend on another's.
+    std::uint64_t salt = 0;
+    /// Unless the values take turns.
+    std::optional<WeightedChoice> choice;
+  };
+
+  const engine::Table& constant_;
+  std::vector<Header> headers_;
+  /// An index into the values of each header.
+  std::vector<std::size_t> chosen_;
+  std::map<std::vector<std::size_t>, std::shared_ptr<const engine::Properties>> made_;
+};
+
+}  // namespace brokersim
