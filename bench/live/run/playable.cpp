@@ -51,6 +51,7 @@ class PlayabilityCheck {
     if (broker.memory_limit) refuse(file_, "broker.memory_limit", kWhy);
     if (broker.disk_limit) refuse(file_, "broker.disk_limit", kWhy);
     if (broker.connection_max) refuse(file_, "broker.connection_max", kWhy);
+    if (broker.max_message_bytes) refuse(file_, "broker.max_message_size", kWhy);
     if (broker.consumer_timeout != BrokerSpec().consumer_timeout) {
       refuse(file_, "broker.consumer_timeout", kWhy);
     }
