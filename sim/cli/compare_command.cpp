@@ -1,19 +1,18 @@
 #include <memory>
 
 #include "sim/cli/simulate.hpp"
-#include "sim/experiment/plans.hpp"
 
 namespace brokersim::cli {
 namespace {
 
-struct CompareOptions : SimulationOptions {
+struct CompareOptions : SimulationOptions, PrecisionOptions {
   std::vector<std::string> vary;
 };
 
 ExitStatus compare(const CompareOptions& options) {
-  const ScenarioFile file =
-      with_variants_to_compare(options.read_scenario(), parse_axes(options.vary));
-  return simulate("compare", file, plan_variants(file), options);
+  Experiment experiment = Experiment::comparison(options.read_scenario(), parse_axes(options.vary));
+  experiment.precision = options.read_precision();
+  return simulate("compare", experiment, options);
 }
 
 }  // namespace
@@ -27,6 +26,7 @@ void add_compare_command(CLI::App& app, ExitStatus& status) {
       "  brokersim compare orders.yaml --vary consumers.workers.prefetch=1,10,100");
   auto options = std::make_shared<CompareOptions>();
   options->add_to(*command);
+  options->add_precision_to(*command);
   command->add_option("--vary", options->vary, "Compare these values instead; may be repeated")
       ->type_name("PATH=A,B")
       ->allow_extra_args(false);

@@ -6,6 +6,7 @@
 
 #include "sim/cli/commands.hpp"
 #include "sim/cli/simulation_options.hpp"
+#include "sim/experiment/experiment.hpp"
 #include "sim/results/summary.hpp"
 #include "sim/terminal/results_view.hpp"
 
@@ -18,10 +19,8 @@ struct Presentation {
   Json heading = Json::object();
 };
 
-/// Runs the plans that came from `file`, compares them with the first, and prints and writes what
-/// the options ask for.
-ExitStatus simulate(std::string_view command, const ScenarioFile& file,
-                    const std::vector<RunPlan>& plans, const SimulationOptions& options,
-                    const Presentation& presentation = {});
+/// Runs the experiment, and prints and writes what the options ask for.
+ExitStatus simulate(std::string_view command, const Experiment& experiment,
+                    const SimulationOptions& options, const Presentation& presentation = {});
 
 }  // namespace brokersim::cli

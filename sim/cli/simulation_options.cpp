@@ -1,5 +1,9 @@
 #include "sim/cli/simulation_options.hpp"
 
+#include <fmt/format.h>
+
+#include "sim/scenario/limits.hpp"
+
 namespace brokersim::cli {
 
 void OutputOptions::add_output_to(CLI::App& command) {
@@ -34,6 +38,25 @@ ScenarioFile SimulationOptions::read_scenario() const {
     overrides.push_back(parse_override("replications=" + *replications, "--replications"));
   }
   return ScenarioFile::read(scenario).with(overrides);
+}
+
+void PrecisionOptions::add_precision_to(CLI::App& command) {
+  CLI::Option* share =
+      command
+          .add_option("--precision", precision,
+                      "Add replications until the main figures are known to this share")
+          ->type_name("2%");
+  command
+      .add_option("--max-replications", most_replications,
+                  fmt::format("Where --precision gives up (default: {})", most_replications))
+      ->type_name("N")
+      ->check(CLI::Range(2U, kMostReplications).description(""))
+      ->needs(share);
+}
+
+std::optional<Precision> PrecisionOptions::read_precision() const {
+  if (!precision) return std::nullopt;
+  return Precision{parse_precision(*precision, "--precision"), most_replications};
 }
 
 std::vector<Axis> parse_axes(const std::vector<std::string>& texts) {

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "sim/experiment/precision.hpp"
 #include "sim/scenario/scenario_file.hpp"
 
 namespace brokersim::cli {
@@ -32,6 +34,16 @@ struct SimulationOptions : OutputOptions {
 
   /// With --set, --seed and --replications applied.
   [[nodiscard]] ScenarioFile read_scenario() const;
+};
+
+/// What `run` and `compare` take besides.
+struct PrecisionOptions {
+  std::optional<std::string> precision;
+  std::uint32_t most_replications = kDefaultMostReplications;
+
+  void add_precision_to(CLI::App& command);
+
+  [[nodiscard]] std::optional<Precision> read_precision() const;
 };
 
 /// The values of each --vary.

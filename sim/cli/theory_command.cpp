@@ -4,7 +4,6 @@
 #include <memory>
 
 #include "sim/cli/simulate.hpp"
-#include "sim/experiment/plans.hpp"
 #include "sim/terminal/units.hpp"
 #include "sim/theory/theory.hpp"
 
@@ -53,13 +52,13 @@ void print_beside(Page& page, const theory::Solution& solution,
 }
 
 ExitStatus run_theory(const SimulationOptions& options) {
-  const ScenarioFile file = options.read_scenario();
-  const RunPlan plan = plan_run(file);
-  const theory::Solution solution = solve_or_refuse(plan.scenario, options.scenario);
+  const Experiment experiment = Experiment::as_written(options.read_scenario());
+  const theory::Solution solution =
+      solve_or_refuse(experiment.plans.front().scenario, options.scenario);
   Presentation presentation{
       [&](Page& page, const std::vector<RunResult>& runs) { print_beside(page, solution, runs); }};
   presentation.heading["theory"] = {{"model", solution.model}, {"metrics", solution.metrics}};
-  return simulate("theory", file, {plan}, options, presentation);
+  return simulate("theory", experiment, options, presentation);
 }
 
 }  // namespace

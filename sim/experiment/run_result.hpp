@@ -80,6 +80,8 @@ struct RunResult {
   /// From the first run of a comparison.
   Metrics differences;
   std::vector<CheckedExpectation> expectations;
+  /// The metrics that they name, each over the period of its expectation.
+  std::vector<Metric> expected_metrics;
   std::vector<Warning> warnings;
   /// The limit that ended it, if one did. It then has no metrics.
   std::string error;

@@ -1,7 +1,10 @@
 #include "sim/experiment/run_tally.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <string>
 #include <utility>
+#include <variant>
 
 #include "sim/experiment/expectations.hpp"
 #include "sim/experiment/warnings.hpp"
@@ -34,9 +37,7 @@ std::vector<TimelineMark> with_open_faults_ended(std::vector<TimelineMark> marks
 }  // namespace
 
 RunTally::RunTally(const Scenario& scenario)
-    : series_(sample_times_s(scenario)),
-      trend_(std::vector<double>(kTrendSamples + (scenario.warmup > 0 ? 1 : 0))),
-      warnings_(scenario.warnings) {}
+    : series_(sample_times_s(scenario)), trend_(scenario), warnings_(scenario.warnings) {}
 
 void RunTally::WindowTally::add(const Window& window) {
   const std::vector<Figure> figures = report(window);
@@ -51,17 +52,24 @@ void RunTally::WindowTally::add(const Window& window) {
 
 Metrics RunTally::WindowTally::metrics() const {
   std::vector<Metric> metrics;
+  bool mean_varies = false;
   for (Figure& figure : report(merged)) {
     const std::vector<double>& replications = values[metrics.size()];
     Estimate estimate = estimate_mean(replications);
     if (figure.pooled) estimate.value = figure.value;
+    // A histogram's mean comes before its percentiles. If they vary by less than a bucket, the
+    // replications agree more closely than the figure is known.
+    if (figure.name.ends_with(".mean")) mean_varies = estimate.ci95 > 0;
+    if (mean_varies && !std::isnan(figure.samples_above)) {
+      estimate.ci95 = std::hypot(estimate.ci95, Histogram::kResolution * estimate.value);
+    }
     metrics.push_back({estimate, std::move(figure.name), replications, figure.samples_above});
   }
   return Metrics(std::move(metrics));
 }
 
 void RunTally::add(const Replication& replication) {
-  if (windows_.empty()) marks_ = replication.marks;
+  if (replications_++ == 0) marks_ = replication.marks;
   windows_.resize(replication.windows.size());
   for (std::size_t i = 0; i < windows_.size(); ++i) windows_[i].add(replication.windows[i]);
   series_.add(replication.series);
@@ -77,14 +85,19 @@ RunResult RunTally::finish(RunPlan plan) const {
     const Period period = period_of(expectation, run.plan.scenario);
     const auto window = std::ranges::find_if(
         windows_, [&](const WindowTally& tally) { return tally.merged.period == period; });
-    run.expectations.push_back(window == windows_.begin()
-                                   ? check_expectation(expectation, run.metrics)
-                                   : check_expectation(expectation, window->metrics()));
+    const bool is_whole_run = window == windows_.begin();
+    const Metrics of_window = is_whole_run ? Metrics() : window->metrics();
+    const Metrics& metrics = is_whole_run ? run.metrics : of_window;
+    run.expectations.push_back(check_expectation(expectation, metrics));
+    run.expected_metrics.push_back(*metrics.find(expectation.metric));
+    if (const auto* other = std::get_if<std::string>(&expectation.bound)) {
+      run.expected_metrics.push_back(*metrics.find(*other));
+    }
   }
-  run.warnings = find_warnings(run, trend_.curves());
+  const Meters& merged = windows_.front().merged.meters;
+  run.warnings = find_warnings(run, trend_, merged);
   run.warnings.insert(run.warnings.end(), warnings_.begin(), warnings_.end());
 
-  const Meters& merged = windows_.front().merged.meters;
   run.time_series = series_.curves();
   run.latency_by_percentile = latency_.curves(merged);
   run.busy_share_by_instance = busy_shares_.curves(merged);

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "sim/experiment/curves.hpp"
 #include "sim/experiment/run_result.hpp"
+#include "sim/experiment/trend_tally.hpp"
 
 namespace brokersim {
 
@@ -14,6 +16,8 @@ class RunTally {
 
   /// In the order of their numbers, because sums of doubles depend on it.
   void add(const Replication& replication);
+  [[nodiscard]] std::uint32_t replications() const { return replications_; }
+  /// More replications may be added afterwards.
   [[nodiscard]] RunResult finish(RunPlan plan) const;
 
  private:
@@ -27,9 +31,10 @@ class RunTally {
     [[nodiscard]] Metrics metrics() const;
   };
 
+  std::uint32_t replications_ = 0;
   std::vector<WindowTally> windows_;
   SeriesTally series_;
-  SeriesTally trend_;
+  TrendTally trend_;
   LatencyTally latency_;
   BusyShareTally busy_shares_;
   std::vector<TimelineMark> marks_;

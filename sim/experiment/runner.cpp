@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <thread>
 #include <utility>
@@ -22,34 +23,40 @@ namespace {
 using Ending = std::variant<Replication, LimitExceeded>;
 
 struct RunUnderWay {
-  RunUnderWay(std::size_t number, RunPlan planned)
-      : index(number), plan(std::move(planned)), tally(plan.scenario) {}
+  /// It goes on from `earlier`, unless that is null.
+  RunUnderWay(std::size_t number, RunPlan planned, RunTally* earlier)
+      : index(number),
+        plan(std::move(planned)),
+        tally(earlier != nullptr ? *earlier : own_tally.emplace(plan.scenario)),
+        handed_out(tally.replications()),
+        to_play(plan.scenario.replications - handed_out) {}
 
   /// Returns the result once the last replication is in, or the first that hit a limit.
   std::optional<RunResult> add(std::uint32_t number, Ending ending) {
     const std::scoped_lock lock(mutex);
     if (hit_limit) return std::nullopt;
     early.emplace(number, std::move(ending));
-    for (; early.contains(tallied); ++tallied) {
-      const auto next = early.extract(tallied);
+    while (const auto next = early.extract(tally.replications())) {
       if (const auto* limit = std::get_if<LimitExceeded>(&next.mapped())) {
         hit_limit = true;
         return RunResult{.plan = plan, .error = limit->what()};
       }
       tally.add(std::get<Replication>(next.mapped()));
     }
-    if (tallied < plan.scenario.replications) return std::nullopt;
+    if (tally.replications() < plan.scenario.replications) return std::nullopt;
     return tally.finish(plan);
   }
 
   const std::size_t index;
   const RunPlan plan;
-  std::uint32_t handed_out = 0;
+  std::optional<RunTally> own_tally;
+  RunTally& tally;
+  std::uint32_t handed_out;
+  const std::uint32_t to_play;
   std::atomic<bool> hit_limit = false;
 
+  /// Guards the tally and `early`.
   std::mutex mutex;
-  RunTally tally;
-  std::uint32_t tallied = 0;
   /// Finished, and waiting for one with a lower number.
   std::map<std::uint32_t, Ending> early;
 };
@@ -57,8 +64,8 @@ struct RunUnderWay {
 class Runner {
  public:
   Runner(const PlanList& plans, const std::function<void(std::size_t, RunResult)>& finished,
-         const RunnerOptions& options)
-      : plans_(plans), finished_(finished), options_(options) {}
+         const RunnerOptions& options, std::span<RunTally> tallies = {})
+      : plans_(plans), finished_(finished), options_(options), tallies_(tallies) {}
 
   void run() {
     const unsigned jobs = options_.jobs > 0 ? options_.jobs : std::thread::hardware_concurrency();
@@ -88,7 +95,8 @@ class Runner {
     if (has_failed_) return std::nullopt;
     if (!current_ || current_->handed_out == current_->plan.scenario.replications) {
       if (started_ == plans_.count) return std::nullopt;
-      current_ = std::make_shared<RunUnderWay>(started_, plans_.at(started_));
+      current_ = std::make_shared<RunUnderWay>(started_, plans_.at(started_),
+                                               tallies_.empty() ? nullptr : &tallies_[started_]);
       ++started_;
     }
     return Assignment{current_, current_->handed_out++};
@@ -96,7 +104,7 @@ class Runner {
 
   void carry_out(const Assignment& assignment) {
     RunUnderWay& run = *assignment.run;
-    const double weight = 1 / (static_cast<double>(plans_.count) * run.plan.scenario.replications);
+    const double weight = 1 / (static_cast<double>(plans_.count) * run.to_play);
     if (run.hit_limit) {
       report(weight);
       return;
@@ -132,6 +140,8 @@ class Runner {
   const PlanList& plans_;
   const std::function<void(std::size_t, RunResult)>& finished_;
   const RunnerOptions& options_;
+  /// One for each plan, or none if the runs start afresh.
+  std::span<RunTally> tallies_;
 
   std::mutex planning_, finishing_, reporting_;
   std::shared_ptr<RunUnderWay> current_;
@@ -142,6 +152,17 @@ class Runner {
   std::exception_ptr failure_;
 };
 
+std::vector<RunResult> collect_results(const std::vector<RunPlan>& plans,
+                                       std::span<RunTally> tallies, const RunnerOptions& options) {
+  std::vector<RunResult> results(plans.size());
+  Runner(
+      {plans.size(), [&](std::size_t index) { return plans[index]; }},
+      [&](std::size_t index, RunResult result) { results[index] = std::move(result); }, options,
+      tallies)
+      .run();
+  return results;
+}
+
 }  // namespace
 
 void run_each(const PlanList& plans, const std::function<void(std::size_t, RunResult)>& finished,
@@ -150,11 +171,12 @@ void run_each(const PlanList& plans, const std::function<void(std::size_t, RunRe
 }
 
 std::vector<RunResult> run_all(const std::vector<RunPlan>& plans, const RunnerOptions& options) {
-  std::vector<RunResult> results(plans.size());
-  run_each(
-      {plans.size(), [&](std::size_t index) { return plans[index]; }},
-      [&](std::size_t index, RunResult result) { results[index] = std::move(result); }, options);
-  return results;
+  return collect_results(plans, {}, options);
+}
+
+std::vector<RunResult> run_further(const std::vector<RunPlan>& plans,
+                                   std::vector<RunTally>& tallies, const RunnerOptions& options) {
+  return collect_results(plans, tallies, options);
 }
 
 }  // namespace brokersim

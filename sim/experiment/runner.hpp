@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sim/experiment/plans.hpp"
+#include "sim/experiment/run_tally.hpp"
 
 namespace brokersim {
 
@@ -28,5 +29,9 @@ void run_each(const PlanList& plans,
 /// The results are in the order of the plans.
 std::vector<RunResult> run_all(const std::vector<RunPlan>& plans,
                                const RunnerOptions& options = {});
+
+/// The same, but each plan goes on from the replications in its tally, and adds at least one.
+std::vector<RunResult> run_further(const std::vector<RunPlan>& plans,
+                                   std::vector<RunTally>& tallies, const RunnerOptions& options);
 
 }  // namespace brokersim

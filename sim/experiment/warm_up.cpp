@@ -7,7 +7,7 @@
 #include <numeric>
 #include <span>
 
-#include "sim/input/quantities.hpp"
+#include "sim/experiment/wording.hpp"
 #include "sim/scenario/survey.hpp"
 
 namespace brokersim {
@@ -46,6 +46,8 @@ bool sends_steadily(const ProducerSpec& producer) {
   return paced->rate.phases.front().first_rate == paced->rate.phases.front().last_rate;
 }
 
+}  // namespace
+
 bool is_meant_to_be_steady(const Scenario& scenario) {
   const auto runs_throughout = [&](const ClientSpec* client) {
     return client->start <= scenario.warmup && client->stop >= scenario.duration;
@@ -56,16 +58,7 @@ bool is_meant_to_be_steady(const Scenario& scenario) {
          std::ranges::all_of(all_clients(scenario), runs_throughout);
 }
 
-/// Up to one significant digit, as a person would write it.
-Duration rounded_up(Duration duration) {
-  Duration step = 1;
-  while (step <= duration / 10) step *= 10;
-  return (duration + step - 1) / step * step;
-}
-
-}  // namespace
-
-std::optional<Warning> judge_warm_up(const Scenario& scenario, const Backlog& backlog) {
+std::optional<Warning> judge_warm_up(const Scenario& scenario, const Slices& backlog) {
   constexpr double kLeastBias = 0.02;
   constexpr double kLeastDeviations = 3;
   if (!is_meant_to_be_steady(scenario)) return std::nullopt;
@@ -91,7 +84,7 @@ std::optional<Warning> judge_warm_up(const Scenario& scenario, const Backlog& ba
           "The warm-up looks too short: the backlog {}, and counting the time before that "
           "makes its mean {:.0f}% too {}. Set warmup to {} or more{}.",
           ever_settles ? "settles only after it" : "has not settled halfway through the run",
-          100 * std::abs(bias), bias < 0 ? "low" : "high", duration_text(rounded_up(settles_at)),
+          100 * std::abs(bias), bias < 0 ? "low" : "high", round_duration_text(settles_at),
           ever_settles ? "" : ", and run for longer")};
 }
 

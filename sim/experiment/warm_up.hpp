@@ -1,17 +1,17 @@
 #pragma once
 
-#include <array>
 #include <optional>
 
-#include "sim/model/replication.hpp"
+#include "sim/metrics/trend.hpp"
+#include "sim/scenario/spec/scenario.hpp"
 
 namespace brokersim {
 
-/// Messages waiting or being handled, in equal slices of the run after its warm-up, and averaged
-/// over replications.
-using Backlog = std::array<double, kTrendSamples>;
+/// Whether its load and its clients stay the same from the end of the warm-up on.
+bool is_meant_to_be_steady(const Scenario& scenario);
 
 /// A warning if a scenario that is meant to be steady had not settled when its warm-up ended.
-std::optional<Warning> judge_warm_up(const Scenario& scenario, const Backlog& backlog);
+/// The backlog is that of all queues and producers, averaged over replications.
+std::optional<Warning> judge_warm_up(const Scenario& scenario, const Slices& backlog);
 
 }  // namespace brokersim

@@ -5,50 +5,22 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <optional>
 #include <set>
-#include <span>
-#include <unordered_map>
+#include <string>
+#include <utility>
 
+#include "sim/experiment/growth.hpp"
+#include "sim/experiment/run_length.hpp"
+#include "sim/experiment/unfinished.hpp"
 #include "sim/experiment/warm_up.hpp"
+#include "sim/experiment/wording.hpp"
 #include "sim/model/roster.hpp"
 #include "sim/scenario/advice/traps.hpp"
 #include "sim/scenario/profiles/profiles.hpp"
-#include "sim/scenario/survey.hpp"
 
 namespace brokersim {
 namespace {
-
-/// A backlog's mean in each of the last four eighths of the run.
-using Eighths = std::array<double, 4>;
-
-Eighths last_eighths(const Backlog& backlog) {
-  Eighths eighths{};
-  const std::size_t half = backlog.size() / 2;
-  const std::size_t each = half / eighths.size();
-  for (std::size_t i = 0; i < half; ++i) {
-    eighths.at(i / each) += backlog.at(half + i) / static_cast<double>(each);
-  }
-  return eighths;
-}
-
-/// A queue that keeps up wanders by less than the square root of its arrivals, and not steadily.
-bool keeps_growing(const Eighths& backlog, double arrivals_meanwhile) {
-  const double rise = backlog.back() - backlog.front();
-  const double wander = std::max(5.0, std::sqrt(arrivals_meanwhile));
-  bool is_steady = true;
-  for (std::size_t i = 1; i < backlog.size(); ++i) {
-    if (backlog.at(i) - backlog.at(i - 1) < rise / 15) is_steady = false;
-  }
-  if (is_steady) return rise > wander;
-  // Growth in fits and starts has to be plainer, and never to have been worked off.
-  return rise > 5 * wander && std::ranges::max(backlog) == backlog.back() &&
-         std::ranges::min(backlog) > backlog.front() / 2 && backlog.front() > backlog.back() / 4;
-}
-
-std::string messages_text(double count) {
-  if (count == 1) return "1 message";
-  return count < 10 ? fmt::format("{:.2g} messages", count) : fmt::format("{:.0f} messages", count);
-}
 
 /// How much of one queue's process, or of the whole node, those rates of small messages need.
 double share_of_one_queue(const Profile& profile, const QueueSpec& queue, double enqueued,
@@ -65,21 +37,24 @@ double share_of_one_queue(const Profile& profile, const QueueSpec& queue, double
 
 class WarningFinder {
  public:
-  WarningFinder(const RunResult& run, const std::vector<Curve>& trend)
-      : scenario_(run.plan.scenario), roster_(scenario_), metrics_(run.metrics) {
-    for (const Curve& curve : trend) trend_.emplace(curve.name, &curve);
-    for (const ConsumerSpec& consumer : scenario_.consumers) {
-      consumed_.insert(consumer.queues.begin(), consumer.queues.end());
-    }
-  }
+  WarningFinder(const RunResult& run, const TrendTally& trend, const Meters& merged)
+      : run_(run),
+        scenario_(run.plan.scenario),
+        roster_(scenario_),
+        metrics_(run.metrics),
+        trend_(trend),
+        merged_(merged) {}
 
   std::vector<Warning> warnings() && {
-    for (const QueueSpec& queue : roster_.queues()) check_queue(queue.id);
-    for (const ProducerSpec& producer : scenario_.producers) check_producer(producer.client.id);
+    const Growth growth = find_growth(run_, trend_);
+    warnings_ = growth.warnings;
     // A backlog that never settles has no warm-up to speak of.
-    if (warnings_.empty()) check_warm_up();
+    if (growth.warnings.empty()) add(judge_warm_up(scenario_, whole_backlog()));
+    if (!growth.is_overload) add(judge_run_length(scenario_, trend_, merged_));
     check_ceilings();
-    check_batch();
+    if (!add(judge_batch(run_, trend_)) && growth.warnings.empty()) {
+      add(judge_leftover(run_, trend_));
+    }
     check_discards();
     check_total("lost", "losing",
                 "got lost: a crash or a closed channel left no copy to deliver again");
@@ -91,49 +66,20 @@ class WarningFinder {
   }
 
  private:
-  [[nodiscard]] Backlog backlog_of(const std::vector<std::string>& series) const {
-    Backlog backlog{};
-    for (const std::string& name : series) {
-      const auto found = trend_.find(name);
-      if (found == trend_.end()) continue;
-      // A sample before these covers the warm-up.
-      const auto measured = std::span(found->second->estimates).last(backlog.size());
-      for (std::size_t i = 0; i < backlog.size(); ++i) backlog.at(i) += measured[i].value;
+  bool add(const std::optional<Warning>& warning) {
+    if (warning) warnings_.push_back(*warning);
+    return warning.has_value();
+  }
+
+  [[nodiscard]] Slices whole_backlog() const {
+    Slices whole{};
+    for (const QueueSpec& queue : roster_.queues()) {
+      add_slices(whole, trend_.backlog("queues." + queue.id));
     }
-    return backlog;
-  }
-
-  void check_growth(const std::string& subject, const std::vector<std::string>& series,
-                    double arrivals, const char* consequence) {
-    backlog_series_.insert(backlog_series_.end(), series.begin(), series.end());
-    const Eighths backlog = last_eighths(backlog_of(series));
-    if (!keeps_growing(backlog, arrivals / 2)) return;
-    const double seconds = to_seconds(scenario_.duration - scenario_.warmup) * 3 / 8;
-    const double a_minute = (backlog.back() - backlog.front()) / seconds * 60;
-    warnings_.push_back({"unstable", subject,
-                         fmt::format("The backlog of {} is still growing at the end, by {} a "
-                                     "minute. {}",
-                                     subject, messages_text(a_minute), consequence)});
-  }
-
-  void check_queue(const std::string& id) {
-    const std::string path = "queues." + id;
-    check_growth(path, {path + ".ready", path + ".unacked"}, metrics_.value(path + ".enqueued"),
-                 consumed_.contains(id)
-                     ? "Latency counts only what finished, and would be worse in a longer run."
-                     : "No consumer takes from it.");
-  }
-
-  void check_producer(const std::string& id) {
-    const std::string path = "producers." + id;
-    check_growth(path, {path + ".waiting"}, metrics_.value(path + ".generated"),
-                 "It cannot send as fast as its messages fall due.");
-  }
-
-  void check_warm_up() {
-    if (auto warning = judge_warm_up(scenario_, backlog_of(backlog_series_))) {
-      warnings_.push_back(std::move(*warning));
+    for (const ProducerSpec& producer : scenario_.producers) {
+      add_slices(whole, trend_.backlog("producers." + producer.client.id));
     }
+    return whole;
   }
 
   void check_ceilings() {
@@ -152,22 +98,6 @@ class WarningFinder {
                        "{}, or to your own from `brokersim calibrate`.",
                        path, enqueued, enqueued / load, kShippedProfileName)});
     }
-  }
-
-  /// What waits in a queue that nobody reads is parked, and not left undone.
-  void check_batch() {
-    if (!is_finite_batch(scenario_)) return;
-    double left = 0;
-    for (const std::string& id : consumed_) {
-      left += metrics_.value("queues." + id + ".ready.final") +
-              metrics_.value("queues." + id + ".unacked.final");
-    }
-    left = std::min(left, metrics_.value("total.unfinished"));
-    if (!(left >= 0.5)) return;
-    warnings_.push_back({"unfinished", "total",
-                         fmt::format("The run ended with {} of the batch still to do. Latency and "
-                                     "the last completion count only what finished.",
-                                     messages_text(left))});
   }
 
   void check_discards() {
@@ -238,7 +168,8 @@ class WarningFinder {
   bool has_few_samples(const std::string& name) {
     const Metric& metric = *metrics_.find(name);
     // Where every replication gives the same, more of them would not help.
-    if (std::isnan(metric.value) || !(metric.samples_above < 10) || metric.ci95 == 0) return false;
+    const bool all_agree = estimate_mean(metric.values).ci95 == 0;
+    if (std::isnan(metric.value) || !(metric.samples_above < 10) || all_agree) return false;
     warnings_.push_back({"few-samples", name,
                          fmt::format("{} is rough: fewer than 10 samples lie above it. Run for "
                                      "longer, or with more replications.",
@@ -246,19 +177,20 @@ class WarningFinder {
     return true;
   }
 
+  const RunResult& run_;
   const Scenario& scenario_;
   Roster roster_;
   const Metrics& metrics_;
-  std::unordered_map<std::string, const Curve*> trend_;
-  std::set<std::string> consumed_;
-  std::vector<std::string> backlog_series_;
+  const TrendTally& trend_;
+  const Meters& merged_;
   std::vector<Warning> warnings_;
 };
 
 }  // namespace
 
-std::vector<Warning> find_warnings(const RunResult& run, const std::vector<Curve>& trend) {
-  return WarningFinder(run, trend).warnings();
+std::vector<Warning> find_warnings(const RunResult& run, const TrendTally& trend,
+                                   const Meters& merged) {
+  return WarningFinder(run, trend, merged).warnings();
 }
 
 }  // namespace brokersim

@@ -3,10 +3,13 @@
 #include <vector>
 
 #include "sim/experiment/run_result.hpp"
+#include "sim/experiment/trend_tally.hpp"
 
 namespace brokersim {
 
-/// What would make a person misread the run's figures. `trend` is Replication::trend, averaged.
-std::vector<Warning> find_warnings(const RunResult& run, const std::vector<Curve>& trend);
+/// What would make a person misread the run's figures. `merged` are the meters of all its
+/// replications.
+std::vector<Warning> find_warnings(const RunResult& run, const TrendTally& trend,
+                                   const Meters& merged);
 
 }  // namespace brokersim

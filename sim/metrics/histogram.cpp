@@ -76,6 +76,16 @@ double Histogram::mean_ms() const {
   return samples == 0 ? kNull : sum_ / static_cast<double>(samples) / kMillisecond;
 }
 
+double Histogram::deviation_ms() const {
+  const double mean = mean_ms() * kMillisecond;
+  double squares = static_cast<double>(zeros_) * mean * mean;
+  for (std::size_t i = 0; i < ones_.size(); ++i) {
+    const double value = std::clamp(middle_of(first_bucket() + i), least_, greatest_);
+    squares += static_cast<double>(count_at(i)) * (value - mean) * (value - mean);
+  }
+  return std::sqrt(squares / static_cast<double>(count())) / kMillisecond;
+}
+
 double Histogram::max_ms() const {
   return zeros_ == 0 && ones_.empty() ? kNull : greatest_ / kMillisecond;
 }

@@ -18,6 +18,9 @@ inline constexpr double kNull = std::numeric_limits<double>::quiet_NaN();
 /// Only the buckets between the least and the greatest value take memory.
 class Histogram {
  public:
+  /// Half the width of the widest bucket, as a share of its values.
+  static constexpr double kResolution = 1.0 / 256;
+
   void record(Duration duration) {
     const auto value = static_cast<double>(duration);
     const std::uint64_t inner_index = bucket_of(value) - first_inner_bucket_;
@@ -43,8 +46,11 @@ class Histogram {
   void reset();
 
   [[nodiscard]] std::uint64_t count() const;
+  [[nodiscard]] double sum_ms() const { return sum_ / kMillisecond; }
   // These are null if nothing was recorded.
   [[nodiscard]] double mean_ms() const;
+  /// The standard deviation.
+  [[nodiscard]] double deviation_ms() const;
   [[nodiscard]] double max_ms() const;
   /// Nearest rank; `share` is 0.99 for p99.
   [[nodiscard]] double percentile_ms(double share) const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 
@@ -84,6 +85,8 @@ class Ledger {
   /// Takes over the caller's claim on the child, until the parent's job is settled.
   void adopt(Body parent, QueueId queue, Body child);
 
+  /// With any job or copy left. Unlike unfinished(), it takes no walk over the records.
+  [[nodiscard]] std::size_t live_messages() const { return records_.live(); }
   [[nodiscard]] Unfinished unfinished(Time now) const;
   /// Throws std::logic_error unless the ledger agrees with what the broker and the consumers hold.
   /// It ticks the copies off, so the ledger is of no use afterwards.

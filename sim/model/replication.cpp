@@ -25,7 +25,7 @@ class Simulation {
         world_(scenario, replication, hooks.on_step),
         cast_(world_),
         timeline_(world_, cast_),
-        trend_(world_.recorder.meters()) {
+        trend_(world_.recorder.meters(), world_.ledger(), scenario.warmup) {
     for (const Period period : measured_periods(scenario)) {
       windows_.push_back({period, world_.roster.meters()});
       stops_[period.from].is_window_edge = true;
@@ -51,7 +51,7 @@ class Simulation {
     std::vector<TimelineMark> marks = timeline_.take_marks();
     if (const auto* nodes = world_.cluster())
       std::ranges::copy(nodes->marks(), std::back_inserter(marks));
-    return {std::move(windows_), world_.recorder.sampler().take_series(), trend_.take_series(),
+    return {std::move(windows_), world_.recorder.sampler().take_series(), trend_.take_trend(),
             std::move(marks), std::move(world_.warnings)};
   }
 
@@ -115,7 +115,7 @@ class Simulation {
   World world_;
   Cast cast_;
   Timeline timeline_;
-  SeriesSampler trend_;
+  TrendSampler trend_;
   std::vector<Window> windows_;
   std::map<Time, Stop> stops_;
 };

@@ -8,6 +8,7 @@
 
 #include "sim/metrics/step.hpp"
 #include "sim/metrics/time_series.hpp"
+#include "sim/metrics/trend.hpp"
 #include "sim/metrics/window.hpp"
 #include "sim/scenario/spec/scenario.hpp"
 
@@ -22,16 +23,12 @@ struct TimelineMark {
 /// More marks than this would only blacken a plot.
 inline constexpr std::size_t kMostMarks = 10'000;
 
-inline constexpr int kTrendSamples = 64;
-
 /// What one replication measured.
 struct Replication {
   /// For the periods of measured_periods().
   std::vector<Window> windows;
   std::vector<Series> series;
-  /// The same series in one sample of the warm-up, if there is one, and kTrendSamples equal ones of
-  /// the rest. Warnings read these, so that they do not depend on `sample_interval`.
-  std::vector<Series> trend;
+  Trend trend;
   std::vector<TimelineMark> marks;
   std::vector<Warning> warnings;
 };

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdio>
 #include <string>
+#include <utility>
 
 #include "sim/terminal/units.hpp"
 
@@ -27,6 +28,7 @@ void ProgressBar::show(double share) {
   constexpr int kCells = 30;
   if (!is_terminal_ || share <= 0) return;
   const Clock::time_point now = Clock::now();
+  if (share < std::exchange(share_, share)) start_ = now;
   if (now < next_drawing_) return;
   next_drawing_ = now + 100ms;
   is_drawn_ = true;

@@ -14,6 +14,7 @@ class ProgressBar {
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
 
+  /// A share below the last one begins a new round of work.
   void show(double share);
 
  private:
@@ -21,6 +22,7 @@ class ProgressBar {
 
   const char* hedge_;
   bool is_terminal_;
+  double share_ = 0;
   bool is_drawn_ = false;
   Clock::time_point start_;
   Clock::time_point next_drawing_;

@@ -31,6 +31,49 @@ def test_the_interval_covers_the_true_mean_of_mm1_95_times_in_100(tmp_path):
     assert not [run["name"] for run in runs if warnings(run, "short-warmup")]
 
 
+@pytest.mark.parametrize(
+    ("load", "duration", "least_warned", "most_warned"),
+    [(50, "1min", 0, 4), (80, "30s", 36, 40), (97, "20s", 40, 40)],
+)
+def test_a_run_of_mm1_covers_the_truth_or_warns(
+    tmp_path, load, duration, least_warned, most_warned
+):
+    """bench/interval_coverage.py has the whole table."""
+    scenario = markovian(tmp_path, load, 10, duration=duration)
+    runs = summary("sweep", scenario, "--vary=seed=1..40")["runs"]
+    silent = [run for run in runs if not warnings(run, "short-run")]
+    assert least_warned <= len(runs) - len(silent) <= most_warned
+    for name, in_means in {"mean": 1, "p95": math.log(20), "p99": math.log(100)}.items():
+        truth = in_means * 1000 / (100 - load)
+        figures = [run["metrics"][f"total.latency_ms.{name}"] for run in silent]
+        assert sum(abs(one["value"] - truth) > one["ci95"] for one in figures) <= 4
+
+
+def test_ten_minutes_at_80_percent_are_long_enough(tmp_path):
+    scenario = markovian(tmp_path, 80, 10, duration="10min", replications=1)
+    runs = summary("sweep", scenario, "--vary=seed=1..10")["runs"]
+    assert not [run["name"] for run in runs if run["warnings"]]
+
+
+def test_many_replications_show_the_bias_of_an_empty_start(tmp_path):
+    """Messages that end in the first second are the quick ones, which lowers the mean by 0.5%."""
+    producer = {"rate": "20/s", "work": {"exponential": "200ms"}}
+    scenario = write_scenario(tmp_path, producer, {"concurrency": 100}, duration="40s")
+    assert not warnings(summary("run", scenario)["runs"][0], "short-run")
+    [said] = warnings(summary("run", scenario, "--replications=100")["runs"][0], "short-run")
+    enough = said.partition("Set warmup to ")[2].split()[0]
+    [run] = summary("run", scenario, "--replications=100", f"--set=warmup={enough}")["runs"]
+    assert not run["warnings"]
+
+
+def test_a_percentile_is_known_no_better_than_its_bucket(tmp_path):
+    producer = {"rate": "1/s", "work": {"uniform": ["100ms", "100.01ms"]}}
+    scenario = write_scenario(tmp_path, producer, {}, duration="100s")
+    median = summary("run", scenario)["runs"][0]["metrics"]["total.latency_ms.p50"]
+    assert max(median["values"]) - min(median["values"]) < 0.001
+    assert 0 < abs(median["value"] - 100.005) <= median["ci95"] < 0.4
+
+
 @pytest.mark.parametrize("way", [[], ["--bisect"]])
 def test_tune_finds_the_servers_that_erlang_c_gives(tmp_path, way):
     expect = ["queues.q.wait_ms.mean < 13ms"]
