@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <cmath>
 
 #include <algorithm>
 #include <utility>
@@ -108,6 +109,13 @@ LiveResult play(RunPlan plan, const Target& target,
   }
   result.run = tally.finish(std::move(plan));
   result.run.metrics = unobservable.with_nulls(result.run.metrics);
+  if (std::isnan(result.run.metrics.value("total.unfinished"))) {
+    // These rest on the ledger, which still holds the messages that the broker dropped unseen.
+    std::erase_if(result.run.warnings, [](const Warning& warning) {
+      return warning.subject == "total" &&
+             (warning.code == "unstable" || warning.code == "unfinished");
+    });
+  }
   return result;
 }
 
