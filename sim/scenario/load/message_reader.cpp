@@ -46,11 +46,8 @@ class ChoicesReader {
     choices_.values.push_back(convert_(value));
   }
 
-  void add(std::string text, bool quoted, const Origin& origin, double weight) {
-    add({.kind = YamlNode::Kind::scalar,
-         .text = std::move(text),
-         .quoted = quoted,
-         .origin = origin});
+  void add(const std::string& text, bool quoted, const Origin& origin, double weight) {
+    add({.kind = YamlNode::Kind::scalar, .text = text, .quoted = quoted, .origin = origin});
     choices_.weights.push_back(weight);
   }
 

@@ -31,6 +31,23 @@ bool may_be_in_force_at_start(const TimelineEntry& one, const TimelineEntry& oth
   return first_start(one) <= last_start(other) && last_end(one) > first_start(other);
 }
 
+/// A copy of what the scenario has that many levels down the place; a null if it has nothing.
+YamlNode written_at(const YamlNode& root, const Place& place, std::size_t levels,
+                    const Origin& origin) {
+  const YamlNode* written = &root;
+  for (std::size_t level = 0; level < levels; ++level) {
+    const std::size_t position = place.positions[level];
+    if (position == Place::kAbsent) return {.key = place.keys[levels - 1], .origin = origin};
+    written = &written->children[position];
+  }
+  return *written;
+}
+
+bool begin_alike(const Place& one, const Place& other, std::size_t levels) {
+  return one.keys.size() >= levels &&
+         std::ranges::equal(std::span(one.keys).first(levels), std::span(other.keys).first(levels));
+}
+
 }  // namespace
 
 SetPaths::SetPaths(const std::vector<std::size_t>& order, const Loading& loading)
@@ -62,14 +79,7 @@ YamlNode SetPaths::after(const Path& path, std::size_t levels, YamlNode setting)
 
 YamlNode SetPaths::changed(const YamlNode& change, const Place& place, std::size_t levels,
                            std::string_view inner) const {
-  const YamlNode* written = &root_;
-  for (std::size_t level = 0; level < levels && written != nullptr; ++level) {
-    const std::size_t position = place.positions[level];
-    written = position != Place::kAbsent ? &written->children[position] : nullptr;
-  }
-  YamlNode before = written != nullptr
-                        ? *written
-                        : YamlNode{.key = place.keys[levels - 1], .origin = change.origin};
+  YamlNode before = written_at(root_, place, levels, change.origin);
   if (place.keys.size() <= levels + (inner.empty() ? 0 : 1)) {
     assign(before, place.below(levels), change, change.key_origin);
     return before;
@@ -80,14 +90,10 @@ YamlNode SetPaths::changed(const YamlNode& change, const Place& place, std::size
   });
   std::vector<const Path*> passing;
   for (const Path& other : paths_) {
-    const bool is_same_setting = other.place.keys.size() >= levels &&
-                                 std::ranges::equal(std::span(other.place.keys).first(levels),
-                                                    std::span(place.keys).first(levels));
+    if (!begin_alike(other.place, place, levels)) continue;
     const bool is_earlier = &other < &*own;
-    if (!is_same_setting || (!is_earlier && (other.entry == own->entry ||
-                                             !(other.entry->every || own->entry->every)))) {
-      continue;
-    }
+    const bool either_repeats = other.entry->every || own->entry->every;
+    if (!is_earlier && (other.entry == own->entry || !either_repeats)) continue;
     if (is_earlier && is_in_force_throughout(*other.entry, *own->entry)) {
       before = after(other, levels, std::move(before));
       if (!own->entry->every) {
