@@ -7,6 +7,7 @@
 #include <functional>
 #include <optional>
 #include <stdexcept>
+#include <utility>
 
 #include "bench/live/run/interruption.hpp"
 #include "sim/input/quantities.hpp"
@@ -44,11 +45,11 @@ bool may_have_overflowed_by_policy(const engine::QueueSettings& rules, const Pea
 class QueueTest {
  public:
   QueueTest(RunContext& context, BlockingChannel& channel, QueueId queue,
-            const engine::QueueSettings& rules)
+            engine::QueueSettings rules)
       : context_(context),
         channel_(channel),
         name_(context.routes.queue(queue).name),
-        rules_(rules) {}
+        rules_(std::move(rules)) {}
 
   std::vector<std::string> run(const Departures& departures) {
     std::vector<std::string> findings;
