@@ -18,7 +18,8 @@ struct BrokerSettings {
   Version version = Version::v4_2;
   std::optional<Duration> consumer_timeout = 30 * kMinute;
   std::optional<std::uint32_t> connection_max;
-  /// Uniform random bits, needed only for DispatchOrder::random.
+  /// Uniform random bits, needed for DispatchOrder::random. Without them, an x-local-random
+  /// exchange draws from a fixed sequence.
   std::function<std::uint64_t()> random_bits;
   std::uint32_t max_message_bytes = 16 * 1024 * 1024;
   /// Who every connection is logged in as, which a `user_id` property must match.
@@ -29,7 +30,10 @@ struct BrokerSettings {
 /// The defaults of that version.
 inline BrokerSettings settings_of(Version version) {
   BrokerSettings settings{.version = version};
-  if (version == Version::v3_13) settings.max_message_bytes = 128 * 1024 * 1024;
+  if (version == Version::v3_13) {
+    settings.max_message_bytes = 128 * 1024 * 1024;
+    settings.exchange_types.remove("x-local-random");
+  }
   return settings;
 }
 

@@ -19,6 +19,12 @@ std::string in_quotes(const std::string& text) {
   return stream.str();
 }
 
+bool is_age(std::string_view text) {
+  const std::size_t unit = text.find_first_not_of("0123456789");
+  return text.find_first_not_of('0') < unit && unit == text.size() - 1 &&
+         text.find_first_of("YMDhms") == unit;
+}
+
 }  // namespace
 
 FieldRule FieldRule::one_of(std::vector<std::string_view> words) {
@@ -46,6 +52,7 @@ bool FieldRule::allows(const Field& field) const {
     case Kind::anything: return true;
     case Kind::boolean: return field.as<bool>() != nullptr;
     case Kind::text: return text != nullptr;
+    case Kind::age: return text != nullptr && is_age(*text);
     case Kind::word: return text != nullptr && std::ranges::count(words_, *text) > 0;
     case Kind::integer: return number != nullptr && least_ <= *number && *number <= most_;
   }
@@ -56,6 +63,7 @@ std::string FieldRule::expectation() const {
   using Range = std::numeric_limits<std::int64_t>;
   if (kind_ == Kind::boolean) return "true or false";
   if (kind_ == Kind::text) return "a string";
+  if (kind_ == Kind::age) return "a positive whole number and one of Y, M, D, h, m, s, such as 7D";
   if (kind_ == Kind::word) return fmt::format("one of {}", fmt::join(words_, ", "));
   if (least_ == Range::min()) return "a whole number";
   if (most_ == Range::max()) return fmt::format("a whole number, at least {}", least_);

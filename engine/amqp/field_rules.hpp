@@ -20,6 +20,8 @@ class FieldRule {
   static FieldRule anything() { return FieldRule(Kind::anything); }
   static FieldRule boolean() { return FieldRule(Kind::boolean); }
   static FieldRule text() { return FieldRule(Kind::text); }
+  /// A count and a unit, such as 7D.
+  static FieldRule age() { return FieldRule(Kind::age); }
   static FieldRule one_of(std::vector<std::string_view> words);
   static FieldRule integer(std::int64_t least = std::numeric_limits<std::int64_t>::min(),
                            std::int64_t most = std::numeric_limits<std::int64_t>::max());
@@ -28,7 +30,7 @@ class FieldRule {
   [[nodiscard]] std::optional<std::string> complaint(const Field& field) const;
 
  private:
-  enum class Kind : std::uint8_t { anything, boolean, text, word, integer };
+  enum class Kind : std::uint8_t { anything, boolean, text, age, word, integer };
 
   explicit FieldRule(Kind kind) : kind_(kind) {}
   [[nodiscard]] bool allows(const Field& field) const;

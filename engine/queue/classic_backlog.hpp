@@ -23,6 +23,10 @@ class ClassicBacklog {
   }
   [[nodiscard]] std::uint8_t level_of(MessageId id) const { return level_of(store_[id]); }
 
+  [[nodiscard]] bool has_undelivered(std::uint8_t level) const {
+    return !levels_[level].fresh.empty();
+  }
+
   void add(MessageId id) { raise_to(id).fresh.push_back(id, store_); }
 
   void put_back(MessageId id) {
@@ -34,12 +38,12 @@ class ClassicBacklog {
   // These two need a message to be there.
   [[nodiscard]] MessageId front() const {
     const Level& level = levels_[top_];
-    return level.requeued.empty() ? level.fresh.front() : level.requeued.front().second;
+    return starts_fresh(level) ? level.fresh.front() : level.requeued.front().second;
   }
 
   MessageId take_front() {
     Level& level = levels_[top_];
-    const MessageId id = level.requeued.empty() ? level.fresh.take_front(store_) : take_requeued();
+    const MessageId id = starts_fresh(level) ? level.fresh.take_front(store_) : take_requeued();
     while (top_ > 0 && levels_[top_].empty()) --top_;
     return id;
   }
@@ -53,7 +57,6 @@ class ClassicBacklog {
   }
 
  private:
-  /// What was delivered came from the front, so all requeued messages precede all fresh ones.
   struct Level {
     /// A min-heap by sequence.
     std::vector<std::pair<std::uint64_t, MessageId>> requeued;
@@ -61,6 +64,12 @@ class ClassicBacklog {
 
     [[nodiscard]] bool empty() const { return requeued.empty() && fresh.empty(); }
   };
+
+  [[nodiscard]] bool starts_fresh(const Level& level) const {
+    return level.requeued.empty() ||
+           (!level.fresh.empty() &&
+            store_[level.fresh.front()].sequence() < level.requeued.front().first);
+  }
 
   Level& raise_to(MessageId id) {
     const std::size_t level = level_of(id);

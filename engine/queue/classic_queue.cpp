@@ -26,14 +26,24 @@ ClassicQueue::ClassicQueue(Context& context, QueueIdentity identity, const Queue
       return Admission::refused;
     }
   }
-  // This overtakes nothing, unless a cancellation on 3.13 has left a backlog unserved.
   if (Consumer* consumer = next_with_credit()) [[likely]] {
     take_turn(*consumer);
-    pass_through(envelope, *consumer);
+    rarely(ready_count_ > 0) ? overtake_backlog(envelope, *consumer)
+                             : pass_through(envelope, *consumer);
   } else {
     keep(envelope);
   }
   return Admission::taken;
+}
+
+/// A consumer waits beside a backlog only after a cancellation on 3.13. RabbitMQ remembers
+/// deliveries as a position in the queue, so it forgets one that is made out of order.
+[[gnu::noinline]] void ClassicQueue::overtake_backlog(const Envelope& envelope,
+                                                      Consumer& consumer) {
+  const MessageId id = admit(envelope);
+  const bool is_forgotten = !consumer.no_ack && backlog_.has_undelivered(backlog_.level_of(id));
+  hand_over(consumer, id, 0);
+  if (is_forgotten) store_[id].set_counts(store_[id].sequence(), 0);
 }
 
 [[gnu::noinline, gnu::flatten]] void ClassicQueue::keep(const Envelope& envelope) {
@@ -243,9 +253,10 @@ Status ClassicQueue::check_deletion(bool if_unused, bool if_empty) const {
 }
 
 /// RabbitMQ resets the index of each priority that has nothing unacked. At the next start it
-/// recovers such an index as if after a crash.
+/// recovers such an index as if after a crash, unless it is of the first version.
 std::uint64_t ClassicQueue::purge() {
   const std::uint64_t purged = remove_all_ready(RemovalReason::purged);
+  if (settings().placement.index == IndexVersion::v1) return purged;
   Levels busy;
   for (const Entry& unacked : entries()) busy.set(backlog_.level_of(unacked));
   reset_levels_ |= ~busy;

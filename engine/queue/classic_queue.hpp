@@ -50,6 +50,7 @@ class ClassicQueue final : public Queue {
   Consumer* next_with_credit();
   static void take_turn(Consumer& consumer);
   void dispatch();
+  void overtake_backlog(const Envelope& envelope, Consumer& consumer);
   void keep(const Envelope& envelope);
   void put_back(Messages messages);
   /// True if a consumer has rejoined the line. Nothing else makes an ack serve the backlog.

@@ -5,6 +5,7 @@
 #include "engine/routing/types/direct.hpp"
 #include "engine/routing/types/fanout.hpp"
 #include "engine/routing/types/headers.hpp"
+#include "engine/routing/types/local_random.hpp"
 #include "engine/routing/types/topic.hpp"
 
 namespace brokersim::engine {
@@ -16,6 +17,7 @@ ExchangeTypes ExchangeTypes::standard() {
   types.add<TopicExchange>("topic");
   types.add<HeadersExchange>("headers");
   types.add<ConsistentHashExchange>("x-consistent-hash");
+  types.add<LocalRandomExchange>("x-local-random");
   types.add<DelayedExchange>("x-delayed-message");
   return types;
 }

@@ -51,12 +51,15 @@ class ExchangeType {
   [[nodiscard]] virtual Reads reads() const { return Reads::anything; }
   /// Whether a message with an x-delay waits in this exchange before it is matched.
   [[nodiscard]] virtual bool delays() const { return false; }
+  /// Whether the message follows just one matched binding, drawn from those to queues on the node
+  /// that routes it. Only classic queues can then be bound.
+  [[nodiscard]] virtual bool picks_one_local_queue() const { return false; }
 };
 
 /// The exchange types that a broker knows, by name.
 class ExchangeTypes {
  public:
-  /// direct, fanout, topic, headers, x-consistent-hash and x-delayed-message.
+  /// direct, fanout, topic, headers, x-consistent-hash, x-local-random and x-delayed-message.
   static ExchangeTypes standard();
 
   template <typename Type>

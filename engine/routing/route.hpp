@@ -31,14 +31,16 @@ struct Route {
   /// Another message with the same exchange and key could go elsewhere, if it is annotated.
   bool reads_annotations = false;
   bool cacheable = true;
+  /// A delay does not count, although the message arrives later.
+  bool counts_as_routed = false;
 
   void add_pass(Pass pass) {
     if (first_pass) return later_passes.push_back(pass);
     first_pass = pass;
   }
 
-  /// A delay does not count, so a mandatory message is returned although it arrives later.
-  [[nodiscard]] bool leads_nowhere() const { return queues.empty() && replies.empty(); }
+  /// Whether a mandatory message is returned.
+  [[nodiscard]] bool leads_nowhere() const { return !counts_as_routed; }
 };
 
 }  // namespace brokersim::engine

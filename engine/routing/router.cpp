@@ -1,6 +1,7 @@
 #include "engine/routing/router.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <unordered_set>
 #include <utility>
 
@@ -28,13 +29,16 @@ class Walk {
     std::vector<const BoundRoute*> matched;
   };
 
-  enum class Delays : std::uint8_t { hold, ignore };
+  /// Narrows the bindings of an x-local-random exchange to the one that the message follows.
+  using Pick = std::function<void(std::vector<const BoundRoute*>&)>;
 
+  /// Without `pick` the walk is an explanation: it waits out delays, and shows every candidate.
   Walk(const Catalog& catalog, ExchangeId start, std::string_view key, const Annotations& notes,
-       Delays delays)
+       Pick pick)
       : catalog_(catalog),
         properties_(routing_view(notes, catalog)),
-        holds_(delays == Delays::hold && notes.asks_for_delay()) {
+        pick_(std::move(pick)),
+        holds_(pick_ && notes.asks_for_delay()) {
     keys_.push_back(key);
     if (notes.has_extra_keys) {
       keys_.insert(keys_.end(), notes.digest->cc.begin(), notes.digest->cc.end());
@@ -89,6 +93,7 @@ class Walk {
     sort_without_repeats(matched);
     for (const Binding* binding : matched) visit.matched.push_back(&BoundRoute::of(*binding));
     std::ranges::sort(visit.matched, {}, &BoundRoute::serial);
+    if (pick_ && exchange.rule->picks_one_local_queue()) pick_(visit.matched);
 
     for (const BoundRoute* binding : visit.matched) {
       if (binding->destination_type == DestinationType::queue) {
@@ -97,7 +102,7 @@ class Walk {
         reach(binding->exchange, visit.exchange);
       }
     }
-    if (!matched.empty()) {
+    if (!visit.matched.empty()) {
       visit.outcome = RoutingOutcome::routed;
     } else if (exchange.alternate) {
       visit.outcome = RoutingOutcome::alternate;
@@ -108,6 +113,7 @@ class Walk {
   const Catalog& catalog_;
   std::vector<std::string_view> keys_;
   Properties properties_;
+  Pick pick_;
   bool holds_;
   std::unordered_set<ExchangeId> seen_;
 };
@@ -140,8 +146,10 @@ Hop describe_visit(const Walk::Visit& visit, const Annotations& notes, const Cat
 
 [[gnu::noinline]] const Route& Router::work_out(const Envelope& envelope) {
   const Annotations* notes = context_.messages.annotations(envelope);
-  const Walk walk(catalog_, envelope.exchange, context_.symbols[envelope.routing_key],
-                  notes != nullptr ? *notes : Annotations{}, Walk::Delays::hold);
+  const Walk walk(
+      catalog_, envelope.exchange, context_.symbols[envelope.routing_key],
+      notes != nullptr ? *notes : Annotations{},
+      [&](std::vector<const BoundRoute*>& bindings) { pick_local_queue(bindings, notes); });
   Route route;
   for (const Walk::Visit& visit : walk.visits) {
     const auto& exchange = catalog_[visit.exchange].exchange;
@@ -167,6 +175,9 @@ Hop describe_visit(const Walk::Visit& visit, const Annotations& notes, const Cat
   for (const std::string_view key : walk.replies) {
     route.replies.push_back(context_.symbols.intern(key));
   }
+  // 3.13 delivers a direct reply without counting it as routed.
+  route.counts_as_routed = !route.queues.empty() ||
+                           (!route.replies.empty() && context_.settings.version != Version::v3_13);
   if (route.queues.size() == 1 && route.delays.empty() && route.replies.empty()) {
     route.sole_queue = route.queues.front();
   }
@@ -174,12 +185,28 @@ Hop describe_visit(const Walk::Visit& visit, const Annotations& notes, const Cat
   return catalog_.routes().insert(envelope, notes, std::move(route));
 }
 
+void Router::pick_local_queue(std::vector<const BoundRoute*>& bindings, const Annotations* notes) {
+  if (const Peers* peers = context_.peers) {
+    // A dead letter is routed where it died.
+    const NodeId here =
+        peers->locate({notes != nullptr ? notes->last_death.queue : kNone<QueueId>});
+    std::erase_if(bindings, [&](const BoundRoute* binding) {
+      return peers->locate({binding->queue}) != here;
+    });
+  }
+  if (bindings.size() < 2) return;
+  const auto& random_bits = context_.settings.random_bits;
+  const std::uint64_t bits = random_bits ? random_bits() : fixed_sequence_();
+  bindings.front() = bindings[bits % bindings.size()];
+  bindings.resize(1);
+}
+
 RouteExplanation Router::explain(const Message& message) const {
   MessageStore scratch;
   Envelope envelope = scratch.wrap(message);
   const Annotations& notes = scratch.edit(envelope);
   const Walk walk(catalog_, message.exchange, context_.symbols[message.routing_key], notes,
-                  Walk::Delays::ignore);
+                  nullptr);
 
   RouteExplanation explanation{.queues = walk.queues};
   for (const Walk::Visit& visit : walk.visits) {

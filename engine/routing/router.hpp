@@ -1,5 +1,8 @@
 #pragma once
 
+#include <random>
+#include <vector>
+
 #include "engine/context.hpp"
 #include "engine/explanation.hpp"
 #include "engine/routing/route.hpp"
@@ -32,10 +35,12 @@ class Router {
 
  private:
   const Route& work_out(const Envelope& envelope);
+  void pick_local_queue(std::vector<const BoundRoute*>& bindings, const Annotations* notes);
 
   Context& context_;
   Catalog& catalog_;
   Route uncached_;
+  std::minstd_rand fixed_sequence_;  // NOLINT(bugprone-random-generator-seed): it must repeat
 };
 
 }  // namespace brokersim::engine

@@ -191,7 +191,13 @@ Status Exchanges::bind(Caller caller, const Binding& requested) {
   }
 
   Exchange& exchange = *catalog_[*source].exchange;
-  if (const auto complaint = exchange.rule->check(binding)) {
+  std::optional<std::string> complaint = exchange.rule->check(binding);
+  if (exchange.rule->picks_one_local_queue() &&
+      (binding.destination_type != DestinationType::queue ||
+       catalog_[binding.queue].queue->settings().type != QueueType::classic)) {
+    complaint = "this type of exchange can be bound only to a classic queue";
+  }
+  if (complaint) {
     return refuse(ReplyCode::precondition_failed, "binding from '{}' to '{}': {}", binding.source,
                   binding.destination, *complaint);
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "engine/amqp/refusals.hpp"
 #include "engine/topology/setting_keys.hpp"
@@ -44,9 +45,9 @@ Status check_policy(const Policy& policy, const Pattern& pattern, Version versio
   }
   if (policy.definition.empty()) return invalid("its definition is empty");
   for (const auto& [name, value] : policy.definition) {
-    const PolicyKey* key = find_policy_key(name);
+    const PolicyKey* key = find_policy_key(name, version);
     const bool is_old = version == Version::v3_13;
-    if (key == nullptr || (name.starts_with("ha-") && !is_old)) {
+    if (key == nullptr) {
       return invalid(name + " is not a policy key in RabbitMQ " + (is_old ? "3.13" : "4.2"));
     }
     if (policy.is_operator_policy && !key->for_operators) {
@@ -59,7 +60,7 @@ Status check_policy(const Policy& policy, const Pattern& pattern, Version versio
   return {};
 }
 
-bool is_meant_for(const Policy& policy, std::optional<QueueType> queue_type) {
+bool is_meant_for(const Policy& policy, std::optional<QueueType> queue_type, Version version) {
   const std::string& target = policy.apply_to;
   if (!queue_type) return target == "all" || target == "exchanges";
   const bool quorum = queue_type == QueueType::quorum;
@@ -69,8 +70,26 @@ bool is_meant_for(const Policy& policy, std::optional<QueueType> queue_type) {
   }
   // One key that the type does not support disqualifies the whole policy.
   return std::ranges::all_of(policy.definition, [&](const auto& entry) {
-    return find_policy_key(entry.first)->types.has(*queue_type);
+    return find_policy_key(entry.first, version)->types.has(*queue_type);
   });
+}
+
+/// More mirrors rank higher: all, then any count, then a list of nodes.
+std::pair<bool, std::int64_t> mirroring_rank(const Field& value) {
+  if (const auto* mode = value.as<std::string>()) return {*mode != "nodes", *mode == "all" ? 1 : 0};
+  if (const auto* count = value.as<std::int64_t>()) return {true, *count};
+  const auto* nodes = value.as<Array>();
+  return {false, nodes != nullptr ? std::ssize(*nodes) : 0};
+}
+
+/// Whether a policy's own value holds against the operator policy's value for the same key.
+bool outranks_operator(std::string_view key, const Field& own, const Field& imposed) {
+  if (key == "ha-mode" || key == "ha-params") return mirroring_rank(own) > mirroring_rank(imposed);
+  const auto* own_number = own.as<std::int64_t>();
+  const auto* imposed_number = imposed.as<std::int64_t>();
+  if (own_number == nullptr || imposed_number == nullptr || key == "queue-version") return false;
+  if (key == "target-group-size") return *own_number > *imposed_number;
+  return stricter_limit(*own_number, *imposed_number) == *own_number;
 }
 
 bool same_policy(const Policy& left, const Policy& right) {
@@ -88,10 +107,8 @@ Table AppliedPolicies::definition() const {
   Table merged = policy ? policy->definition : Table{};
   if (!operator_policy) return merged;
   for (const auto& [key, value] : operator_policy->definition) {
-    const auto* own = find_as<std::int64_t>(merged, key);
-    const auto* imposed = value.as<std::int64_t>();
-    const bool both_limit = own != nullptr && imposed != nullptr;
-    engine::set(merged, key, both_limit ? Field{stricter_limit(*own, *imposed)} : value);
+    const Field* own = find(merged, key);
+    if (own == nullptr || !outranks_operator(key, *own, value)) engine::set(merged, key, value);
   }
   return merged;
 }
@@ -103,7 +120,8 @@ Status Policies::set(const Policy& policy, Version version) {
   const auto old = policies.find(policy.name);
   // An unchanged policy keeps its identity, so that its queues are not disturbed.
   if (old == policies.end() || !same_policy(*old->second.policy, policy)) {
-    policies.insert_or_assign(policy.name, Compiled{std::make_shared<Policy>(policy), pattern});
+    policies.insert_or_assign(policy.name,
+                              Compiled{std::make_shared<Policy>(policy), pattern, version});
   }
   return {};
 }
@@ -124,7 +142,8 @@ std::shared_ptr<const Policy> Policies::best(const ByName& candidates, const std
   std::shared_ptr<const Policy> winner;
   for (const auto& [policy_name, candidate] : candidates) {
     if (winner && winner->priority >= candidate.policy->priority) continue;
-    if (is_meant_for(*candidate.policy, queue_type) && candidate.pattern.matches(name)) {
+    if (is_meant_for(*candidate.policy, queue_type, candidate.version) &&
+        candidate.pattern.matches(name)) {
       winner = candidate.policy;
     }
   }

@@ -20,7 +20,8 @@ struct AppliedPolicies {
   std::shared_ptr<const Policy> operator_policy;
 
   bool operator==(const AppliedPolicies&) const = default;
-  /// Their definitions as one: the stricter limit holds, and otherwise the operator's value.
+  /// Their definitions as one: the stricter limit and the larger number of replicas hold, and
+  /// otherwise the operator's value.
   [[nodiscard]] Table definition() const;
 };
 
@@ -38,6 +39,7 @@ class Policies {
   struct Compiled {
     std::shared_ptr<const Policy> policy;
     Pattern pattern;
+    Version version;
   };
   using ByName = std::map<std::string, Compiled, std::less<>>;
 

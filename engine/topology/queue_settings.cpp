@@ -17,6 +17,9 @@ bool can_be_quorum(const QueueDeclaration& declaration) {
   return declaration.durable && !declaration.exclusive && !declaration.auto_delete;
 }
 
+/// As x-queue-type this word means the default, yet a redeclaration must repeat it.
+bool is_undefined(const Field& type) { return type == Field{std::string("undefined")}; }
+
 /// A setting's two sources: the argument x-KEY and the policy key KEY.
 class SettingSources {
  public:
@@ -75,14 +78,17 @@ Locator locator_of(const SettingSources& sources) {
 }
 
 std::optional<Mirroring> mirroring_of(const SettingSources& sources) {
-  if (!sources.policy<std::string>("ha-mode")) return std::nullopt;
+  const auto mode = sources.policy<std::string>("ha-mode");
+  if (!mode) return std::nullopt;
   Mirroring mirroring{
-      .copies = sources.policy<std::int64_t>("ha-params"),
       .syncs_automatically = sources.policy<std::string>("ha-sync-mode") == "automatic",
       .promotes_unsynced_on_shutdown =
           sources.policy<std::string>("ha-promote-on-shutdown") == "always",
       .promotes_unsynced_on_failure =
           sources.policy<std::string>("ha-promote-on-failure") != "when-synced"};
+  // The mode may come from one policy, and ha-params from an operator policy that it overrules.
+  if (mode == "all") return mirroring;
+  mirroring.copies = sources.policy<std::int64_t>("ha-params");
   for (const Field& node : sources.policy<Array>("ha-params").value_or(Array{})) {
     mirroring.nodes.push_back(*node.as<std::string>());
   }
@@ -96,6 +102,16 @@ IndexVersion index_version_of(const SettingSources& sources, Version version) {
   return version == Version::v3_13 && chosen == 1 ? IndexVersion::v1 : IndexVersion::v2;
 }
 
+std::optional<std::int64_t> delivery_limit_of(const SettingSources& sources, Version version) {
+  const auto limit = sources.stricter("delivery-limit");
+  if (version != Version::v3_13) {
+    return limit && *limit < 0 ? std::nullopt
+                               : std::optional(limit.value_or(kDefaultDeliveryLimit));
+  }
+  // 3.13 takes a negative limit at its word, so the first return exceeds it.
+  return sources.argument<std::int64_t>("delivery-limit").value_or(0) < 0 ? 0 : limit;
+}
+
 void add_quorum_settings(const SettingSources& sources, Version version, QueueSettings& settings) {
   // reject-publish-dlx is accepted, but means drop-head.
   if (sources.policy_first("overflow") == "reject-publish") {
@@ -104,9 +120,11 @@ void add_quorum_settings(const SettingSources& sources, Version version, QueueSe
   settings.dead_letters_at_least_once =
       settings.dead_letter_exchange && settings.overflow == Overflow::reject_publish &&
       sources.argument_first("dead-letter-strategy") == "at-least-once";
-  const std::int64_t limit = sources.stricter("delivery-limit")
-                                 .value_or(version == Version::v3_13 ? -1 : kDefaultDeliveryLimit);
-  if (limit >= 0) settings.delivery_limit = limit;
+  settings.delivery_limit = delivery_limit_of(sources, version);
+  if (const auto imposed = sources.policy<std::int64_t>("expires");
+      imposed && version == Version::v3_13) {
+    settings.expires_ms = imposed;
+  }
   std::int64_t& group_size = settings.placement.group_size;
   group_size = sources.argument<std::int64_t>("quorum-initial-group-size").value_or(group_size);
 }
@@ -115,8 +133,9 @@ void add_quorum_settings(const SettingSources& sources, Version version, QueueSe
 
 QueueDeclaration as_recorded(QueueDeclaration declaration, QueueType default_type) {
   declaration.durable = declaration.durable && !declaration.exclusive;
-  if (find(declaration.arguments, "x-queue-type") == nullptr) {
-    const bool quorum = default_type == QueueType::quorum && can_be_quorum(declaration);
+  const Field* named = find(declaration.arguments, "x-queue-type");
+  const bool quorum = default_type == QueueType::quorum && can_be_quorum(declaration);
+  if (named == nullptr || (quorum && is_undefined(*named))) {
     set(declaration.arguments, "x-queue-type", {std::string(quorum ? "quorum" : "classic")});
   }
   return declaration;
@@ -127,7 +146,7 @@ QueueType type_of(const QueueDeclaration& declaration) {
   return name != nullptr && *name == "quorum" ? QueueType::quorum : QueueType::classic;
 }
 
-Status check_new_queue(const QueueDeclaration& declaration) {
+Status check_new_queue(const QueueDeclaration& declaration, Version version) {
   const auto invalid = [&](std::string_view subject, std::string_view why) {
     return refuse(ReplyCode::precondition_failed, "queue '{}': {} {}", declaration.name, subject,
                   why);
@@ -137,9 +156,9 @@ Status check_new_queue(const QueueDeclaration& declaration) {
   if (type_name != nullptr && *type_name == "stream") return invalid("streams", "are not modelled");
 
   const QueueType type = type_of(declaration);
-  for (const QueueArgument& argument : known_queue_arguments()) {
+  for (const QueueArgument& argument : known_queue_arguments(version)) {
     const Field* value = find(arguments, argument.name);
-    if (value == nullptr) continue;
+    if (value == nullptr || (argument.name == "x-queue-type" && is_undefined(*value))) continue;
     if (!argument.types.has(type)) {
       return invalid(argument.name, type == QueueType::quorum ? "is not for quorum queues"
                                                               : "is not for classic queues");
@@ -158,11 +177,12 @@ Status check_new_queue(const QueueDeclaration& declaration) {
   return {};
 }
 
-Status check_redeclaration(const QueueDeclaration& existing, const QueueDeclaration& again) {
+Status check_redeclaration(const QueueDeclaration& existing, const QueueDeclaration& again,
+                           Version version) {
   Equivalence equivalence("queue", existing.name);
   equivalence.compare("durable", {existing.durable}, {again.durable});
   equivalence.compare("auto_delete", {existing.auto_delete}, {again.auto_delete});
-  for (const QueueArgument& argument : known_queue_arguments()) {
+  for (const QueueArgument& argument : known_queue_arguments(version)) {
     if (!argument.types.has(type_of(existing))) continue;
     equivalence.compare_argument(argument.name, existing.arguments, again.arguments);
   }

@@ -13,8 +13,9 @@ QueueDeclaration as_recorded(QueueDeclaration declaration, QueueType default_typ
 
 // These take recorded declarations.
 QueueType type_of(const QueueDeclaration& declaration);
-Status check_new_queue(const QueueDeclaration& declaration);
-Status check_redeclaration(const QueueDeclaration& existing, const QueueDeclaration& again);
+Status check_new_queue(const QueueDeclaration& declaration, Version version);
+Status check_redeclaration(const QueueDeclaration& existing, const QueueDeclaration& again,
+                           Version version);
 QueueSettings effective_settings(const QueueDeclaration& declaration,
                                  const AppliedPolicies& policies, Version version);
 

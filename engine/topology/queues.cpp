@@ -73,7 +73,8 @@ Result<DeclaredQueue> Queues::declare_again(Caller caller, Queue& queue,
     return refuse(ReplyCode::resource_locked, "queue '{}' exists with exclusive {}", slot.name,
                   slot.declaration.exclusive);
   }
-  if (const Status status = check_redeclaration(slot.declaration, again); !status.ok()) {
+  if (const Status status = check_redeclaration(slot.declaration, again, context_.settings.version);
+      !status.ok()) {
     return status.refusal();
   }
   if (const Status status = reach(queue); !status.ok()) return status.refusal();
@@ -81,7 +82,8 @@ Result<DeclaredQueue> Queues::declare_again(Caller caller, Queue& queue,
 }
 
 Result<DeclaredQueue> Queues::create(Caller caller, QueueDeclaration declaration) {
-  if (const Status status = check_new_queue(declaration); !status.ok()) return status.refusal();
+  if (const Status status = check_new_queue(declaration, context_.settings.version); !status.ok())
+    return status.refusal();
   if (const Status status = context_.consent_to_change(); !status.ok()) return status.refusal();
   const QueueId id = catalog_.queue_id(caller.vhost, declaration.name);
   QueueSlot& slot = catalog_[id];
@@ -220,6 +222,7 @@ void Queues::restart() {
       erase(id, RemovalReason::lost);
     }
   }
+  if (context_.settings.version == Version::v3_13) exchanges_.erase_transient();
 }
 
 }  // namespace brokersim::engine

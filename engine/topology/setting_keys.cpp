@@ -17,14 +17,16 @@ FieldRule overflow_rule() {
 FieldRule strategy_rule() { return FieldRule::one_of({"at-most-once", "at-least-once"}); }
 FieldRule promotion_rule() { return FieldRule::one_of({"always", "when-synced"}); }
 FieldRule mode_rule() { return FieldRule::one_of({"default", "lazy"}); }
-FieldRule locator_rule() {
+FieldRule leader_locator_rule() {
+  return FieldRule::one_of({"client-local", "balanced", "random", "least-leaders"});
+}
+FieldRule any_locator_rule() {
   return FieldRule::one_of({"client-local", "balanced", "random", "least-leaders", "min-masters"});
 }
 
-}  // namespace
-
-std::span<const QueueArgument> known_queue_arguments() {
-  static const std::vector<QueueArgument> arguments = {
+std::vector<QueueArgument> list_queue_arguments(Version version) {
+  const bool is_old = version == Version::v3_13;
+  return {
       {"x-queue-type", kBothTypes, FieldRule::one_of({"classic", "quorum"})},
       {"x-expires", kBothTypes, FieldRule::integer(1, kLongestExpiryMs)},
       {"x-message-ttl", kBothTypes, FieldRule::integer(0, kLongestExpiryMs)},
@@ -34,7 +36,8 @@ std::span<const QueueArgument> known_queue_arguments() {
       {"x-max-length-bytes", kBothTypes, FieldRule::integer(0)},
       {"x-overflow", kBothTypes, overflow_rule()},
       {"x-single-active-consumer", kBothTypes, FieldRule::boolean()},
-      {"x-queue-leader-locator", kBothTypes, locator_rule()},
+      {"x-queue-leader-locator", is_old ? kQuorumOnly : kBothTypes,
+       is_old ? leader_locator_rule() : any_locator_rule()},
       {"x-max-priority", kClassicOnly, FieldRule::integer(0, 255)},
       {"x-queue-mode", kClassicOnly, mode_rule()},
       {"x-queue-version", kClassicOnly, FieldRule::integer(1, 2)},
@@ -48,11 +51,11 @@ std::span<const QueueArgument> known_queue_arguments() {
       {"x-stream-max-segment-size-bytes", kStreamsOnly, FieldRule::anything()},
       {"x-initial-cluster-size", kStreamsOnly, FieldRule::anything()},
   };
-  return arguments;
 }
 
-const PolicyKey* find_policy_key(std::string_view name) {
-  static const std::vector<PolicyKey> keys = {
+std::vector<PolicyKey> list_policy_keys(Version version) {
+  const bool is_old = version == Version::v3_13;
+  std::vector<PolicyKey> keys = {
       {"alternate-exchange", kBothTypes, FieldRule::text()},
       {"consumer-timeout", kBothTypes, FieldRule::integer(0)},
       {"dead-letter-exchange", kBothTypes, FieldRule::text()},
@@ -63,11 +66,12 @@ const PolicyKey* find_policy_key(std::string_view name) {
       {"max-length-bytes", kBothTypes, FieldRule::integer(0), true},
       {"overflow", kBothTypes, overflow_rule(), true},
       {"queue-version", kBothTypes, FieldRule::integer(1, 2), true},
-      {"queue-leader-locator", kBothTypes,
-       FieldRule::one_of({"client-local", "balanced", "random", "least-leaders"})},
+      {"queue-leader-locator", is_old ? kQuorumOnly : kBothTypes, leader_locator_rule()},
       {"stream-filter-size-bytes", kBothTypes, FieldRule::integer(16, 255)},
       {"queue-mode", kClassicOnly, mode_rule()},
-      {"queue-master-locator", kClassicOnly, locator_rule()},
+      {"queue-master-locator", kClassicOnly,
+       is_old ? FieldRule::one_of({"client-local", "random", "min-masters"}) : any_locator_rule(),
+       !is_old},
       {"ha-mode", kClassicOnly, FieldRule::one_of({"all", "exactly", "nodes"}), true},
       {"ha-params", kClassicOnly, FieldRule::anything(), true},
       {"ha-sync-mode", kClassicOnly, FieldRule::one_of({"manual", "automatic"}), true},
@@ -75,14 +79,31 @@ const PolicyKey* find_policy_key(std::string_view name) {
       {"ha-promote-on-shutdown", kClassicOnly, promotion_rule()},
       {"ha-promote-on-failure", kClassicOnly, promotion_rule()},
       {"dead-letter-strategy", kQuorumOnly, strategy_rule()},
-      {"delivery-limit", kQuorumOnly, FieldRule::integer(), true},
+      {"delivery-limit", kQuorumOnly, is_old ? FieldRule::integer(0) : FieldRule::integer(), true},
       {"max-in-memory-length", kQuorumOnly, FieldRule::integer(0), true},
       {"max-in-memory-bytes", kQuorumOnly, FieldRule::integer(0), true},
       {"target-group-size", kQuorumOnly, FieldRule::integer(1), true},
-      {"max-age", kStreamsOnly, FieldRule::text()},
+      {"max-age", kStreamsOnly, FieldRule::age()},
       {"stream-max-segment-size-bytes", kStreamsOnly, FieldRule::integer(0, 3'000'000'000)},
       {"initial-cluster-size", kStreamsOnly, FieldRule::integer(0)},
   };
+  if (!is_old)
+    std::erase_if(keys, [](const PolicyKey& key) { return key.name.starts_with("ha-"); });
+  return keys;
+}
+
+}  // namespace
+
+std::span<const QueueArgument> known_queue_arguments(Version version) {
+  static const std::vector<QueueArgument> of_4_2 = list_queue_arguments(Version::v4_2);
+  static const std::vector<QueueArgument> of_3_13 = list_queue_arguments(Version::v3_13);
+  return version == Version::v3_13 ? of_3_13 : of_4_2;
+}
+
+const PolicyKey* find_policy_key(std::string_view name, Version version) {
+  static const std::vector<PolicyKey> of_4_2 = list_policy_keys(Version::v4_2);
+  static const std::vector<PolicyKey> of_3_13 = list_policy_keys(Version::v3_13);
+  const std::vector<PolicyKey>& keys = version == Version::v3_13 ? of_3_13 : of_4_2;
   const auto key = std::ranges::find(keys, name, &PolicyKey::name);
   return key != keys.end() ? &*key : nullptr;
 }

@@ -5,6 +5,7 @@
 
 #include "engine/amqp/field_rules.hpp"
 #include "engine/explanation.hpp"
+#include "engine/version.hpp"
 
 namespace brokersim::engine {
 
@@ -32,8 +33,8 @@ struct PolicyKey {
   bool for_operators = false;
 };
 
-std::span<const QueueArgument> known_queue_arguments();
-/// Null if RabbitMQ, without plugins, has no such key.
-const PolicyKey* find_policy_key(std::string_view name);
+std::span<const QueueArgument> known_queue_arguments(Version version);
+/// Null if that version, without plugins, has no such key.
+const PolicyKey* find_policy_key(std::string_view name, Version version);
 
 }  // namespace brokersim::engine

@@ -27,11 +27,6 @@ void refuse_unmodelled(const YamlNode* node, std::string_view value) {
                     "see docs/fidelity.md for what it does");
 }
 
-std::string as_exchange_type(const YamlNode& node) {
-  refuse_unmodelled(&node, "x-local-random");
-  return as_short_text(node);
-}
-
 engine::Table as_queue_arguments(const YamlNode& node) {
   engine::Table arguments = to_table(node);
   refuse_unmodelled(node.find("x-queue-type"), "stream");
@@ -50,7 +45,7 @@ std::variant<engine::DeliveryTag, Age> as_delivery_tag(const YamlNode& node) {
 Action read_exchange_declaration(MapReader& fields) {
   engine::ExchangeDeclaration exchange;
   fields.optional("exchange", exchange.name, as_short_text);
-  fields.optional("type", exchange.type, as_exchange_type);
+  fields.optional("type", exchange.type, as_short_text);
   fields.optional("passive", exchange.passive, as_bool);
   fields.optional("durable", exchange.durable, as_bool);
   fields.optional("auto_delete", exchange.auto_delete, as_bool);

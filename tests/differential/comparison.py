@@ -80,7 +80,7 @@ class Comparison:
         width = max(1, len(script.steps) // 4)
         while width > 0:
             candidates = [
-                Script(f"{script.name}-{start}", steps)
+                dataclasses.replace(script, name=f"{script.name}-{start}", steps=steps)
                 for start in range(0, len(script.steps), width)
                 if (steps := without(script, start, width))
             ]

@@ -282,15 +282,20 @@ class Generator:
         self.add(self.random.choice(("basic.get", "queue.purge")), {"queue": queue} | TENANT)
 
     def hashed(self) -> None:
-        """With one queue bound, a consistent-hash exchange has no placement to choose."""
-        exchange = {"exchange": "hashed"}
-        self.add("exchange.declare", exchange | {"type": "x-consistent-hash"})
-        weight = {"queue": self.queue_names[0], "routing_key": self.random.choice("1230")}
-        self.add("queue.bind", exchange | weight)
-        key = self.random.choice(KEYS)
+        """Change the ring of a consistent-hash exchange, and publish through it."""
+        name, arguments = self.random.choice((("hashed", {}), ("by-header", {"hash-header": "h"})))
+        exchange = {"exchange": name}
+        kind = {"type": "x-consistent-hash", "durable": True, "arguments": arguments}
+        self.add("exchange.declare", exchange | kind)
+        for _ in range(2):
+            weight = {"queue": self.queue(), "routing_key": self.random.choice("1231230")}
+            self.add(self.choose.rarely(0.2, "queue.unbind") or "queue.bind", exchange | weight)
+        key = f"user-{self.random.randrange(1000)}"
+        value = self.random.choice((key, self.random.randrange(1000), [key], True, None))
         message: Table = {"routing_key": key, "body": "hashed", "mandatory": True}
+        message["properties"] = {"headers": {"h": value}}
         if self.choose.restarts:
-            message["properties"] = {"delivery_mode": 2}
+            message["properties"]["delivery_mode"] = 2
         self.add("basic.publish", exchange | message, moves_messages=True)
 
     def mistake(self) -> None:
@@ -307,5 +312,5 @@ class Generator:
         self.add("basic.publish", answer | self.place())
 
 
-def generate(seed: int) -> Script:
-    return Script(f"seed-{seed}", Generator(seed).generate())
+def generate(seed: int, version: str) -> Script:
+    return Script(f"seed-{seed}", Generator(seed).generate(), version=version)

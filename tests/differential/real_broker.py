@@ -32,7 +32,7 @@ class Broker:
     prefix: Path
     probe_vhost: str = ""
 
-    def http(self, verb: str, *path: str, body: Table | None = None) -> None:
+    def http(self, verb: str, *path: str, body: Table | None = None) -> bytes:
         tail = "/".join(urllib.parse.quote(part, safe="") for part in path)
         login = base64.b64encode(f"{USER}:{PASSWORD}".encode()).decode()
         request = urllib.request.Request(
@@ -42,7 +42,8 @@ class Broker:
             method=verb,
         )
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        opener.open(request, timeout=TIMEOUT).close()
+        with opener.open(request, timeout=TIMEOUT) as response:
+            return bytes(response.read())
 
     @contextmanager
     def fresh_vhost(self) -> Iterator[str]:
@@ -77,8 +78,8 @@ class Broker:
 
 
 @contextmanager
-def throwaway_broker(prefix: Path, port: int) -> Iterator[Broker]:
-    """Start a node with no data, and wipe it afterwards."""
+def throwaway_broker(prefix: Path, port: int, version: str) -> Iterator[Broker]:
+    """Start a node with no data, check that it is of that version, and wipe it afterwards."""
     with socket.socket() as probe:
         probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         try:
@@ -89,6 +90,9 @@ def throwaway_broker(prefix: Path, port: int) -> Iterator[Broker]:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the node is still wiped
     try:
         broker.control("start")
+        actual = json.loads(broker.http("GET", "overview"))["rabbitmq_version"]
+        if not actual.startswith(f"{version}."):
+            raise SystemExit(f"{prefix} holds RabbitMQ {actual}, but the scripts are for {version}")
         with broker.fresh_vhost() as broker.probe_vhost:
             with closing(Connection(port, broker.probe_vhost)) as connection:
                 connection.channel(1)

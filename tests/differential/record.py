@@ -28,7 +28,9 @@ def main() -> int:
     args = parser.parse_args()
 
     scripts = [Script.load(path) for path in args.paths]
-    with throwaway_broker(args.rabbitmq, args.port) as broker:
+    if len({script.version for script in scripts}) > 1:
+        parser.error("the scripts are for several versions of RabbitMQ; record each version apart")
+    with throwaway_broker(args.rabbitmq, args.port, scripts[0].version) as broker:
         passes = [Recorder(lambda: broker, None).record(scripts, run) for run in range(RUNS)]
     failed = 0
     for path, (first, *others) in zip(args.paths, zip(*passes, strict=True), strict=True):

@@ -60,5 +60,5 @@ class Recorder:
         return outcome
 
     def path(self, script: Script, run: int) -> Path | None:
-        digest = hashlib.sha256(repr(script.steps).encode()).hexdigest()[:24]
+        digest = hashlib.sha256(repr((script.version, script.steps)).encode()).hexdigest()[:24]
         return self.cache / f"{digest}-{run}.json" if self.cache else None

@@ -7,6 +7,7 @@ Exits with status 1 if they disagree on a script, or agree on none.
 from __future__ import annotations
 
 import argparse
+import dataclasses
 import functools
 import json
 import sys
@@ -18,7 +19,7 @@ from comparison import Comparison, Verdict, first_difference
 from generator import generate
 from real_broker import throwaway_broker
 from recorder import Recorder
-from script import Script
+from script import DEFAULT_VERSION, VERSIONS, Script
 
 BATCH = 100
 
@@ -28,6 +29,7 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("--binary", type=Path, required=True, help="the brokersim program")
     add("--rabbitmq", type=Path, required=True, metavar="PREFIX", help="RabbitMQ's installation")
+    add("--version", choices=VERSIONS, default=DEFAULT_VERSION, help="RabbitMQ's (default: 4.2)")
     add("--seed", type=int, default=1, help="the first script's seed (default: 1)")
     add("--scripts", type=int, default=500, help="how many scripts (default: 500)")
     add("--port", type=int, default=5701, help="the node's loopback port (default: 5701)")
@@ -41,7 +43,7 @@ def report(comparison: Comparison, script: Script) -> None:
     simulated = comparison.simulate(script)
     step = first_difference(real, simulated) or 0
     print(f"# {script.name} differs at step {step + 1}")
-    print(Script(script.name, script.steps[: step + 1]).text(), end="")
+    print(dataclasses.replace(script, steps=script.steps[: step + 1]).text(), end="")
     for label, outcome in (("RabbitMQ", real), ("brokersim", simulated)):
         entry = outcome if isinstance(outcome, str) else json.dumps(outcome[step], sort_keys=True)
         print(f"# {label}: {entry}", flush=True)
@@ -52,12 +54,12 @@ def main() -> int:
     totals: Counter[Verdict] = Counter()
     with ExitStack() as stack:
         broker = functools.cache(
-            lambda: stack.enter_context(throwaway_broker(args.rabbitmq, args.port))
+            lambda: stack.enter_context(throwaway_broker(args.rabbitmq, args.port, args.version))
         )
         comparison = Comparison(args.binary.resolve(), Recorder(broker, args.cache))
         seeds = range(args.seed, args.seed + args.scripts)
         for start in range(0, len(seeds), BATCH):
-            scripts = [generate(seed) for seed in seeds[start : start + BATCH]]
+            scripts = [generate(seed, args.version) for seed in seeds[start : start + BATCH]]
             verdicts = comparison.judge(scripts)
             totals.update(verdicts.values())
             for script in scripts:

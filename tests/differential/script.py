@@ -11,6 +11,9 @@ from typing import Any
 import yaml
 from amqp_client import RecordingError
 
+DEFAULT_VERSION = "4.2"
+VERSIONS = (DEFAULT_VERSION, "3.13")
+
 
 def seconds(duration: str) -> float:
     match = re.fullmatch(r"(\d+)(ms|s)", str(duration))
@@ -25,16 +28,20 @@ class Script:
     steps: list[tuple[str, Any]]
 
     description: str = "A random conversation."
+    version: str = DEFAULT_VERSION
 
     @classmethod
     def load(cls, path: Path) -> Script:
         document = yaml.safe_load(path.read_text(encoding="utf-8"))
         steps = [(name, value or {}) for step in document["steps"] for name, value in step.items()]
-        return cls(str(path), steps, document.get("description", ""))
+        version = str(document.get("broker", {}).get("version", DEFAULT_VERSION))
+        return cls(str(path), steps, document.get("description", ""), version)
 
     def text(self) -> str:
         """The script as YAML, with one step on each line."""
         lines = [f"description: {json.dumps(self.description)}", "steps:"]
+        if self.version != DEFAULT_VERSION:
+            lines.insert(1, f'broker: {{version: "{self.version}"}}')
         for name, value in self.steps:
             step = yaml.safe_dump(
                 {name: value}, default_flow_style=True, sort_keys=False, width=10**6

@@ -1,12 +1,16 @@
 #include "engine/routing/types/consistent_hash.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
+#include <string_view>
+#include <variant>
 
 #include "engine/amqp/field_rules.hpp"
+#include "engine/core/overloaded.hpp"
+#include "engine/routing/types/erlang_hash.hpp"
 
 namespace brokersim::engine {
 namespace {
@@ -19,29 +23,53 @@ std::uint32_t weight_of(std::string_view key) {
   return error == std::errc() && end == key.end() ? weight : 0;
 }
 
-/// FNV-1a. std::hash would place keys differently on each standard library.
-std::uint64_t stable_hash(std::string_view text) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
-  return hash;
-}
-
-/// SplitMix64, as a number in (0, 1].
-double next_fraction(std::uint64_t& state) {
-  std::uint64_t bits = state += 0x9e3779b97f4a7c15;
-  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
-  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
-  return static_cast<double>(((bits ^ (bits >> 31)) >> 11) + 1) * 0x1p-53;
-}
-
-/// Lamping and Veach's jump hash: adding buckets moves keys only into the new ones.
-std::uint64_t jump_to_bucket(std::uint64_t hash, std::uint64_t bucket_count) {
-  std::uint64_t bucket = 0;
-  while (true) {
-    const double next = static_cast<double>(bucket + 1) / next_fraction(hash);
-    if (next >= static_cast<double>(bucket_count)) return bucket;
-    bucket = static_cast<std::uint64_t>(next);
+/// RabbitMQ's name for the type in which most clients send the value.
+std::string_view wire_type_of(const Field& field) {
+  if (const auto* number = field.as<std::int64_t>()) {
+    return std::in_range<std::int32_t>(*number) ? "signedint" : "long";
   }
+  constexpr std::array<std::string_view, std::variant_size_v<decltype(Field::value)>> kNames = {
+      "void", "bool", "long", "double", "longstr", "array", "table"};
+  return kNames.at(field.value.index());
+}
+
+void hash_value(ErlangHash& hash, const Field& field);
+
+// Inside RabbitMQ, an array is a list of {Type, Value} and a table a list of {Key, Type, Value}.
+void hash_element(ErlangHash& hash, const Field& item) {
+  hash_value(hash.tuple(2).atom(wire_type_of(item)), item);
+}
+void hash_element(ErlangHash& hash, const Table::value_type& entry) {
+  hash_value(hash.tuple(3).binary(entry.first).atom(wire_type_of(entry.second)), entry.second);
+}
+
+void hash_value(ErlangHash& hash, const Field& field) {
+  std::visit(Overloaded{
+                 [&](std::monostate) { hash.atom("undefined"); },
+                 [&](bool truth) { hash.atom(truth ? "true" : "false"); },
+                 [&](std::int64_t number) { hash.integer(number); },
+                 [&](double number) { hash.floating(number); },
+                 [&](const std::string& text) { hash.binary(text); },
+                 [&]<typename Element>(const std::vector<Element>& list) {
+                   for (const Element& element : list) hash_element(hash, element);
+                   hash.end_of_list();
+                 },
+             },
+             field.value);
+}
+
+/// An integer is its own seed, and of a list or a table only the first element counts.
+std::int64_t seed_of_value(const Field& field) {
+  if (const auto* number = field.as<std::int64_t>()) return *number;
+  ErlangHash hash;
+  if (const auto* items = field.as<Array>(); items != nullptr && !items->empty()) {
+    hash_element(hash, items->front());
+  } else if (const auto* table = field.as<Table>(); table != nullptr && !table->empty()) {
+    hash_element(hash, table->front());
+  } else {
+    hash_value(hash, field);
+  }
+  return hash.value();
 }
 
 }  // namespace
@@ -88,21 +116,17 @@ void ConsistentHashExchange::remove(const Binding& binding) {
 void ConsistentHashExchange::match(const Routable& message,
                                    std::vector<const Binding*>& matched) const {
   if (shares_.empty()) return;
-  const std::uint64_t bucket =
-      jump_to_bucket(stable_hash(hashed_text(message)), shares_.back().end);
+  const std::uint64_t bucket = jump_hash(seed_of(message), shares_.back().end);
   matched.push_back(std::ranges::upper_bound(shares_, bucket, {}, &Share::end)->binding);
 }
 
-std::string ConsistentHashExchange::hashed_text(const Routable& message) const {
-  const Field* value = nullptr;
-  if (header_) {
-    value = find(message.properties.headers, *header_);
-  } else if (property_) {
-    value = find(message.properties.others, *property_);
-  } else {
-    return fmt::format("{}", fmt::join(message.keys, "\n"));
-  }
-  return value != nullptr ? to_text(*value) : "";
+std::int64_t ConsistentHashExchange::seed_of(const Routable& message) const {
+  if (!header_ && !property_) return ErlangHash().binary(message.keys.front()).value();
+  const Field* value = header_ ? find(message.properties.headers, *header_)
+                               : find(message.properties.others, *property_);
+  if (value == nullptr) return seed_of_value({});
+  const auto* timestamp = property_ ? value->as<std::int64_t>() : nullptr;
+  return seed_of_value(timestamp != nullptr ? Field{std::to_string(*timestamp)} : *value);
 }
 
 }  // namespace brokersim::engine

@@ -12,7 +12,7 @@
 namespace brokersim::engine {
 
 /// Each destination owns as many buckets as its binding key says, and a jump hash picks a bucket.
-/// The hash is not Erlang's, so shares are as in RabbitMQ but a given key's queue is not.
+/// Buckets are dealt out in the order of binding, so that order decides where a key goes.
 class ConsistentHashExchange final : public ExchangeType {
  public:
   std::optional<std::string> configure(const Table& arguments, const ExchangeTypes& types) override;
@@ -32,7 +32,7 @@ class ConsistentHashExchange final : public ExchangeType {
     std::uint64_t end = 0;
   };
 
-  [[nodiscard]] std::string hashed_text(const Routable& message) const;
+  [[nodiscard]] std::int64_t seed_of(const Routable& message) const;
 
   std::optional<std::string> header_;
   std::optional<std::string> property_;

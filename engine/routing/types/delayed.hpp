@@ -36,6 +36,9 @@ class DelayedExchange final : public ExchangeType {
 
   [[nodiscard]] Reads reads() const override { return inner_->reads(); }
   [[nodiscard]] bool delays() const override { return true; }
+  [[nodiscard]] bool picks_one_local_queue() const override {
+    return inner_->picks_one_local_queue();
+  }
 
  private:
   std::unique_ptr<ExchangeType> inner_;

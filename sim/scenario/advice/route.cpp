@@ -92,7 +92,11 @@ class RouteWriter {
           "\nIt is unroutable and reaches no queue: RabbitMQ drops it, or returns it if it is "
           "mandatory.");
     } else {
-      line("\nIt reaches {} queue{}:", route_.queues.size(), route_.queues.size() == 1 ? "" : "s");
+      const bool is_drawn = std::ranges::any_of(route_.hops, [](const engine::Hop& hop) {
+        return hop.type == "x-local-random" && hop.matched.size() > 1;
+      });
+      line("\nIt {} {} queue{}:", is_drawn ? "may reach" : "reaches", route_.queues.size(),
+           route_.queues.size() == 1 ? "" : "s");
       for (const std::size_t queue : route_.queues) write_queue(probe_.queues()[queue]);
     }
     write_doubts();
@@ -115,7 +119,9 @@ class RouteWriter {
           hop.exchange.empty()   ? "it has the key for its name"
           : hop.type == "fanout" ? "a fanout exchange ignores the key"
           : hop.type == "x-consistent-hash"
-              ? "the hash picks it here, but may pick another on a real broker"
+              ? "the hash picks it, if the bindings were made in this order"
+          : hop.type == "x-local-random"
+              ? "it is a candidate; one on the publisher's node is drawn"
               : "the binding " + condition_of(binding, hop.type) + " matches";
       line("  -> {} {}: {}", to_queue ? "queue" : "exchange", binding.destination, reason);
     }

@@ -1,0 +1,24 @@
+description: A restart leaves the ring as it was.
+steps:
+  - exchange.declare: {exchange: e, type: x-consistent-hash, durable: true}
+  - queue.declare: {queue: c, durable: true}
+  - queue.bind: {queue: c, exchange: e, routing_key: "2"}
+  - queue.declare: {queue: a, durable: true}
+  - queue.bind: {queue: a, exchange: e, routing_key: "2"}
+  - queue.declare: {queue: b, durable: true}
+  - queue.bind: {queue: b, exchange: e, routing_key: "10"}
+  - queue.declare: {queue: d, durable: true}
+  - queue.bind: {queue: d, exchange: e, routing_key: "1"}
+  - broker.restart:
+  - basic.consume: {queue: a, consumer_tag: a, no_ack: true}
+  - basic.consume: {queue: b, consumer_tag: b, no_ack: true}
+  - basic.consume: {queue: c, consumer_tag: c, no_ack: true}
+  - basic.consume: {queue: d, consumer_tag: d, no_ack: true}
+  - basic.publish: {exchange: e, routing_key: user-0}
+  - basic.publish: {exchange: e, routing_key: user-1}
+  - basic.publish: {exchange: e, routing_key: user-2}
+  - basic.publish: {exchange: e, routing_key: user-3}
+  - basic.publish: {exchange: e, routing_key: user-4}
+  - basic.publish: {exchange: e, routing_key: user-5}
+  - basic.publish: {exchange: e, routing_key: user-6}
+  - basic.publish: {exchange: e, routing_key: user-7}

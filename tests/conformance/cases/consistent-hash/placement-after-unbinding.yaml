@@ -1,0 +1,30 @@
+description: Later buckets move down when a queue is unbound, and a queue that is bound again goes to the end.
+steps:
+  - exchange.declare: {exchange: e, type: x-consistent-hash}
+  - queue.declare: {queue: a}
+  - queue.bind: {queue: a, exchange: e, routing_key: "2"}
+  - queue.declare: {queue: b}
+  - queue.bind: {queue: b, exchange: e, routing_key: "3"}
+  - queue.declare: {queue: c}
+  - queue.bind: {queue: c, exchange: e, routing_key: "1"}
+  - basic.consume: {queue: a, consumer_tag: a, no_ack: true}
+  - basic.consume: {queue: b, consumer_tag: b, no_ack: true}
+  - basic.consume: {queue: c, consumer_tag: c, no_ack: true}
+  - queue.unbind: {queue: a, exchange: e, routing_key: "2"}
+  - basic.publish: {exchange: e, routing_key: user-0}
+  - basic.publish: {exchange: e, routing_key: user-1}
+  - basic.publish: {exchange: e, routing_key: user-2}
+  - basic.publish: {exchange: e, routing_key: user-3}
+  - basic.publish: {exchange: e, routing_key: user-4}
+  - basic.publish: {exchange: e, routing_key: user-5}
+  - basic.publish: {exchange: e, routing_key: user-6}
+  - basic.publish: {exchange: e, routing_key: user-7}
+  - queue.bind: {queue: a, exchange: e, routing_key: "2"}
+  - basic.publish: {exchange: e, routing_key: user-0}
+  - basic.publish: {exchange: e, routing_key: user-1}
+  - basic.publish: {exchange: e, routing_key: user-2}
+  - basic.publish: {exchange: e, routing_key: user-3}
+  - basic.publish: {exchange: e, routing_key: user-4}
+  - basic.publish: {exchange: e, routing_key: user-5}
+  - basic.publish: {exchange: e, routing_key: user-6}
+  - basic.publish: {exchange: e, routing_key: user-7}

@@ -1,0 +1,45 @@
+description: Each type of header value has its own hash. An integer is its own seed, and a list goes by its first item.
+steps:
+  - exchange.declare: {exchange: e, type: x-consistent-hash, arguments: {hash-header: h}}
+  - queue.declare: {queue: a}
+  - queue.bind: {queue: a, exchange: e, routing_key: "7"}
+  - queue.declare: {queue: b}
+  - queue.bind: {queue: b, exchange: e, routing_key: "11"}
+  - queue.declare: {queue: c}
+  - queue.bind: {queue: c, exchange: e, routing_key: "9"}
+  - queue.declare: {queue: d}
+  - queue.bind: {queue: d, exchange: e, routing_key: "13"}
+  - queue.declare: {queue: e}
+  - queue.bind: {queue: e, exchange: e, routing_key: "10"}
+  - basic.consume: {queue: a, consumer_tag: a, no_ack: true}
+  - basic.consume: {queue: b, consumer_tag: b, no_ack: true}
+  - basic.consume: {queue: c, consumer_tag: c, no_ack: true}
+  - basic.consume: {queue: d, consumer_tag: d, no_ack: true}
+  - basic.consume: {queue: e, consumer_tag: e, no_ack: true}
+  - basic.publish: {exchange: e, properties: {headers: {h: ""}}}
+  - basic.publish: {exchange: e, properties: {headers: {h: x}}}
+  - basic.publish: {exchange: e, properties: {headers: {h: twelve bytes}}}
+  - basic.publish: {exchange: e, properties: {headers: {h: "a text of more than twenty-four bytes"}}}
+  - basic.publish: {exchange: e, properties: {headers: {h: "Zoë"}}}
+  - basic.publish: {exchange: e, properties: {headers: {h: 0}}}
+  - basic.publish: {exchange: e, properties: {headers: {h: 7}}}
+  - basic.publish: {exchange: e, properties: {headers: {h: -3}}}
+  - basic.publish: {exchange: e, properties: {headers: {h: 2097159}}}
+  - basic.publish: {exchange: e, properties: {headers: {h: 5000000000}}}
+  - basic.publish: {exchange: e, properties: {headers: {h: true}}}
+  - basic.publish: {exchange: e, properties: {headers: {h: false}}}
+  - basic.publish: {exchange: e, properties: {headers: {h: null}}}
+  - basic.publish: {exchange: e, properties: {headers: {h: [a, b]}}}
+  - basic.publish: {exchange: e, properties: {headers: {h: [b]}}}
+  - basic.publish: {exchange: e, properties: {headers: {h: [5]}}}
+  - basic.publish: {exchange: e, properties: {headers: {h: [-5]}}}
+  - basic.publish: {exchange: e, properties: {headers: {h: [200000000]}}}
+  - basic.publish: {exchange: e, properties: {headers: {h: [true]}}}
+  - basic.publish: {exchange: e, properties: {headers: {h: [null]}}}
+  - basic.publish: {exchange: e, properties: {headers: {h: [[]]}}}
+  - basic.publish: {exchange: e, properties: {headers: {h: [[a, 1]]}}}
+  - basic.publish: {exchange: e, properties: {headers: {h: {k: v}}}}
+  - basic.publish: {exchange: e, properties: {headers: {h: {k: 1, l: 2}}}}
+  - basic.publish: {exchange: e, properties: {headers: {h: {k: [x]}}}}
+  - basic.publish: {exchange: e, properties: {headers: {h: {k: {l: false}}}}}
+  - basic.publish: {exchange: e, body: none}

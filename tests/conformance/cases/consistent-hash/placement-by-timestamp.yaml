@@ -1,0 +1,23 @@
+description: A ring can go by the timestamp property, and a message without one has a place too.
+steps:
+  - exchange.declare: {exchange: e, type: x-consistent-hash, arguments: {hash-property: timestamp}}
+  - queue.declare: {queue: a}
+  - queue.bind: {queue: a, exchange: e, routing_key: "7"}
+  - queue.declare: {queue: b}
+  - queue.bind: {queue: b, exchange: e, routing_key: "11"}
+  - queue.declare: {queue: c}
+  - queue.bind: {queue: c, exchange: e, routing_key: "9"}
+  - queue.declare: {queue: d}
+  - queue.bind: {queue: d, exchange: e, routing_key: "13"}
+  - queue.declare: {queue: e}
+  - queue.bind: {queue: e, exchange: e, routing_key: "10"}
+  - basic.consume: {queue: a, consumer_tag: a, no_ack: true}
+  - basic.consume: {queue: b, consumer_tag: b, no_ack: true}
+  - basic.consume: {queue: c, consumer_tag: c, no_ack: true}
+  - basic.consume: {queue: d, consumer_tag: d, no_ack: true}
+  - basic.consume: {queue: e, consumer_tag: e, no_ack: true}
+  - basic.publish: {exchange: e, properties: {timestamp: 0}}
+  - basic.publish: {exchange: e, properties: {timestamp: 1}}
+  - basic.publish: {exchange: e, properties: {timestamp: 1700000000}}
+  - basic.publish: {exchange: e, properties: {timestamp: 1700000001}}
+  - basic.publish: {exchange: e, body: none}
