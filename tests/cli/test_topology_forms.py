@@ -176,6 +176,7 @@ def test_operator_resources_have_the_operators_defaults():
         ("extraSecrets:\n a: !hunter2 x\n a: *hunter2", "v.yaml:3:"),
         ("apiVersion: v1\nkind: Secret\ndata: {definitions.json: hunter2!}", "not base64"),
         ("{{- if .Values.hunter2 }}\napiVersion: v1\nkind: Secret\n{{- end }}", "helm template"),
+        ('extraSecrets:\n defs: |\n  {"users": ["{{ hunter2 }}"],\n  "queues": [1,]}', "trailing"),
         ("loadDefinition: {existingSecret: hunter2}", "holds no RabbitMQ definitions"),
         ("apiVersion: v1\n---\n,", "not valid YAML"),
     ],

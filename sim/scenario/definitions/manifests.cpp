@@ -37,6 +37,18 @@ std::string from_base64(const std::string& text) {
   return {bytes.begin(), bytes.end()};
 }
 
+/// Whether {{ }} is the likely cause of a mistake on that line. Inside quotes elsewhere, it is not.
+bool is_template_at(std::string_view text, int mistake_line) {
+  int number = 0;
+  for (const std::string_view line : split(text, '\n')) {
+    if (++number == mistake_line && holds_any(line, {"{{"})) return true;
+    if (line.starts_with("{{")) return true;
+    if (number >= mistake_line - 1 && number <= mistake_line + 1 && trimmed(line).starts_with("{{"))
+      return true;
+  }
+  return false;
+}
+
 /// A text that stands in a file's value.
 struct EmbeddedText {
   /// In lower case.
@@ -68,7 +80,8 @@ struct EmbeddedText {
       return root;
     } catch (const InputError& error) {
       const Mistake& mistake = error.mistakes().front();
-      if (holds_any(text, {"{{"})) throw unrendered_template(in_file(mistake.origin));
+      if (is_template_at(text, mistake.origin.line))
+        throw unrendered_template(in_file(mistake.origin));
       throw InputError(in_file(mistake.origin), mistake.cause, mistake.remedy);
     }
   }
@@ -277,7 +290,8 @@ void search_yaml(std::string_view text, const Origin& source, SourceBuilder& bui
   try {
     documents = parse_yaml_documents(text, source);
   } catch (const InputError& error) {
-    if (holds_any(text, {"{{"})) throw unrendered_template(error.mistakes().front().origin);
+    const Origin& origin = error.mistakes().front().origin;
+    if (is_template_at(text, origin.line)) throw unrendered_template(origin);
     throw;
   }
   for (YamlNode& document : documents) ManifestSearch(builder).search_document(std::move(document));

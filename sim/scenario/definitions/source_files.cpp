@@ -153,7 +153,8 @@ class SourceReader {
       read_topology(bytes, source, is_json, builder_);
     } catch (const InputError& error) {
       const std::string& cause = error.mistakes().front().cause;
-      if (is_ours && cause.starts_with("not valid")) throw;
+      const bool is_in_chart = file.parent_path().filename() == "templates";
+      if (is_ours && !is_in_chart && cause.starts_with("not valid")) throw;
       if (!first_refusal_) first_refusal_ = error.mistakes();
       builder_.note({}, fmt::format("{} is ignored: {}", in_quotes(name), cause));
     }
