@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <charconv>
+#include <cmath>
 #include <utility>
 
 namespace brokersim::engine {
@@ -26,10 +27,15 @@ std::vector<std::string> extra_keys(const Table& headers, std::string_view name,
 
 std::optional<std::int64_t> delay_header(const Table& headers) {
   if (const auto* number = find_as<std::int64_t>(headers, "x-delay")) return *number;
+  if (const auto* real = find_as<double>(headers, "x-delay")) {
+    return std::abs(*real) < 0x1p62 ? std::optional(static_cast<std::int64_t>(*real))
+                                    : std::nullopt;
+  }
   if (const auto* text = find_as<std::string>(headers, "x-delay")) {
     std::int64_t number = 0;
+    const char* first = text->data() + (text->starts_with('+') ? 1 : 0);
     const char* last = text->data() + text->size();
-    const auto [end, error] = std::from_chars(text->data(), last, number);
+    const auto [end, error] = std::from_chars(first, last, number);
     if (error == std::errc() && end == last) return number;
   }
   return std::nullopt;

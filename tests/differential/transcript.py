@@ -40,14 +40,24 @@ def map_strings(value: Any, change: Callable[[str], str]) -> Any:
     return change(value) if isinstance(value, str) else value
 
 
+def signed(value: Any) -> Any:
+    """Older versions of pika read a negative 64-bit integer as if it had no sign."""
+    if isinstance(value, dict):
+        return {key: signed(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [signed(item) for item in value]
+    return value - 2**64 if isinstance(value, int) and value >= 2**63 else value
+
+
 def describe(frame: Frame, *fields: str) -> Table:
     """The transcript's form of a message, with the given fields of its method."""
     message: Table = {"body": frame.body.decode()}
     message |= {name: getattr(frame.method, name) for name in (*fields, "exchange", "routing_key")}
     properties = {k: v for k, v in sorted(vars(frame.properties).items()) if v not in (None, {})}
     if "headers" in properties:
-        headers = properties["headers"] = dict(sorted(properties["headers"].items()))
-        for death in headers.get("x-death", ()):
+        headers = properties["headers"] = signed(dict(sorted(properties["headers"].items())))
+        deaths = headers.get("x-death")
+        for death in deaths if isinstance(deaths, list) else ():
             death.pop("time", None)
     if properties:
         message["properties"] = properties
