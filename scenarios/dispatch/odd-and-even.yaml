@@ -1,7 +1,7 @@
 description: Odd tasks are heavy and even ones light. Why is one of two workers idle?
-duration: 20min
+duration: 3h
 warmup: 30s
-sample_interval: 20s
+sample_interval: 3min
 
 queues:
   work: {}

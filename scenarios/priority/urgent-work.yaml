@@ -1,7 +1,7 @@
 description: How much sooner does urgent work finish, and how much of that does prefetch undo?
-duration: 6min
+duration: 25min
 warmup: 20s
-sample_interval: 10s
+sample_interval: 30s
 
 queues:
   work: {arguments: {x-max-priority: 2}}

@@ -77,7 +77,9 @@ std::vector<Curve> LatencyTally::curves(const Meters& merged) const {
     for (std::size_t i = 0; i < shares.size(); ++i) {
       if (shares[i] > 0.9 && samples * (1 - shares[i]) < 2) break;
       curve.points.push_back(100 * shares[i]);
-      curve.estimates.push_back({values[i], tallies_[index][i].estimate().ci95});
+      const Estimate own = tallies_[index][i].estimate();
+      curve.estimates.push_back(
+          {values[i], own.ci95 > 0 ? percentile_interval(values[i], own) : own.ci95});
     }
   });
   return curves;

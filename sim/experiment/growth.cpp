@@ -9,6 +9,7 @@
 #include <string>
 #include <utility>
 
+#include "sim/experiment/warm_up.hpp"
 #include "sim/experiment/wording.hpp"
 #include "sim/model/roster.hpp"
 
@@ -57,6 +58,18 @@ bool keeps_growing(const Eighths& backlog, double arrivals) {
          std::ranges::min(backlog) > backlog.front() / 2 && backlog.front() > backlog.back() / 4;
 }
 
+/// Under a steady load, a backlog that grows also gets older: its oldest message has waited longer
+/// than the median one did, as the run's end is later than its middle. One that swings, as under
+/// flow control, stays about as old as the messages that finish.
+bool only_swings(const RunResult& run) {
+  const Scenario& scenario = run.plan.scenario;
+  const double if_growing = 2 * to_seconds(scenario.duration) /
+                            (to_seconds(scenario.duration) + to_seconds(scenario.warmup));
+  const double age = 1000 * run.metrics.value("total.oldest_unfinished_s") /
+                     run.metrics.value("total.latency_ms.p50");
+  return age < (1 + if_growing) / 2 && is_meant_to_be_steady(scenario);
+}
+
 constexpr const char* kLatencyFlatters =
     "Latency counts only what finished, and would be worse in a longer run.";
 
@@ -80,7 +93,7 @@ class GrowthFinder {
       const Slices backlog = trend_.backlog(place.path);
       if (check(place, last_eighths(backlog))) add_slices(reported_, backlog);
     }
-    check_elsewhere();
+    if (!only_swings(run_)) check_elsewhere();
     if (growth_.warnings.empty()) check_late_growth();
     return std::move(growth_);
   }
@@ -206,6 +219,7 @@ Growth find_growth(const RunResult& run, const TrendTally& trend) {
 }
 
 bool has_risen(const RunResult& run, const TrendTally& trend, std::size_t stretch) {
+  if (only_swings(run)) return false;
   const double earlier = trend.unfinished_before(stretch);
   const double at_end = run.metrics.value("total.unfinished");
   // Among few messages, chance explains even a large rise, which would still matter.

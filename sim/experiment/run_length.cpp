@@ -6,6 +6,7 @@
 #include <cmath>
 #include <string>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "sim/experiment/warm_up.hpp"
@@ -23,6 +24,8 @@ namespace {
 constexpr double kLeastEffectiveSamples = 250;
 /// A bias of this many standard errors lowers the coverage of an interval from 95% to about 91%.
 constexpr double kMostBias = 0.6;
+/// A replication whose mean is this steady has no rare long stretches that could skew it.
+constexpr double kSteadyShare = 0.01;
 /// An error of less than this share of the mean misleads nobody.
 constexpr double kNegligibleShare = 0.001;
 /// The slices that hold the effect of the empty start, in a run that is otherwise long enough.
@@ -80,7 +83,7 @@ std::string fault_of(const Scenario& scenario, const std::vector<LatencySlices>&
   const bool holds_little = effective_samples < std::min(kLeastEffectiveSamples, samples / 2);
   // Widely spread handling times can hide a slow drift from that count, but not from this test.
   const bool drifts = batches.correlation > 0.15 + 2 / std::sqrt(kTrendSamples * replications);
-  if (holds_little || drifts) {
+  if ((holds_little || drifts) && batches.standard_error > kSteadyShare * latency.mean_ms()) {
     return fmt::format(
         "latency stays high or low for long stretches, and a replication sees too few of them. The "
         "true figures, above all p99, may well be higher. Set duration to {} or more; more "
@@ -99,6 +102,13 @@ std::string fault_of(const Scenario& scenario, const std::vector<LatencySlices>&
       round_duration_text(scenario.warmup + 2 * Duration{kEarlySlices} * slice));
 }
 
+/// Producers that send only as fast as the broker lets them cannot build a backlog by chance.
+bool is_closed_loop(const Scenario& scenario) {
+  return std::ranges::all_of(scenario.producers, [](const ProducerSpec& producer) {
+    return std::holds_alternative<Unlimited>(producer.schedule);
+  });
+}
+
 /// Nothing is left to chance, so there is no interval that could miss.
 bool are_all_alike(const std::vector<LatencySlices>& replications) {
   return replications.size() > 1 && std::ranges::all_of(replications, [&](const auto& slices) {
@@ -110,7 +120,7 @@ bool are_all_alike(const std::vector<LatencySlices>& replications) {
 
 std::optional<Warning> judge_run_length(const Scenario& scenario, const TrendTally& trend,
                                         const Meters& merged) {
-  if (!is_meant_to_be_steady(scenario)) return std::nullopt;
+  if (!is_meant_to_be_steady(scenario) || is_closed_loop(scenario)) return std::nullopt;
   for (const auto& [path, producer, replications] : trend.latencies()) {
     if (are_all_alike(replications)) continue;
     const std::string fault =

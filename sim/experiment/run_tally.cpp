@@ -56,13 +56,12 @@ Metrics RunTally::WindowTally::metrics() const {
   for (Figure& figure : report(merged)) {
     const std::vector<double>& replications = values[metrics.size()];
     Estimate estimate = estimate_mean(replications);
-    if (figure.pooled) estimate.value = figure.value;
-    // A histogram's mean comes before its percentiles. If they vary by less than a bucket, the
-    // replications agree more closely than the figure is known.
+    // A histogram's mean comes before its percentiles. If it never varies, nothing is by chance.
     if (figure.name.ends_with(".mean")) mean_varies = estimate.ci95 > 0;
     if (mean_varies && !std::isnan(figure.samples_above)) {
-      estimate.ci95 = std::hypot(estimate.ci95, Histogram::kResolution * estimate.value);
+      estimate.ci95 = percentile_interval(figure.value, estimate);
     }
+    if (figure.pooled) estimate.value = figure.value;
     metrics.push_back({estimate, std::move(figure.name), replications, figure.samples_above});
   }
   return Metrics(std::move(metrics));

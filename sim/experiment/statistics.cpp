@@ -44,6 +44,13 @@ Estimate estimate_mean(const std::vector<double>& values) {
   return tally.estimate();
 }
 
+double percentile_interval(double pooled, const Estimate& of_replications) {
+  // The t interval is centred on the replications' mean, so it must grow by the distance to that.
+  // The distance is mostly their own bias and does not shrink with their number, hence the cap.
+  const double shift = std::min(std::abs(pooled - of_replications.value), of_replications.ci95 / 2);
+  return std::hypot(of_replications.ci95 + shift, Histogram::kResolution * pooled);
+}
+
 Estimate estimate_paired_difference(const std::vector<double>& values,
                                     const std::vector<double>& baseline) {
   Tally tally;

@@ -26,6 +26,10 @@ class Tally {
 
 Estimate estimate_mean(const std::vector<double>& values);
 
+/// The half-width around a percentile of all samples together, from the estimate of the mean of the
+/// replications' own percentiles.
+double percentile_interval(double pooled, const Estimate& of_replications);
+
 /// Of `values` minus `baseline`, replication by replication.
 Estimate estimate_paired_difference(const std::vector<double>& values,
                                     const std::vector<double>& baseline);
