@@ -50,12 +50,13 @@ class Exs1024 {
     const std::uint64_t base = (static_cast<std::uint64_t>(seed) & kMask) + 1;
     std::uint64_t bits = (base * 2097131 & kMask) << 43 | (base * 2097133 & kMask) << 22 |
                          (base * 2097143 & kMask) << 1 | 1;
-    for (auto word = words_.rbegin(); word != words_.rend(); ++word) {
+    for (std::uint64_t& word : words_) {
       bits ^= bits >> 12;
       bits ^= bits << 25;
       bits ^= bits >> 27;
-      *word = bits * 2685821657736338717;
+      word = bits * 2685821657736338717;
     }
+    std::ranges::reverse(words_);
   }
 
   double uniform() {
