@@ -2,25 +2,47 @@
 
 #include <utility>
 
+#include "engine/amqp/refusals.hpp"
 #include "engine/broker_parts.hpp"
+#include "engine/cache_prefetcher.hpp"
+#include "engine/cluster/cluster_state.hpp"
+#include "engine/direct_calls.hpp"
 #include "engine/topology/client_view.hpp"
 
 namespace brokersim::engine {
 
+namespace {
+
+Status status_of(const Result<Reply>& reply) {
+  return reply.ok() ? Status() : Status(reply.refusal());
+}
+
+/// The part of the answer that the method returns.
+template <typename Answer, typename Part>
+Result<Part> part_of(const Result<Reply>& reply, Part Answer::* part) {
+  if (!reply.ok()) return reply.refusal();
+  return std::get<Answer>(reply.value()).*part;
+}
+
+}  // namespace
+
 Broker::Broker(Outbox& outbox, Observer& observer, BrokerSettings settings)
-    : node_(std::make_unique<BrokerParts>(outbox, observer, std::move(settings))) {}
+    : node_(std::make_unique<BrokerParts>(outbox, observer, std::move(settings))),
+      calls_(std::make_unique<DirectCalls>(*node_)) {}
 
 Broker::~Broker() = default;
 
-void Broker::advance(Time now) {
-  Context& context = node_->context;
-  invariant(now >= context.now, "time never goes back");
-  if (now < context.deadlines.next_wake_up()) [[likely]] {
-    context.now = now;
-  } else {
-    node_->run_until(now);
-  }
+void Broker::advance(Time now) { node_->advance(now); }
+
+std::unique_ptr<Endpoint> Broker::connect(EndpointClient& client, std::uint32_t node) {
+  return std::make_unique<Connection>(*node_, client, node);
 }
+
+ClusterState& Broker::join(Peers& peers) {
+  return *(cluster_ = std::make_unique<ClusterState>(*node_, peers));
+}
+
+CachePrefetcher Broker::prefetcher() const { return CachePrefetcher(*node_); }
 
 Symbol Broker::intern(std::string_view text) { return node_->context.symbols.intern(text); }
 
@@ -45,110 +67,89 @@ std::string_view Broker::name_of(ConsumerId consumer) const {
 }
 
 Result<ConnectionId> Broker::open_connection(VhostId vhost) {
-  return node_->connections.open(vhost);
+  return calls_->open_connection(vhost);
 }
 
-void Broker::close_connection(ConnectionId connection) {
-  node_->connections.close(connection);
-  node_->finish();
-}
+void Broker::close_connection(ConnectionId connection) { calls_->close_connection(connection); }
 
 Result<ChannelId> Broker::open_channel(ConnectionId connection) {
-  Result<ChannelId> channel = node_->connections.open_channel(connection);
-  node_->finish();
-  return channel;
+  return calls_->open_channel(connection);
 }
 
-void Broker::close_channel(ChannelId channel) {
-  node_->connections.close_channel(channel);
-  node_->finish();
-}
+void Broker::close_channel(ChannelId channel) { calls_->call(channel, CloseChannel{}); }
 
 Status Broker::declare_exchange(ChannelId channel, const ExchangeDeclaration& declaration) {
-  const VhostId home = node_->connections[channel].caller().vhost;
-  return node_->finish(channel, node_->exchanges.declare(home, declaration));
+  return status_of(calls_->call(channel, declaration));
 }
 
 Status Broker::delete_exchange(ChannelId channel, std::string_view name, bool if_unused) {
-  const VhostId home = node_->connections[channel].caller().vhost;
-  return node_->finish(channel, node_->exchanges.remove(home, name, if_unused));
+  return status_of(calls_->call(channel, DeleteExchange{std::string(name), if_unused}));
 }
 
 Result<DeclaredQueue> Broker::declare_queue(ChannelId channel,
                                             const QueueDeclaration& declaration) {
-  return node_->finish(channel, node_->connections[channel].declare_queue(declaration));
+  const Result<Reply> reply = calls_->call(channel, declaration);
+  if (!reply.ok()) return reply.refusal();
+  return std::get<DeclaredQueue>(reply.value());
 }
 
 Result<std::uint64_t> Broker::purge_queue(ChannelId channel, std::string_view name) {
-  return node_->finish(channel, node_->connections[channel].purge_queue(name));
+  return part_of(calls_->call(channel, PurgeQueue{std::string(name)}), &MessageCount::count);
 }
 
 Result<std::uint64_t> Broker::delete_queue(ChannelId channel, std::string_view name, bool if_unused,
                                            bool if_empty) {
-  return node_->finish(channel,
-                       node_->connections[channel].delete_queue(name, if_unused, if_empty));
+  return part_of(calls_->call(channel, DeleteQueue{std::string(name), if_unused, if_empty}),
+                 &MessageCount::count);
 }
 
 Status Broker::bind(ChannelId channel, const Binding& binding) {
-  const Channel& asking = node_->connections[channel];
-  const Result<Binding> whole = asking.complete(binding);
-  return node_->finish(channel, whole.ok() ? node_->exchanges.bind(asking.caller(), whole.value())
-                                           : Status(whole.refusal()));
+  return status_of(calls_->call(channel, Bind{binding}));
 }
 
 Status Broker::unbind(ChannelId channel, const Binding& binding) {
-  const Channel& asking = node_->connections[channel];
-  const Result<Binding> whole = asking.complete(binding);
-  return node_->finish(channel, whole.ok() ? node_->exchanges.unbind(asking.caller(), whole.value())
-                                           : Status(whole.refusal()));
+  return status_of(calls_->call(channel, Unbind{binding}));
 }
 
-[[gnu::flatten]] Status Broker::publish(ChannelId channel, const Message& message) {
-  return node_->finish(channel, node_->connections[channel].publish(message));
+Status Broker::publish(ChannelId channel, const Message& message) {
+  return status_of(calls_->call(channel, message));
 }
 
 Status Broker::select_confirms(ChannelId channel) {
-  return node_->finish(channel, node_->connections[channel].select_confirms());
+  return status_of(calls_->call(channel, SelectConfirms{}));
 }
 
 Status Broker::select_transactions(ChannelId channel) {
-  return node_->finish(channel, node_->connections[channel].select_transactions());
+  return status_of(calls_->call(channel, SelectTransactions{}));
 }
 
-Status Broker::commit(ChannelId channel) {
-  return node_->finish(channel, node_->connections[channel].commit());
-}
+Status Broker::commit(ChannelId channel) { return status_of(calls_->call(channel, Commit{})); }
 
-Status Broker::rollback(ChannelId channel) {
-  return node_->finish(channel, node_->connections[channel].rollback());
-}
+Status Broker::rollback(ChannelId channel) { return status_of(calls_->call(channel, Rollback{})); }
 
 Status Broker::set_prefetch(ChannelId channel, std::uint16_t count, bool global) {
-  node_->connections[channel].set_prefetch(count, global);
-  return node_->finish(channel, Status());
+  return status_of(calls_->call(channel, SetPrefetch{count, global}));
 }
 
 Result<ConsumerId> Broker::consume(ChannelId channel, const Subscription& subscription) {
-  return node_->finish(channel, node_->connections[channel].consume(subscription));
+  return part_of(calls_->call(channel, subscription), &Subscribed::consumer);
 }
 
 Status Broker::cancel(ChannelId channel, std::string_view consumer_tag) {
-  node_->connections[channel].cancel(consumer_tag);
-  return node_->finish(channel, Status());
+  return status_of(calls_->call(channel, Cancel{std::string(consumer_tag)}));
 }
 
 Result<std::optional<std::uint64_t>> Broker::get(ChannelId channel, QueueId queue, bool no_ack) {
-  return node_->finish(channel, node_->connections[channel].get(queue, no_ack));
+  return part_of(calls_->call(channel, Get{queue, no_ack}), &Fetched::messages_left);
 }
 
-[[gnu::flatten]] Status Broker::ack(ChannelId channel, DeliveryTag tag, bool multiple) {
-  return node_->finish(channel,
-                       node_->connections[channel].acknowledge(tag, multiple, Verdict::ack));
+Status Broker::ack(ChannelId channel, DeliveryTag tag, bool multiple) {
+  return status_of(calls_->call(channel, Settle{tag, Verdict::ack, multiple}));
 }
 
 Status Broker::nack(ChannelId channel, DeliveryTag tag, bool multiple, bool requeue) {
-  const Verdict verdict = requeue ? Verdict::requeue : Verdict::discard;
-  return node_->finish(channel, node_->connections[channel].acknowledge(tag, multiple, verdict));
+  return status_of(
+      calls_->call(channel, Settle{tag, requeue ? Verdict::requeue : Verdict::discard, multiple}));
 }
 
 Status Broker::reject(ChannelId channel, DeliveryTag tag, bool requeue) {
@@ -156,7 +157,7 @@ Status Broker::reject(ChannelId channel, DeliveryTag tag, bool requeue) {
 }
 
 Status Broker::recover(ChannelId channel, bool requeue) {
-  return node_->finish(channel, node_->connections[channel].recover(requeue));
+  return status_of(calls_->call(channel, Recover{requeue}));
 }
 
 Status Broker::set_policy(VhostId vhost, const Policy& policy) {
@@ -188,7 +189,10 @@ void Broker::set_dispatch_order(QueueId queue, DispatchOrder order) {
 }
 
 void Broker::restart() {
-  node_->connections.close_all();
+  const std::vector<Connection*> connections = node_->connections.open_connections();
+  for (Connection* connection : connections) connection->stop_receiving();
+  const Refusal why = refuse(ReplyCode::connection_forced, "the node is shutting down");
+  for (Connection* connection : connections) connection->fail(why, RemovalReason::lost);
   node_->finish();
   node_->queues.restart();
   node_->finish();
@@ -213,8 +217,9 @@ RouteExplanation Broker::explain_route(const Message& message) const {
 
 Message Broker::inspect(const Delivery& delivery) const {
   const Context& context = node_->context;
-  return client_view(context.messages[delivery.message].envelope, delivery.delivery_count, context,
-                     node_->catalog);
+  const Entry& entry =
+      context.arriving != nullptr ? *context.arriving : context.messages[delivery.message];
+  return client_view(entry.envelope, delivery.delivery_count, context, node_->catalog);
 }
 
 void Broker::for_each_copy(const std::function<void(const Copy&)>& visit) const {
@@ -222,7 +227,9 @@ void Broker::for_each_copy(const std::function<void(const Copy&)>& visit) const 
     for (const Queue* version : node_->catalog[queue].versions()) version->for_each_copy(visit);
   }
   node_->connections.for_each_copy(visit);
-  node_->courier.for_each_copy(visit);
+  node_->transport.for_each_copy(visit);
+  if (!cluster_) return;
+  for (const Session& session : cluster_->sessions().all()) session.for_each_copy(visit);
 }
 
 std::size_t Broker::live_records() const {

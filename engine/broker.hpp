@@ -19,6 +19,12 @@
 namespace brokersim::engine {
 
 struct BrokerParts;
+class CachePrefetcher;
+class ClusterState;
+class DirectCalls;
+class Endpoint;
+class EndpointClient;
+class Peers;
 
 struct QueueDepth {
   std::uint64_t ready = 0;
@@ -108,11 +114,18 @@ class Broker {
   /// Pooled records of messages and consumers that are in use: 0 in an empty broker, or one leaked.
   [[nodiscard]] std::size_t live_records() const;
 
- private:
-  friend class Scout;
-  friend class ClusterAccess;
+  // These serve the simulator. Their types are not installed, and may change.
+  /// The same methods as data, for one connection to that node. It must not outlive the broker.
+  std::unique_ptr<Endpoint> connect(EndpointClient& client, std::uint32_t node = 0);
+  /// Makes this the state of a whole cluster, before it has a queue. From then on a queue may
+  /// answer late, which only an Endpoint can wait for.
+  ClusterState& join(Peers& peers);
+  [[nodiscard]] CachePrefetcher prefetcher() const;
 
+ private:
   std::unique_ptr<BrokerParts> node_;
+  std::unique_ptr<DirectCalls> calls_;
+  std::unique_ptr<ClusterState> cluster_;
 };
 
 }  // namespace brokersim::engine

@@ -3,19 +3,29 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/channel/connections.hpp"
+#include "engine/channel/connection_table.hpp"
 #include "engine/context.hpp"
+#include "engine/core/invariant.hpp"
 #include "engine/routing/router.hpp"
 #include "engine/topology/exchanges.hpp"
 #include "engine/topology/queues.hpp"
-#include "engine/transit/courier.hpp"
+#include "engine/transit/transport.hpp"
 
 namespace brokersim::engine {
 
-/// Wires the parts together, and ends each command.
+/// Wires the parts together, and begins and ends each command.
 struct BrokerParts {
   BrokerParts(Outbox& outbox, Observer& observer, BrokerSettings settings)
       : context(outbox, observer, std::move(settings)) {}
+
+  void advance(Time now) {
+    invariant(now >= context.now, "time never goes back");
+    if (now < context.deadlines.next_wake_up()) [[likely]] {
+      context.now = now;
+    } else {
+      run_until(now);
+    }
+  }
 
   /// Does what the command left for later, and asks for the wake-up that it needs.
   void finish() {
@@ -24,24 +34,14 @@ struct BrokerParts {
     }
   }
 
-  /// Ends a method on a channel, which its refusal closes.
-  template <typename Reply>
-  Reply finish(ChannelId channel, Reply reply) {
-    if (!reply.ok()) [[unlikely]] {
-      connections.fail(channel, reply.refusal());
-    }
-    finish();
-    return reply;
-  }
-
   /// Each deadline is met at its own time, so the result does not depend on how time is stepped.
   [[gnu::noinline]] void run_until(Time end) {
     Deadlines& deadlines = context.deadlines;
-    courier.forward_dead_letters();
+    transport.forward_dead_letters();
     while (deadlines.earliest() <= end && deadlines.earliest() < kNever) {
       context.now = std::max(context.now, deadlines.earliest());
       deadlines.fire_earliest();
-      courier.forward_dead_letters();
+      transport.forward_dead_letters();
     }
     context.now = end;
     deadlines.forget_wake_ups_until(end);
@@ -60,11 +60,11 @@ struct BrokerParts {
   Catalog catalog;
   ReplyAddresses replies{context};
   Router router{context, catalog};
-  Courier courier{context, router, replies};
+  Transport transport{context, router, replies};
   Exchanges exchanges{context, catalog};
-  Queues queues{context, catalog, exchanges, courier, replies};
-  ChannelServices services{context, catalog, queues, courier, replies};
-  Connections connections{services};
+  Queues queues{context, catalog, exchanges, transport, replies};
+  ChannelServices services{context, catalog, exchanges, queues, transport, replies};
+  ConnectionTable connections{services};
 };
 
 }  // namespace brokersim::engine

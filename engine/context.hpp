@@ -14,7 +14,10 @@
 
 namespace brokersim::engine {
 
-/// What all parts of one node share.
+class MethodGate;
+class SessionPool;
+
+/// What all parts of the broker share.
 struct Context {
   Context(Outbox& out, Observer& watcher, BrokerSettings chosen)
       : outbox(out), observer(watcher), settings(std::move(chosen)) {}
@@ -22,15 +25,26 @@ struct Context {
   /// Orders happenings that share an instant, and tells apart things that share a name.
   std::uint64_t next_serial() { return ++last_serial; }
 
-  [[nodiscard]] Status consent_to_change() const {
-    return peers != nullptr ? peers->consent_to_change() : Status();
+  // A lone node is node 0, and all of its queues are in service.
+  [[nodiscard]] NodeId node_of(QueueId queue) const {
+    return peers != nullptr ? peers->node_of(queue) : 0;
+  }
+  [[nodiscard]] bool is_in_service(QueueId queue) const {
+    return peers == nullptr || peers->is_in_service(queue);
   }
 
   Time now = 0;
   Outbox& outbox;
   Observer& observer;
-  /// Null unless the broker stands for a cluster.
+  // These are null unless the broker stands for a cluster.
   Peers* peers = nullptr;
+  SessionPool* sessions = nullptr;
+  /// That of the channel whose method is being run. An operator's commands have none.
+  MethodGate* gate = nullptr;
+  /// The node that is routing a message.
+  NodeId routing_node = 0;
+  /// The message that is being delivered, if it has no entry in a queue here.
+  const Entry* arriving = nullptr;
   BrokerSettings settings;
   Symbols symbols;
   MessageStore messages;

@@ -27,12 +27,40 @@ Status check_consumer_arguments(const Table& arguments) {
 
 }  // namespace
 
-Channel::Channel(ChannelServices& services, ChannelId id, Caller caller,
-                 std::function<void()> time_out)
-    : services_(services),
+Channel::Channel(ChannelServices& services, ChannelId id, Caller caller, NodeId node,
+                 Responder responder)
+    : QueueClient(services.context, node, Kind::stateful),
+      services_(services),
       caller_(caller),
-      publishing_(services, id, caller.vhost),
-      deliveries_(services, id, std::move(time_out)) {}
+      responder_(std::move(responder)),
+      publishing_(services, *this, responder_, caller.vhost),
+      deliveries_(services, id, responder_),
+      gate_(services.context, *this, responder_) {}
+
+[[gnu::noinline]] Status Channel::execute(const Method& method) {
+  invariant(!responder_.is_waiting(), "a channel runs one method at a time");
+  if (context_.peers != nullptr) context_.gate = &gate_;
+  Status status = std::visit(
+      [this](const auto& arguments) -> Status {
+        if constexpr (requires { this->run(arguments); }) {
+          return this->run(arguments);
+        } else {
+          return refuse(ReplyCode::command_invalid, "an open channel does not take that method");
+        }
+      },
+      method);
+  context_.gate = nullptr;
+  if (!is_postponed(status)) gate_.reset();
+  if (const auto& failure = responder_.failure(); failure && status.ok()) return *failure;
+  return status;
+}
+
+Status Channel::done(Status status) {
+  if (status.ok()) responder_.reply(Done{});
+  return status;
+}
+
+// The topology.
 
 Result<std::string_view> Channel::resolve(std::string_view queue_name) const {
   if (!queue_name.empty()) return queue_name;
@@ -46,24 +74,6 @@ Result<Queue*> Channel::open(std::string_view queue_name) const {
   return services_.queues.open(caller_, name.value());
 }
 
-Result<DeclaredQueue> Channel::declare_queue(const QueueDeclaration& declaration) {
-  Result<DeclaredQueue> declared = services_.queues.declare(caller_, declaration);
-  if (declared.ok()) last_declared_ = declared.value().queue;
-  return declared;
-}
-
-Result<std::uint64_t> Channel::purge_queue(std::string_view name) {
-  const auto queue = open(name);
-  if (!queue.ok()) return queue.refusal();
-  return queue.value()->purge();
-}
-
-Result<std::uint64_t> Channel::delete_queue(std::string_view name, bool if_unused, bool if_empty) {
-  const auto resolved = resolve(name);
-  if (!resolved.ok()) return resolved.refusal();
-  return services_.queues.remove(caller_, resolved.value(), if_unused, if_empty);
-}
-
 Result<Binding> Channel::complete(Binding binding) const {
   if (binding.destination_type == DestinationType::queue && binding.destination.empty()) {
     const auto name = resolve("");
@@ -74,33 +84,100 @@ Result<Binding> Channel::complete(Binding binding) const {
   return binding;
 }
 
-Status Channel::select_transactions() {
-  Status status = publishing_.select_transactions();
-  if (status.ok()) deliveries_.begin_transactions();
-  return status;
+Status Channel::run(const ExchangeDeclaration& declaration) {
+  return done(services_.exchanges.declare(caller_.vhost, declaration));
 }
 
-Status Channel::commit() {
-  if (!publishing_.transactional()) return not_transactional();
-  Status status = publishing_.commit(deliveries_.remembered_queues());
-  if (status.ok() || status.refusal().closes != Closes::connection) deliveries_.commit();
-  return status;
+Status Channel::run(const DeleteExchange& deletion) {
+  return done(services_.exchanges.remove(caller_.vhost, deletion.name, deletion.if_unused));
 }
 
-Status Channel::rollback() {
-  if (!publishing_.transactional()) return not_transactional();
-  publishing_.rollback();
-  deliveries_.rollback();
+Status Channel::run(const Bind& bind) {
+  const Result<Binding> whole = complete(bind.binding);
+  if (!whole.ok()) return whole.refusal();
+  return done(services_.exchanges.bind(caller_, whole.value()));
+}
+
+Status Channel::run(const Unbind& unbind) {
+  const Result<Binding> whole = complete(unbind.binding);
+  if (!whole.ok()) return whole.refusal();
+  return done(services_.exchanges.unbind(caller_, whole.value()));
+}
+
+Status Channel::run(const QueueDeclaration& declaration) {
+  const Result<DeclaredQueue> declared = services_.queues.declare(caller_, declaration);
+  if (!declared.ok()) return declared.refusal();
+  last_declared_ = declared.value().queue;
+  responder_.reply(declared.value());
   return {};
 }
 
-/// A limit for each consumer also lifts the shared one.
-void Channel::set_prefetch(std::uint16_t count, bool global) {
-  if (!global) prefetch_ = count;
-  deliveries_.set_shared_prefetch(global ? count : 0);
+Status Channel::run(const PurgeQueue& purge) {
+  const auto name = resolve(purge.name);
+  if (!name.ok()) return name.refusal();
+  const auto count = services_.queues.purge(caller_, name.value());
+  if (!count.ok()) return count.refusal();
+  responder_.reply(MessageCount{count.value()});
+  return {};
 }
 
-Result<ConsumerId> Channel::consume(const Subscription& subscription) {
+Status Channel::run(const DeleteQueue& deletion) {
+  const auto name = resolve(deletion.name);
+  if (!name.ok()) return name.refusal();
+  const auto count =
+      services_.queues.remove(caller_, name.value(), deletion.if_unused, deletion.if_empty);
+  if (!count.ok()) return count.refusal();
+  responder_.reply(MessageCount{count.value()});
+  return {};
+}
+
+// Confirms and transactions.
+
+Status Channel::run(SelectConfirms /*method*/) { return done(publishing_.select_confirms()); }
+
+Status Channel::run(SelectTransactions /*method*/) {
+  Status status = publishing_.select_transactions();
+  if (status.ok()) deliveries_.begin_transactions();
+  return done(std::move(status));
+}
+
+Status Channel::run(Commit /*method*/) {
+  if (!publishing_.transactional()) return not_transactional();
+  Status status = publishing_.commit(deliveries_.remembered_queues());
+  if (status.ok()) deliveries_.commit();
+  return status;
+}
+
+Status Channel::run(Rollback /*method*/) {
+  if (!publishing_.transactional()) return not_transactional();
+  publishing_.rollback();
+  deliveries_.rollback();
+  return done();
+}
+
+void Channel::set_congested(bool is_congested) {
+  if (is_congested) {
+    ++congested_queues_;
+    return;
+  }
+  invariant(congested_queues_ > 0, "only a queue that fell behind catches up");
+  if (--congested_queues_ == 0) responder_.wake();
+}
+
+// Consuming.
+
+/// A limit for each consumer also lifts the shared one.
+Status Channel::run(const SetPrefetch& prefetch) {
+  if (prefetch.size_bytes != 0) {
+    return refuse(ReplyCode::not_implemented, "a prefetch cannot be a number of bytes");
+  }
+  responder_.reply(Done{});
+  if (!prefetch.global) prefetch_ = prefetch.count;
+  deliveries_.set_shared_prefetch(prefetch.global ? prefetch.count : 0);
+  return {};
+}
+
+Status Channel::run(const Subscription& subscription) {
   const auto name = resolve(subscription.queue);
   if (!name.ok()) return name.refusal();
   const Consumer* namesake = deliveries_.find_subscription(subscription.consumer_tag);
@@ -112,21 +189,15 @@ Result<ConsumerId> Channel::consume(const Subscription& subscription) {
 
   const auto opened = services_.queues.open(caller_, name.value());
   if (!opened.ok()) return opened.refusal();
-  return consume(subscription, *opened.value());
+  if (Status status = check_consumer_arguments(subscription.arguments); !status.ok()) return status;
+  deliveries_.remember(*opened.value());
+  QueuePort& queue = port_to(*opened.value());
+  responder_.begin_call();
+  queue.consume(consumer_for(subscription, &queue));
+  return {};
 }
 
-Result<ConsumerId> Channel::consume(const Subscription& subscription, Queue& queue) {
-  Status status = check_consumer_arguments(subscription.arguments);
-  if (status.ok()) status = queue.check_subscription(subscription, deliveries_);
-  if (!status.ok()) return status.refusal();
-
-  Consumer& consumer = consumer_for(subscription, &queue);
-  deliveries_.remember(queue);
-  queue.subscribe(consumer);
-  return consumer.id;
-}
-
-Result<ConsumerId> Channel::consume_replies(const Subscription& subscription) {
+Status Channel::consume_replies(const Subscription& subscription) {
   if (!subscription.no_ack) {
     return refuse(ReplyCode::precondition_failed, "a direct reply-to consumer needs no_ack");
   }
@@ -135,12 +206,13 @@ Result<ConsumerId> Channel::consume_replies(const Subscription& subscription) {
   }
   Consumer& consumer = consumer_for(subscription, nullptr);
   consumer.subscribed = true;
-  reply_address_ = services_.replies.open(consumer);
-  return consumer.id;
+  reply_address_ = services_.replies.open(consumer, node());
+  responder_.reply(Subscribed{consumer.id});
+  return {};
 }
 
 /// Queues know a consumer by its tag, so a tag that is used again takes over what it still holds.
-Consumer& Channel::consumer_for(const Subscription& subscription, Queue* queue) {
+Consumer& Channel::consumer_for(const Subscription& subscription, QueuePort* queue) {
   Consumer* earlier = deliveries_.find_subscription(subscription.consumer_tag);
   const bool resumes = earlier != nullptr && queue != nullptr && earlier->queue == queue;
   Consumer& consumer = resumes ? *earlier : deliveries_.new_consumer(queue);
@@ -157,66 +229,62 @@ Consumer& Channel::consumer_for(const Subscription& subscription, Queue* queue) 
   return consumer;
 }
 
-void Channel::cancel(std::string_view consumer_tag) {
-  Consumer* consumer = deliveries_.find_subscription(consumer_tag);
-  if (consumer == nullptr || !consumer->subscribed) return;
-  Queue* queue = consumer->queue;
-  if (queue != nullptr) {
-    queue->cancel(*consumer);
+Status Channel::run(const Cancel& cancel) {
+  Consumer* consumer = deliveries_.find_subscription(cancel.consumer_tag);
+  if (consumer == nullptr || !consumer->subscribed) return done();
+  responder_.begin_call();
+  if (consumer->queue != nullptr) {
+    consumer->queue->unsubscribe(*consumer);
   } else {
-    consumer->subscribed = false;
     close_reply_address();
+    deliveries_.cancelled(*consumer);
   }
-  deliveries_.release_if_finished(*consumer);
-  if (queue != nullptr && queue->abandoned()) services_.queues.erase(queue->id());
+  return {};
 }
 
-Result<std::optional<std::uint64_t>> Channel::get(QueueId id, bool no_ack) {
-  const auto opened =
-      services_.catalog[id].name.empty() ? open("") : services_.queues.open(caller_, id);
+Status Channel::run(const Get& get) {
+  const bool is_named = !services_.catalog[get.queue].name.empty();
+  const auto opened = is_named ? services_.queues.open(caller_, get.queue) : open("");
   if (!opened.ok()) return opened.refusal();
-  return get(*opened.value(), no_ack);
-}
-
-Result<std::optional<std::uint64_t>> Channel::get(Queue& queue, bool no_ack) {
-  if (const Status status = queue.check_get(); !status.ok()) return status.refusal();
-  deliveries_.remember(queue);
-  queue.renew_lease();
-  if (queue.ready_count() == 0) return std::optional<std::uint64_t>();
-
+  deliveries_.remember(*opened.value());
+  QueuePort& queue = port_to(*opened.value());
   Consumer& consumer = deliveries_.new_consumer(&queue);
   consumer.get_tag = deliveries_.next_tag();
-  consumer.no_ack = no_ack;
-  const std::uint64_t left = queue.get(consumer);
-  deliveries_.release_if_finished(consumer);
-  return std::optional(left);
+  consumer.no_ack = get.no_ack;
+  responder_.begin_call();
+  queue.fetch(consumer);
+  return {};
 }
 
-Status Channel::recover(bool requeue) {
-  if (!requeue) return refuse(ReplyCode::not_implemented, "basic.recover needs requeue");
+Status Channel::run(const Recover& recover) {
+  if (!recover.requeue) return refuse(ReplyCode::not_implemented, "basic.recover needs requeue");
+  responder_.reply(Done{});
   deliveries_.requeue_all();
   return {};
 }
 
+// Closing.
+
 void Channel::stop_receiving() {
-  deliveries_.consumers.for_each([](Consumer& consumer) { consumer.credit = 0; });
+  for (Consumer* consumer : deliveries_.consumers.items()) {
+    if (consumer->queue != nullptr && consumer->subscribed) {
+      consumer->queue->stop_deliveries(*consumer);
+    }
+  }
   close_reply_address();
 }
 
 void Channel::close() {
+  gate_.reset();
   close_reply_address();
   publishing_.rollback();
   deliveries_.close();
+  close_sessions(node());
 }
 
 void Channel::close_reply_address() {
   if (reply_address_) services_.replies.close(*reply_address_);
   reply_address_.reset();
-}
-
-void Channel::for_each_copy(const std::function<void(const Copy&)>& visit) {
-  publishing_.for_each_copy(visit);
-  deliveries_.for_each_copy(visit);
 }
 
 }  // namespace brokersim::engine

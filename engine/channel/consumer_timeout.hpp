@@ -1,12 +1,12 @@
 #pragma once
 
 #include <algorithm>
-#include <functional>
-#include <utility>
 
+#include "engine/amqp/refusals.hpp"
+#include "engine/channel/responder.hpp"
 #include "engine/channel/unacked.hpp"
 #include "engine/context.hpp"
-#include "engine/queue/queue.hpp"
+#include "engine/queue/queue_port.hpp"
 
 namespace brokersim::engine {
 
@@ -14,12 +14,12 @@ namespace brokersim::engine {
 /// grid, but sets its timer only for the first tick at which that delivery could be overdue.
 class ConsumerTimeout {
  public:
-  ConsumerTimeout(Context& context, const Unacked& unacked, std::function<void()> time_out)
+  ConsumerTimeout(Context& context, const Unacked& unacked, Responder& responder)
       : context_(context),
         unacked_(unacked),
         ticking_since_(context.now),
         active_at_(context.now),
-        time_out_(std::move(time_out)),
+        responder_(responder),
         timer_(context.deadlines, [this] { check(); }) {}
 
   /// The channel holds, or may hold, a delivery with this timeout.
@@ -45,7 +45,7 @@ class ConsumerTimeout {
   void start_over() { shortest_ = kNever; }
 
  private:
-  friend class Scout;
+  friend class CachePrefetcher;
 
   static constexpr Duration kTick = kMinute;
   /// RabbitMQ draws this at random, usually between 1 and 2 seconds.
@@ -62,14 +62,14 @@ class ConsumerTimeout {
       return;
     }
     const Pending& oldest = unacked_.oldest();
-    const Queue* queue = oldest.consumer->queue;
+    const QueuePort* queue = oldest.consumer->queue;
     const Duration timeout = queue != nullptr ? queue->consumer_timeout()
                                               : context_.settings.consumer_timeout.value_or(kNever);
     // The timer may have been set before the channel last hibernated.
     const bool is_tick = (context_.now - ticking_since_) % kTick == 0;
     if (is_tick && oldest.delivered_at + timeout < context_.now) {
-      const std::function<void()> time_out = time_out_;  // it destroys this object
-      time_out();
+      responder_.fail(refuse(ReplyCode::precondition_failed,
+                             "a delivery was not acknowledged within the consumer timeout"));
     } else {
       schedule();
     }
@@ -81,7 +81,7 @@ class ConsumerTimeout {
   Time active_at_;
   /// The least timeout of any delivery since the timer last found none.
   Duration shortest_ = kNever;
-  std::function<void()> time_out_;
+  Responder& responder_;
   Timer timer_;
 };
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <limits>
-#include <tuple>
 #include <utility>
 
 #include "engine/amqp/refusals.hpp"
+#include "engine/channel/settlement.hpp"
 
 namespace brokersim::engine {
 namespace {
@@ -16,30 +16,16 @@ QueueId queue_id_of(const Consumer& consumer) {
   return consumer.queue != nullptr ? consumer.queue->id() : kNone<QueueId>;
 }
 
-/// RabbitMQ passes on a batch one consumer at a time: in each queue, first those of basic.get,
-/// then by consumer tag.
-bool reaches_queue_first(const Consumer& left, const Consumer& right) {
-  if (left.queue != right.queue) return queue_id_of(left) < queue_id_of(right);
-  if (left.is_get() != right.is_get()) return left.is_get();
-  return std::tie(left.get_tag, left.tag, left.serial) <
-         std::tie(right.get_tag, right.tag, right.serial);
-}
-
-void sort_by_consumer(std::span<Pending> pendings) {
-  const auto before = [](const Pending& left, const Pending& right) {
-    if (left.consumer == right.consumer) return left.tag < right.tag;
-    return reaches_queue_first(*left.consumer, *right.consumer);
-  };
-  if (!std::ranges::is_sorted(pendings, before)) std::ranges::sort(pendings, before);
-}
-
 }  // namespace
 
-Deliveries::Deliveries(ChannelServices& services, ChannelId channel, std::function<void()> time_out)
+Deliveries::Deliveries(ChannelServices& services, ChannelId channel, Responder& responder)
     : services_(services),
       context_(services.context),
+      responder_(responder),
       channel_(channel),
-      timeout_(services.context, unacked_, std::move(time_out)) {}
+      timeout_(services.context, unacked_, responder) {
+  shared_prefetch = &shared_prefetch_;
+}
 
 [[gnu::flatten]] void Deliveries::receive(Consumer& consumer, MessageId id, const Entry& entry,
                                           std::uint32_t delivery_count) {
@@ -64,7 +50,24 @@ Deliveries::Deliveries(ChannelServices& services, ChannelId channel, std::functi
     unacked_.add({delivery.tag, &consumer, context_.now, id});
     timeout_.watch(consumer.queue->consumer_timeout());
   }
-  context_.outbox.deliver(delivery);
+  responder_.deliver(delivery);
+}
+
+void Deliveries::cancelled(Consumer& consumer) {
+  consumer.subscribed = false;
+  release_if_finished(consumer);
+  responder_.answer(Done{});
+}
+
+void Deliveries::fetched(Consumer& consumer, std::optional<std::uint64_t> messages_left) {
+  release_if_finished(consumer);
+  responder_.answer(Fetched{messages_left});
+}
+
+void Deliveries::refused(Consumer& consumer, const Refusal& why) {
+  release_if_finished(consumer);
+  responder_.fail(why);
+  responder_.end_call();
 }
 
 Status Deliveries::acknowledge(DeliveryTag tag, bool multiple, Verdict verdict) {
@@ -76,7 +79,7 @@ Status Deliveries::acknowledge(DeliveryTag tag, bool multiple, Verdict verdict) 
   }
   if (!multiple && !transactional_) [[likely]] {
     const Pending pending = unacked_.take(*found);
-    const bool shares_prefetch = shared_prefetch.active() && !pending.consumer->is_get();
+    const bool shares_prefetch = shared_prefetch_.active() && !pending.consumer->is_get();
     conclude(*pending.consumer, {&pending.message, 1}, verdict);
     if (shares_prefetch) return_shared_credit(1);
     return {};
@@ -119,19 +122,15 @@ void Deliveries::conclude(std::span<Pending> pendings, Verdict verdict) {
     if (!consumer.is_get()) from_subscriptions += std::ssize(messages_);
     conclude(consumer, messages_, verdict);
   }
-  if (shared_prefetch.active()) return_shared_credit(from_subscriptions);
+  if (shared_prefetch_.active()) return_shared_credit(from_subscriptions);
 }
 
 void Deliveries::conclude(Consumer& consumer, std::span<const MessageId> messages,
                           Verdict verdict) {
   if (consumer.queue == nullptr) {
     consumer.unacked -= static_cast<std::uint32_t>(messages.size());
-  } else if (verdict == Verdict::ack) {
-    consumer.queue->settle(consumer, messages);
-  } else if (verdict == Verdict::requeue) {
-    consumer.queue->requeue(consumer, messages);
   } else {
-    consumer.queue->discard(consumer, messages);
+    pass_verdict(consumer, messages, verdict);
   }
   if (!consumer.subscribed) release_if_finished(consumer);
 }
@@ -158,21 +157,22 @@ void Deliveries::rollback() {
   runs_.clear();
   timeout_.start_over();
   unacked_.for_each([&](const Pending& pending) {
-    if (const Queue* queue = pending.consumer->queue) timeout_.watch(queue->consumer_timeout());
+    if (const QueuePort* queue = pending.consumer->queue) timeout_.watch(queue->consumer_timeout());
   });
 }
 
 void Deliveries::set_shared_prefetch(std::uint16_t limit) {
-  const bool was_spent = shared_prefetch.spent();
-  if (!shared_prefetch.active()) shared_prefetch.used = static_cast<std::int64_t>(unacked_.size());
-  shared_prefetch.limit = limit;
-  if (was_spent && !shared_prefetch.spent()) wake_queues();
+  const bool was_spent = shared_prefetch_.spent();
+  if (!shared_prefetch_.active())
+    shared_prefetch_.used = static_cast<std::int64_t>(unacked_.size());
+  shared_prefetch_.limit = limit;
+  if (was_spent && !shared_prefetch_.spent()) wake_queues();
 }
 
 [[gnu::noinline]] void Deliveries::return_shared_credit(std::int64_t count) {
-  const bool was_spent = shared_prefetch.spent();
-  if (shared_prefetch.used != 0) shared_prefetch.used -= count;
-  if (was_spent && !shared_prefetch.spent()) wake_queues();
+  const bool was_spent = shared_prefetch_.spent();
+  if (shared_prefetch_.used != 0) shared_prefetch_.used -= count;
+  if (was_spent && !shared_prefetch_.spent()) wake_queues();
 }
 
 /// RabbitMQ starts at a random queue. Starting at the next one each time is as fair.
@@ -181,7 +181,7 @@ void Deliveries::wake_queues() {
   consumers.for_each([&](const Consumer& consumer) {
     if (consumer.subscribed && consumer.queue != nullptr) queues_.push_back(consumer.queue);
   });
-  std::ranges::sort(queues_, {}, &Queue::id);
+  std::ranges::sort(queues_, {}, &QueuePort::id);
   queues_.erase(std::ranges::unique(queues_).begin(), queues_.end());
   ++wakings_;
   for (std::size_t offset = 0; offset < queues_.size(); ++offset) {
@@ -189,7 +189,7 @@ void Deliveries::wake_queues() {
   }
 }
 
-Consumer& Deliveries::new_consumer(Queue* queue) {
+Consumer& Deliveries::new_consumer(QueuePort* queue) {
   const ConsumerId id = services_.consumers.acquire();
   Consumer& consumer = services_.consumers[id];
   consumer = {.receiver = this, .queue = queue, .id = id, .serial = context_.next_serial()};
@@ -233,47 +233,17 @@ void Deliveries::orphaned(Consumer& consumer) {
   remembered_queues_.erase(consumer.queue->id());
   consumer.queue = nullptr;
   if (std::exchange(consumer.subscribed, false)) {
-    context_.outbox.consumer_cancelled(channel_, consumer.id);
+    responder_.reply(ConsumerCancelled{consumer.id});
   }
   release_if_finished(consumer);
 }
 
 void Deliveries::close() {
-  std::vector<Pending> pendings = std::exchange(uncommitted_, {});
-  unacked_.take_until(kEveryTag, pendings);
-  sort_by_consumer(pendings);
-  std::vector<MessageId> messages(pendings.size());
-  std::ranges::transform(pendings, messages.begin(), &Pending::message);
-
-  std::vector<Consumer*> all = consumers.items();
-  std::ranges::sort(all, [](const Consumer* left, const Consumer* right) {
-    return reaches_queue_first(*left, *right);
-  });
-  std::span<const MessageId> rest = messages;
-  std::vector<Holding> holdings;
-  for (std::size_t next = 0; next < all.size();) {
-    Queue* queue = all[next]->queue;
-    holdings.clear();
-    for (; next < all.size() && all[next]->queue == queue; ++next) {
-      holdings.push_back({all[next], rest.first(all[next]->unacked)});
-      rest = rest.subspan(all[next]->unacked);
-    }
-    if (queue == nullptr) continue;
-    queue->disconnect(holdings);
-    if (queue->abandoned()) services_.queues.erase(queue->id());
-  }
-  for (const Consumer* consumer : all) services_.consumers.release(consumer->id);
-}
-
-void Deliveries::for_each_copy(const std::function<void(const Copy&)>& visit) {
-  const auto report = [&](const Pending& pending) {
-    if (pending.message == kNone<MessageId>) return;
-    visit({.place = Place::unacked,
-           .body = context_.messages[pending.message].envelope.body,
-           .queue = queue_id_of(*pending.consumer)});
-  };
-  unacked_.for_each(report);
-  std::ranges::for_each(uncommitted_, report);
+  std::vector<Pending> held = std::exchange(uncommitted_, {});
+  unacked_.take_until(kEveryTag, held);
+  leave_queues(consumers.items(), std::move(held));
+  for (const Consumer* consumer : consumers.items()) services_.consumers.release(consumer->id);
+  consumers = {};
 }
 
 }  // namespace brokersim::engine

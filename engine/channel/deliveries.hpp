@@ -9,28 +9,32 @@
 #include <vector>
 
 #include "engine/channel/consumer_timeout.hpp"
+#include "engine/channel/responder.hpp"
 #include "engine/channel/services.hpp"
 #include "engine/channel/unacked.hpp"
 
 namespace brokersim::engine {
 
-enum class Verdict : std::uint8_t { ack, requeue, discard };
-
 /// The half of a channel that hands messages out: delivery tags, and what becomes of them.
 class Deliveries final : public Receiver {
  public:
-  /// `time_out` closes the channel.
-  Deliveries(ChannelServices& services, ChannelId channel, std::function<void()> time_out);
+  Deliveries(ChannelServices& services, ChannelId channel, Responder& responder);
+
+  [[nodiscard]] ChannelId channel() const { return channel_; }
 
   void receive(Consumer& consumer, MessageId id, const Entry& entry,
                std::uint32_t delivery_count) override;
+  void subscribed(Consumer& consumer) override { responder_.answer(Subscribed{consumer.id}); }
+  void cancelled(Consumer& consumer) override;
+  void fetched(Consumer& consumer, std::optional<std::uint64_t> messages_left) override;
+  void refused(Consumer& consumer, const Refusal& why) override;
   void expect_acks_within(Duration timeout) override { timeout_.watch(timeout); }
   void surrender(Queue& queue) override;
   void for_each_held(const Queue& queue, const std::function<void(MessageId)>& visit) override;
   void orphaned(Consumer& consumer) override;
 
   /// A consumer that belongs to this channel until release_if_finished() finds it so.
-  Consumer& new_consumer(Queue* queue);
+  Consumer& new_consumer(QueuePort* queue);
   void release_if_finished(Consumer& consumer);
   /// The subscription with that tag, or null.
   [[nodiscard]] Consumer* find_subscription(std::string_view tag) const;
@@ -49,7 +53,6 @@ class Deliveries final : public Receiver {
 
   /// Ends every consumer and returns what it holds.
   void close();
-  void for_each_copy(const std::function<void(const Copy&)>& visit);
 
   /// A quorum queue announces its deletion only to its publishers and present consumers, so a
   /// channel that read from it earlier goes on believing in it.
@@ -61,7 +64,7 @@ class Deliveries final : public Receiver {
   }
 
  private:
-  friend class Scout;
+  friend class CachePrefetcher;
 
   /// Consecutive uncommitted deliveries with one verdict, which end at this position.
   struct Run {
@@ -78,6 +81,8 @@ class Deliveries final : public Receiver {
 
   ChannelServices& services_;
   Context& context_;
+  Responder& responder_;
+  SharedPrefetch shared_prefetch_;
   ChannelId channel_;
   bool transactional_ = false;
   DeliveryTag last_tag_ = 0;
@@ -93,7 +98,7 @@ class Deliveries final : public Receiver {
   // Scratch space, kept for its capacity.
   std::vector<Pending> taken_;
   std::vector<MessageId> messages_;
-  std::vector<Queue*> queues_;
+  std::vector<QueuePort*> queues_;
 };
 
 }  // namespace brokersim::engine

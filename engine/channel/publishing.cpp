@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "engine/amqp/field_rules.hpp"
 #include "engine/amqp/refusals.hpp"
@@ -32,22 +33,51 @@ Status Publishing::publish(const Message& message, const std::optional<Symbol>& 
     }
   }
 
-  const Route& route = services_.courier.route(envelope);
+  const Route& route = services_.transport.route(envelope, client_.node());
   if (mode_ == Mode::transactions) [[unlikely]] {
     withhold(envelope, route, message.mandatory);
     return {};
   }
   const bool returns = rarely(message.mandatory) && route.leads_nowhere();
-  const Courier::Receipt receipt = services_.courier.deliver(route, envelope, &sender_);
-  if (!receipt.went_on) [[unlikely]] {
+  Ticket ticket = kNoAnswer;
+  if (rarely(mode_ == Mode::confirms)) expect_answers(ticket = open_ticket(), route);
+  if (!services_.transport.deliver(route, envelope, client_, ticket)) [[unlikely]] {
     context_.observer.unroutable(envelope.body);
   }
   if (rarely(returns)) give_back(envelope);
-  if (rarely(mode_ == Mode::confirms)) {
-    context_.outbox.confirm(channel_, ++last_confirmed_, receipt.admission == Admission::taken);
-  }
+  if (rarely(ticket != kNoAnswer)) answered(ticket, Admission::taken);
   context_.messages.drop(envelope);
   return {};
+}
+
+Ticket Publishing::open_ticket() {
+  unconfirmed_.push_back({});
+  return first_unconfirmed_ + unconfirmed_.size() - 1;
+}
+
+void Publishing::expect_answers(Ticket ticket, const Route& route) {
+  unconfirmed_[ticket - first_unconfirmed_].answers_due += route.queues.size();
+}
+
+[[gnu::noinline]] void Publishing::answered(Ticket ticket, Admission admission) {
+  const std::size_t position = ticket - first_unconfirmed_;
+  invariant(position < unconfirmed_.size() && unconfirmed_[position].answers_due > 0,
+            "each queue answers a publish once");
+  Unconfirmed& publish = unconfirmed_[position];
+  // RabbitMQ overlooks a message that was withheld from a quorum queue, and commits.
+  if (!transactional() || admission != Admission::withheld) {
+    publish.admission = std::max(publish.admission, admission);
+  }
+  if (--publish.answers_due > 0) return;
+  const bool is_accepted = publish.admission == Admission::taken;
+  for (; !unconfirmed_.empty() && unconfirmed_.front().answers_due == 0; ++first_unconfirmed_) {
+    unconfirmed_.pop_front();
+  }
+  if (!transactional()) return responder_.reply(Confirm{ticket, is_accepted});
+  if (is_accepted) return responder_.answer(Committed{});
+  responder_.fail(
+      refuse(ReplyCode::precondition_failed, "a queue refused part of the transaction"));
+  responder_.end_call();
 }
 
 [[gnu::noinline]] Refusal Publishing::refuse_entry(const Message& message) const {
@@ -94,7 +124,7 @@ Status Publishing::publish(const Message& message, const std::optional<Symbol>& 
 [[gnu::noinline]] void Publishing::give_back(const Envelope& envelope) {
   Message message = client_view(envelope, 0, context_, services_.catalog);
   message.mandatory = true;
-  context_.outbox.give_back(channel_, message);
+  responder_.reply(Returned{std::move(message)});
 }
 
 Status Publishing::select_confirms() {
@@ -123,47 +153,46 @@ Status Publishing::select_transactions() {
                           targets_.size(), replies_.size()});
   context_.observer.held({.place = Place::transaction, .body = envelope.body});
   // The plugin takes a message while it is routed, so a transaction does not hold it back.
-  services_.courier.start_delays(route, envelope, {});
+  services_.transport.start_delays(route, envelope, client_.node());
 }
 
 Status Publishing::commit(const std::unordered_set<QueueId>& remembered) {
+  Sender& sender = *client_.sender();
   const auto known_to_be_gone = [&](const Target& target) {
     if (services_.catalog[target.queue].queue) return false;
-    const bool was_told = sender_.standings[target.queue].known_since > target.serial;
+    const bool was_told = sender.standings[target.queue].known_since > target.serial;
     return was_told || !remembered.contains(target.queue);
   };
-  sender_.batch = context_.next_serial();
-  Status status;
+  sender.batch = context_.next_serial();
+  responder_.begin_call();
+  const Ticket ticket = open_ticket();
   bool abandoned = false;
   Uncommitted previous;
   for (const Uncommitted& message : uncommitted_) {
     const auto targets = part_of(targets_, previous.targets_end, message.targets_end);
     abandoned = abandoned || std::ranges::any_of(targets, known_to_be_gone);
-    if (abandoned) {
-      release(message, false);
-    } else if (!send(message, previous)) {
-      status = refuse(ReplyCode::precondition_failed, "a queue refused part of the transaction");
-    }
+    abandoned ? release(message, false) : send(message, previous, ticket);
     previous = message;
   }
-  sender_.batch = 0;
+  sender.batch = 0;
   forget_transaction();
   if (abandoned) return refuse(ReplyCode::resource_error, "a queue of the transaction has gone");
-  return status;
+  answered(ticket, Admission::taken);
+  return {};
 }
 
-bool Publishing::send(const Uncommitted& message, const Uncommitted& previous) {
+void Publishing::send(const Uncommitted& message, const Uncommitted& previous, Ticket ticket) {
   const bool misses_classic_queue = std::ranges::any_of(
       part_of(targets_, previous.targets_end, message.targets_end), [&](const Target& target) {
         return target.type == QueueType::classic && find_target(target) == nullptr;
       });
-  const Courier::Receipt receipt =
-      services_.courier.deliver(route_of(message, previous), message.envelope, &sender_);
-  if (!receipt.went_on && !message.was_delayed) context_.observer.unroutable(message.envelope.body);
+  if (misses_classic_queue) unconfirmed_.back().admission = Admission::refused;
+  const Route& route = route_of(message, previous);
+  expect_answers(ticket, route);
+  const bool went_on = services_.transport.deliver(route, message.envelope, client_, ticket);
+  if (!went_on && !message.was_delayed) context_.observer.unroutable(message.envelope.body);
   if (message.returns) give_back(message.envelope);
-  release(message, receipt.went_on);
-  // RabbitMQ overlooks a message that was withheld from a quorum queue, and commits.
-  return receipt.admission != Admission::refused && !misses_classic_queue;
+  release(message, went_on);
 }
 
 /// A classic queue is addressed as a process, and a quorum queue by its name.

@@ -6,6 +6,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "engine/channel/responder.hpp"
 #include "engine/channel/services.hpp"
 
 namespace brokersim::engine {
@@ -14,22 +15,36 @@ namespace brokersim::engine {
 /// a transaction.
 class Publishing {
  public:
-  Publishing(ChannelServices& services, ChannelId channel, VhostId vhost)
-      : services_(services), context_(services.context), channel_(channel), vhost_(vhost) {}
+  Publishing(ChannelServices& services, QueueClient& client, Responder& responder, VhostId vhost)
+      : services_(services),
+        context_(services.context),
+        client_(client),
+        responder_(responder),
+        vhost_(vhost) {}
 
   /// `reply_address` is that of the channel's direct reply-to consumer.
   Status publish(const Message& message, const std::optional<Symbol>& reply_address);
+  /// Once a publish or a commit has all its answers, the client gets one.
+  void answered(Ticket ticket, Admission admission);
   Status select_confirms();
   Status select_transactions();
   [[nodiscard]] bool transactional() const { return mode_ == Mode::transactions; }
   /// It stops at a message whose queue has gone, and goes on past one that is refused. If the
   /// channel has `remembered` that queue and never published to it, the message is just dropped.
+  /// A refusal by a queue comes later, through the responder.
   Status commit(const std::unordered_set<QueueId>& remembered);
   void rollback();
   void for_each_copy(const std::function<void(const Copy&)>& visit) const;
 
  private:
   enum class Mode : std::uint8_t { plain, confirms, transactions };
+
+  /// A publish in confirm mode, whose ticket is its number, or a commit.
+  struct Unconfirmed {
+    /// One more while it is being sent, so that no answer can end it before the last is asked for.
+    std::size_t answers_due = 1;
+    Admission admission = Admission::taken;
+  };
 
   /// A queue as it was when a message was routed to it.
   struct Target {
@@ -51,8 +66,9 @@ class Publishing {
   Status check_annotations(Envelope& envelope, const std::optional<Symbol>& reply_address);
   void give_back(const Envelope& envelope);
   void withhold(const Envelope& envelope, const Route& route, bool mandatory);
-  /// False if that fails the transaction.
-  bool send(const Uncommitted& message, const Uncommitted& previous);
+  Ticket open_ticket();
+  void expect_answers(Ticket ticket, const Route& route);
+  void send(const Uncommitted& message, const Uncommitted& previous, Ticket ticket);
   /// Null if the queue has gone.
   [[nodiscard]] Queue* find_target(const Target& target) const;
   const Route& route_of(const Uncommitted& message, const Uncommitted& previous);
@@ -61,11 +77,13 @@ class Publishing {
 
   ChannelServices& services_;
   Context& context_;
-  ChannelId channel_;
+  QueueClient& client_;
+  Responder& responder_;
   VhostId vhost_;
   Mode mode_ = Mode::plain;
-  std::uint64_t last_confirmed_ = 0;
-  Sender sender_;
+  /// From `first_unconfirmed_` on.
+  Ring<Unconfirmed> unconfirmed_;
+  Ticket first_unconfirmed_ = 1;
 
   std::vector<Uncommitted> uncommitted_;
   std::vector<Target> targets_;

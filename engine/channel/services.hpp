@@ -5,8 +5,9 @@
 #include "engine/queue/consumer.hpp"
 #include "engine/queue/reply_addresses.hpp"
 #include "engine/topology/catalog.hpp"
+#include "engine/topology/exchanges.hpp"
 #include "engine/topology/queues.hpp"
-#include "engine/transit/courier.hpp"
+#include "engine/transit/transport.hpp"
 
 namespace brokersim::engine {
 
@@ -14,8 +15,9 @@ namespace brokersim::engine {
 struct ChannelServices {
   Context& context;
   Catalog& catalog;
+  Exchanges& exchanges;
   Queues& queues;
-  Courier& courier;
+  Transport& transport;
   ReplyAddresses& replies;
   StablePool<ConsumerId, Consumer, 32> consumers;
   std::uint64_t generated_tags = 0;

@@ -16,7 +16,7 @@ struct Pending {
   /// Null marks a gap in Unacked.
   Consumer* consumer = nullptr;
   Time delivered_at = 0;
-  /// None once its queue is deleted; the tag stays valid.
+  /// What its queue calls it. The tag stays valid even if the queue is gone.
   MessageId message{};
 };
 

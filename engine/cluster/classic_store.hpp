@@ -5,7 +5,7 @@
 
 #include "engine/cluster/nodes.hpp"
 #include "engine/cluster/placement_settings.hpp"
-#include "engine/cluster/recollection.hpp"
+#include "engine/cluster/recovered_state.hpp"
 #include "engine/core/time.hpp"
 
 namespace brokersim::engine {
@@ -47,12 +47,12 @@ class ClassicStore {
   }
 
   /// What the disk holds after the node went down at that point of the queue's history.
-  Recollection survive(Downfall downfall, HistoryMark now) {
-    if (downfall == Downfall::stop) synced_ = written_ = now;
-    if (downfall == Downfall::power_off) written_ = synced_;
+  RecoveredState survive(NodeFailure failure, HistoryMark now) {
+    if (failure == NodeFailure::stop) synced_ = written_ = now;
+    if (failure == NodeFailure::power_off) written_ = synced_;
     synced_.acked = written_.acked;
     patience_ = kLeastPatience;
-    return {.until = written_, .persistent_only = true, .flags_all = downfall != Downfall::stop};
+    return {.until = written_, .persistent_only = true, .flags_all = failure != NodeFailure::stop};
   }
 
  private:

@@ -14,7 +14,7 @@ inline constexpr NodeId kNoNode = kMostNodes;
 using NodeSet = std::bitset<kMostNodes>;
 
 /// How a node went down, which decides what its disk holds.
-enum class Downfall : std::uint8_t {
+enum class NodeFailure : std::uint8_t {
   /// Everything is written and synced first.
   stop,
   /// What the process had buffered is gone; what it had written is safe with the kernel.

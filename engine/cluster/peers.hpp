@@ -1,44 +1,59 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 
 #include "engine/amqp/ids.hpp"
-#include "engine/amqp/result.hpp"
 #include "engine/cluster/nodes.hpp"
-#include "engine/core/id.hpp"
+#include "engine/core/time.hpp"
+#include "engine/message/envelope.hpp"
 
 namespace brokersim::engine {
 
-/// A message on its way from the node that routed it to one queue.
-enum class ParcelId : std::uint32_t {};
+class SessionHost;
 
-/// Who routes a message. With neither field set, it is the channel whose method is under way.
-struct Dispatcher {
-  /// The queue that a dead letter died in.
-  QueueId queue = kNone<QueueId>;
-  /// The node that held a delayed message.
-  NodeId node = kNoNode;
+/// What a channel finds when it asks after a queue.
+enum class Reach : std::uint8_t {
+  answers,
+  /// Its node neither answers nor refuses.
+  silent,
+  /// Its node is down, and it is expected back.
+  awaited,
+  /// Its node has stopped it.
+  stopped,
 };
 
-/// What a broker in a cluster asks of the nodes around it. These are called in the middle of a
-/// command, so they may use only const methods of the broker.
+/// A message for a direct reply-to address.
+struct DirectReply {
+  Symbol address{};
+  Envelope envelope;
+};
+
+/// What a broker that stands for a cluster asks of the nodes and links around it. These are called
+/// in the middle of a command, so they must not start another.
 class Peers {
  public:
   virtual ~Peers() = default;
 
-  /// The parcel must end in ClusterAccess::dispose().
-  virtual void ship(ParcelId parcel, QueueId queue, Dispatcher dispatcher) = 0;
-  [[nodiscard]] virtual NodeId locate(Dispatcher dispatcher) const = 0;
-  /// Whether a dead letter that must not be lost can go straight from one queue into the other.
-  virtual bool may_hand_over(QueueId source, QueueId target) = 0;
+  [[nodiscard]] virtual bool is_running(NodeId node) const = 0;
+  /// Null if that node knows the queue to be down.
+  virtual SessionHost* host_for(QueueId queue, NodeId node) = 0;
+  [[nodiscard]] virtual Reach reach(QueueId queue, NodeId from) const = 0;
+  /// Its home, or its latest leader. This and the next also answer for a queue that is deleted.
+  [[nodiscard]] virtual NodeId node_of(QueueId queue) const = 0;
+  /// Whether that node is running it now, and so can send its dead letters.
+  [[nodiscard]] virtual bool is_in_service(QueueId queue) const = 0;
+  /// Ends in ClusterState::deliver(), unless the link fails.
+  virtual void carry(NodeId from, NodeId to, const DirectReply& reply) = 0;
 
-  /// Asked before a new exchange or queue, and before any binding.
-  virtual Status consent_to_change() = 0;
-  /// Asked before an existing queue is declared again.
-  virtual Status reach(QueueId queue) = 0;
+  /// Asks the metadata store for a change to the topology. `granted` is called on that node, at
+  /// once, later or never. The result is not 0, and is for withdraw_change().
+  virtual std::uint64_t propose_change(NodeId node, std::function<void()> granted) = 0;
+  virtual void withdraw_change(std::uint64_t proposal) = 0;
+  [[nodiscard]] virtual Duration change_timeout() const = 0;
 
-  /// The queue is new, or its policy has changed.
-  virtual void queue_configured(QueueId queue) = 0;
+  /// The queue is new, and was declared on that node; or its policy has changed.
+  virtual void queue_configured(QueueId queue, NodeId declarer) = 0;
   virtual void queue_deleted(QueueId queue) = 0;
 };
 

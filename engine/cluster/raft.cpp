@@ -4,6 +4,8 @@
 #include <array>
 #include <utility>
 
+#include "engine/core/invariant.hpp"
+
 namespace brokersim::engine {
 namespace {
 
@@ -35,9 +37,9 @@ Raft::Raft(RaftEffects& effects, std::vector<NodeId> members, CommitRule rule)
   first.progress.assign(members_.size(), {index, index, true});
 }
 
-void Raft::send(Kind kind, NodeId from, NodeId to, LogPosition log) {
+void Raft::send(Kind kind, NodeId from, NodeId to, LogPosition log, std::uint64_t bytes) {
   effects_.send({kind, static_cast<std::uint8_t>(from), static_cast<std::uint8_t>(to),
-                 members_[from].term, log});
+                 members_[from].term, log, bytes});
 }
 
 [[gnu::flatten]] void Raft::receive(const RaftMessage& message) {
@@ -51,6 +53,7 @@ void Raft::send(Kind kind, NodeId from, NodeId to, LogPosition log) {
     if (member.leader != peer || message.log.index <= member.log.index) return;
     member.role = Role::follower;
     member.log = message.log;
+    member.unwritten_bytes += message.bytes;
     return write(self);
   }
   if (message.kind != Kind::stored && message.kind != Kind::probed) [[unlikely]] {
@@ -83,6 +86,7 @@ void Raft::send(Kind kind, NodeId from, NodeId to, LogPosition log) {
 
 void Raft::enter_term(NodeId member, Term term) {
   Member& self = members_[member];
+  invariant(term > self.term, "a member's term only rises");
   self.term = term;
   self.voted_for = kNoNode;
   self.leader = kNoNode;
@@ -91,8 +95,11 @@ void Raft::enter_term(NodeId member, Term term) {
   consider_election(member);
 }
 
-[[gnu::flatten]] void Raft::submit(NodeId leader, const LogEntry& entry) {
+[[gnu::flatten]] void Raft::submit(NodeId leader, const LogEntry& entry, std::uint64_t bytes) {
   Member& self = members_[leader];
+  invariant(self.role == Role::leader, "only a leader appends");
+  self.sent_bytes = submitted_bytes_ += bytes;
+  self.unwritten_bytes += bytes;
   self.log = logs_.append(self.term, entry);
   for (const NodeId follower : ids_) {
     if (follower != leader) feed(leader, follower);
@@ -106,11 +113,12 @@ void Raft::write(NodeId member) {
   if (self.is_syncing || self.synced == self.log.index) return;
   self.is_syncing = true;
   self.written = self.log.index;
-  effects_.sync(member);
+  effects_.sync(member, std::exchange(self.unwritten_bytes, 0));
 }
 
 [[gnu::flatten]] void Raft::synced(NodeId member) {
   Member& self = members_[member];
+  invariant(self.is_syncing && self.written <= self.log.index, "a member syncs only its own log");
   self.is_syncing = false;
   self.synced = self.written;
   write(member);
@@ -124,7 +132,9 @@ void Raft::feed(NodeId leader, NodeId follower) {
   const std::uint64_t end = std::min(self.log.index, progress.stored + kPipelineEntries);
   if (end <= progress.sent || !progress.is_probed) return;
   progress.sent = end;
-  send(Kind::append, leader, follower, logs_.prefix(self.log, end));
+  const std::uint64_t bytes =
+      submitted_bytes_ - std::exchange(members_[follower].sent_bytes, submitted_bytes_);
+  send(Kind::append, leader, follower, logs_.prefix(self.log, end), bytes);
 }
 
 void Raft::follow(NodeId member, NodeId leader) {
@@ -170,6 +180,7 @@ void Raft::commit(NodeId leader, std::uint64_t newly_stored) {
 void Raft::apply_until(NodeId leader, std::uint64_t index) {
   const LogPosition log = members_[leader].log;
   if (const LogPosition kept = logs_.shared(applied_, log); kept != applied_) [[unlikely]] {
+    invariant(rule_ != stored_by_majority, "what a majority has stored is never taken back");
     effects_.retract(logs_[logs_.prefix(applied_, kept.index + 1)]);
     applied_ = kept;
   }
@@ -198,15 +209,16 @@ void Raft::peer_up(NodeId member, NodeId peer) {
   consider_election(member);
 }
 
-void Raft::halt(NodeId member, Downfall downfall) {
+void Raft::halt(NodeId member, NodeFailure failure) {
   Member& self = members_[member];
-  if (downfall == Downfall::crash) cut_log(self, self.written);
-  if (downfall == Downfall::power_off) cut_log(self, self.synced);
+  if (failure == NodeFailure::crash) cut_log(self, self.written);
+  if (failure == NodeFailure::power_off) cut_log(self, self.synced);
   self = {.term = self.term,
           .voted_for = self.voted_for,
           .log = self.log,
           .written = self.log.index,
-          .synced = self.log.index};
+          .synced = self.log.index,
+          .sent_bytes = self.sent_bytes};
   effects_.role_changed(member);
 }
 
@@ -226,11 +238,11 @@ void Raft::consider_election(NodeId member) {
 }
 
 void Raft::election_timeout(NodeId member) {
-  if (needs_election(members_[member])) canvass(member, Role::polling);
+  if (needs_election(members_[member])) request_votes(member, Role::polling);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): a lone member wins its poll, and then its vote.
-void Raft::canvass(NodeId member, Role role) {
+void Raft::request_votes(NodeId member, Role role) {
   Member& self = members_[member];
   if (role == Role::candidate) {
     enter_term(member, self.term + 1);
@@ -255,16 +267,23 @@ void Raft::answer_candidate(const RaftMessage& request) {
   send(Kind::vote_granted, request.to, request.from);
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): see canvass().
+// NOLINTNEXTLINE(misc-no-recursion): see request_votes().
 void Raft::count_support(NodeId member, NodeId supporter) {
   Member& self = members_[member];
   if (!is_majority(self.supporters.set(supporter))) return;
-  if (self.role == Role::polling) return canvass(member, Role::candidate);
-  take_office(member);
+  if (self.role == Role::polling) return request_votes(member, Role::candidate);
+  become_leader(member);
 }
 
-void Raft::take_office(NodeId member) {
+void Raft::become_leader(NodeId member) {
   Member& self = members_[member];
+  for (const NodeId other : ids_) {
+    invariant(!leads(other) || members_[other].term != self.term, "a term has at most one leader");
+  }
+  // A leader that others have already outvoted commits nothing, so it may lack applied entries.
+  invariant(rule_ != stored_by_majority || self.term < applied_.term ||
+                logs_.shared(applied_, self.log) == applied_,
+            "a new leader has every committed entry");
   self.role = Role::leader;
   self.leader = member;
   self.log = logs_.open_term(self.term, self.log);

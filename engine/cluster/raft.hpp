@@ -31,6 +31,8 @@ struct RaftMessage {
   std::uint8_t to = 0;
   Term term = 0;
   LogPosition log;
+  /// Of the entries that it appends.
+  std::uint64_t bytes = 0;
 };
 
 /// What a Raft group asks of the world. None of these may call back into the group, but for its
@@ -42,7 +44,7 @@ class RaftEffects {
   /// Messages between two members keep their order, and are lost only if peer_down() follows.
   virtual void send(const RaftMessage& message) = 0;
   /// Asks for Raft::synced() once the member's disk has all that it has written so far.
-  virtual void sync(NodeId member) = 0;
+  virtual void sync(NodeId member, std::uint64_t bytes) = 0;
   /// Asks for Raft::election_timeout() after a random time, in place of any earlier request.
   virtual void await_election(NodeId member) = 0;
   /// The member has become, or ceased to be, a leader.
@@ -73,7 +75,7 @@ class Raft {
   [[nodiscard]] bool is_majority(NodeSet nodes) const { return 2 * nodes.count() > ids_.size(); }
 
   /// Only for a leader.
-  void submit(NodeId leader, const LogEntry& entry);
+  void submit(NodeId leader, const LogEntry& entry, std::uint64_t bytes = 0);
   void receive(const RaftMessage& message);
   void synced(NodeId member);
   void election_timeout(NodeId member);
@@ -82,7 +84,7 @@ class Raft {
   void peer_down(NodeId member, NodeId peer);
   void peer_up(NodeId member, NodeId peer);
   /// The member gets no more input until start(), after which it is in touch with nobody.
-  void halt(NodeId member, Downfall downfall);
+  void halt(NodeId member, NodeFailure failure);
   void start(NodeId member);
 
  private:
@@ -104,6 +106,9 @@ class Raft {
     std::uint64_t written = 0;
     std::uint64_t synced = 0;
 
+    /// How much of `submitted_bytes_` it has been sent, and how much of that it has yet to write.
+    std::uint64_t sent_bytes = 0;
+    std::uint64_t unwritten_bytes = 0;
     bool is_syncing = false;
     Role role = Role::follower;
     /// Known once it has probed this member, whose log then agrees with its own.
@@ -113,7 +118,7 @@ class Raft {
     std::vector<Progress> progress;
   };
 
-  void send(Kind kind, NodeId from, NodeId to, LogPosition log = {});
+  void send(Kind kind, NodeId from, NodeId to, LogPosition log = {}, std::uint64_t bytes = 0);
   /// False for an earlier term.
   bool accept_term(const RaftMessage& message);
   void enter_term(NodeId member, Term term);
@@ -131,10 +136,10 @@ class Raft {
   void settle_leadership(const RaftMessage& message);
   [[nodiscard]] bool needs_election(const Member& member) const;
   void consider_election(NodeId member);
-  void canvass(NodeId member, Role role);
+  void request_votes(NodeId member, Role role);
   void answer_candidate(const RaftMessage& request);
   void count_support(NodeId member, NodeId supporter);
-  void take_office(NodeId member);
+  void become_leader(NodeId member);
 
   RaftEffects& effects_;
   CommitRule rule_;
@@ -144,6 +149,7 @@ class Raft {
   std::vector<Member> members_;
   LogTree logs_;
   LogPosition applied_;
+  std::uint64_t submitted_bytes_ = 0;
 };
 
 }  // namespace brokersim::engine

@@ -18,33 +18,6 @@ bool Replica::holds_any_of_first(std::uint64_t count) const {
                              [&](const Entry& entry) { return entry.sequence() <= count; });
 }
 
-Admission Replica::enqueue(ParcelId parcel, Sender* sender) {
-  const Envelope envelope = parts_.courier.parcels()[parcel].envelope;
-  const Admission admission = queue_.enqueue(envelope, sender);
-  parts_.finish();
-  return admission;
-}
-
-ChannelId Replica::open_channel() {
-  return parts_.connections.open_detached_channel(parts_.catalog[queue_.id()].vhost);
-}
-
-void Replica::consume(ChannelId channel, const Subscription& subscription, std::uint16_t prefetch) {
-  Channel& stand_in = parts_.connections[channel];
-  stand_in.set_prefetch(prefetch, false);
-  parts_.finish(channel, stand_in.consume(subscription, queue_));
-}
-
-bool Replica::get_finds_nothing(ChannelId channel, bool no_ack) {
-  const auto left = parts_.finish(channel, parts_.connections[channel].get(queue_, no_ack));
-  return left.ok() && !left.value();
-}
-
-void Replica::set_in_service(bool in_service) {
-  queue_.set_dormant(!in_service);
-  parts_.finish();
-}
-
 void Replica::admitted(const Entry& entry) {
   ++message_count_;
   message_bytes_ += entry.envelope.size_bytes;
@@ -76,30 +49,27 @@ void Replica::forget_acked_until(std::uint64_t acked) {
   }
 }
 
-std::unique_ptr<Replica> Replica::fork(const Recollection& recollection, Listener& listener) {
+std::unique_ptr<Replica> Replica::fork(const RecoveredState& state, Listener& listener) {
   std::vector<Entry> entries = queue_.entries();
-  const std::size_t unheard =
-      std::min<std::size_t>(kept_.size(), acked_ - recollection.until.acked);
+  const std::size_t unheard = std::min<std::size_t>(kept_.size(), acked_ - state.until.acked);
   for (std::size_t position = kept_.size() - unheard; position < kept_.size(); ++position) {
     entries.push_back(kept_[position]);
   }
   std::erase_if(entries, [&](const Entry& entry) {
-    return entry.sequence() <= recollection.missed ||
-           entry.sequence() > recollection.until.admitted ||
-           (recollection.persistent_only && !entry.envelope.persistent);
+    return entry.sequence() <= state.missed || entry.sequence() > state.until.admitted ||
+           (state.persistent_only && !entry.envelope.persistent);
   });
   std::ranges::sort(entries, {}, &Entry::sequence);
 
   Queue& twin = parts_.queues.add_twin(queue_.id());
   auto replica = std::make_unique<Replica>(parts_, twin, listener);
   replica->listener_ = nullptr;  // until its owner has it
-  replica->acked_ = recollection.until.acked;
+  replica->acked_ = state.until.acked;
   for (Entry& entry : entries) {
-    const bool flagged_on_disk = recollection.persistent_only && queue_.restart_flags(entry);
-    if (recollection.flags_all || flagged_on_disk) entry.flag_as_redelivered();
+    const bool flagged_on_disk = state.persistent_only && queue_.restart_flags(entry);
+    if (state.flags_all || flagged_on_disk) entry.flag_as_redelivered();
   }
-  twin.take_over(queue_, entries, recollection.until.admitted);
-  parts_.finish();
+  twin.take_over(queue_, entries, state.until.admitted);
   replica->listener_ = &listener;
   return replica;
 }
@@ -107,7 +77,6 @@ std::unique_ptr<Replica> Replica::fork(const Recollection& recollection, Listene
 void Replica::retire() {
   listener_ = nullptr;
   parts_.queues.retire(queue_);
-  parts_.finish();
 }
 
 void Replica::for_each_copy(const std::function<void(const Copy&)>& visit) const {

@@ -40,6 +40,13 @@ class Ring {
 
   void push_back(T value) { extend() = std::move(value); }
 
+  void push_front(T value) {
+    if (size_ == capacity_) grow();
+    head_ = (head_ == slots_.data() ? head_ + capacity_ : head_) - 1;
+    *head_ = std::move(value);
+    ++size_;
+  }
+
   /// Adds a slot at the back, with whatever it last held, to be filled in place.
   T& extend() {
     if (size_ == capacity_) [[unlikely]] {

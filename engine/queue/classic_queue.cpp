@@ -64,7 +64,7 @@ ClassicQueue::ClassicQueue(Context& context, QueueIdentity identity, const Queue
 /// A consumer without credit keeps its place until its turn comes.
 Consumer* ClassicQueue::next_with_credit() {
   while (Consumer* consumer = line_.next()) {
-    if (consumer->credit > 0 && !consumer->receiver->shared_prefetch.spent()) return consumer;
+    if (consumer->credit > 0 && !consumer->receiver->shared_prefetch->spent()) return consumer;
     ConsumerLine::leave(*consumer);
     consumer->left_line_at = ++departures_;
   }
@@ -75,7 +75,7 @@ void ClassicQueue::take_turn(Consumer& consumer) {
   if (!consumer.no_ack) [[likely]] {
     --consumer.credit;
     ++consumer.unacked;
-    ++consumer.receiver->shared_prefetch.used;
+    ++consumer.receiver->shared_prefetch->used;
   }
   ConsumerLine::served(consumer);
 }
@@ -131,10 +131,10 @@ bool ClassicQueue::return_credit(Consumer& consumer, std::size_t count) {
   }
   if (consumer.in_line.linked()) {
     ConsumerLine::load_changed(consumer);
-    if (!consumer.receiver->shared_prefetch.active()) return false;
+    if (!consumer.receiver->shared_prefetch->active()) return false;
   }
   if (!was_spent) return false;
-  if (consumer.receiver->shared_prefetch.active()) return readmit_blocked(*consumer.receiver);
+  if (consumer.receiver->shared_prefetch->active()) return readmit_blocked(*consumer.receiver);
   if (sole_consumer_ != nullptr && sole_consumer_ != &consumer) return false;
   ConsumerLine::join(consumer);
   return true;
@@ -159,17 +159,16 @@ void ClassicQueue::credit(Receiver& receiver) {
   if (readmit_blocked(receiver)) dispatch();
 }
 
-Status ClassicQueue::check_subscription(const Subscription& subscription,
-                                        const Receiver& /*receiver*/) const {
+Status ClassicQueue::check_subscription(const Consumer& consumer) const {
   if (settings().single_active_consumer) {
-    if (!subscription.exclusive) return {};
+    if (!consumer.exclusive) return {};
     return refuse(ReplyCode::access_refused,
                   "queue '{}' has a single active consumer, so none may be exclusive", name_);
   }
   if (sole_consumer_ != nullptr) {
     return refuse(ReplyCode::access_refused, "queue '{}' has an exclusive consumer", name_);
   }
-  if (subscription.exclusive && in_use()) {
+  if (consumer.exclusive && in_use()) {
     return refuse(ReplyCode::access_refused, "queue '{}' has consumers, so none may be exclusive",
                   name_);
   }

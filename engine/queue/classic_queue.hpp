@@ -17,8 +17,7 @@ class ClassicQueue final : public Queue {
   void settle(Consumer& consumer, Messages messages) override;
   void requeue(Consumer& consumer, Messages messages) override;
   void discard(Consumer& consumer, Messages messages) override;
-  [[nodiscard]] Status check_subscription(const Subscription& subscription,
-                                          const Receiver& receiver) const override;
+  [[nodiscard]] Status check_subscription(const Consumer& consumer) const override;
   void subscribe(Consumer& consumer) override;
   void cancel(Consumer& consumer) override;
   void disconnect(std::span<Holding> holdings) override;

@@ -2,12 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <unordered_map>
 
-#include <functional>
 #include "engine/amqp/ids.hpp"
+#include "engine/amqp/result.hpp"
 #include "engine/core/hints.hpp"
 #include "engine/core/intrusive_list.hpp"
 #include "engine/core/time.hpp"
@@ -16,6 +18,7 @@
 namespace brokersim::engine {
 
 class Queue;
+class QueuePort;
 class Receiver;
 struct ConsumerTier;
 
@@ -23,8 +26,8 @@ struct ConsumerTier;
 /// and holds no unacked message. The channel owns it and the queue keeps its counts.
 struct Consumer {
   Receiver* receiver = nullptr;
-  /// Null for a direct reply-to, and once the queue is deleted.
-  Queue* queue = nullptr;
+  /// Null for a direct reply-to, and once the queue is deleted or out of reach.
+  QueuePort* queue = nullptr;
   /// How many more messages it may be sent.
   std::int64_t credit = 0;
   std::uint32_t unacked = 0;
@@ -78,6 +81,13 @@ class Receiver {
   /// `delivery_count` is the value of the x-delivery-count header, or 0.
   virtual void receive(Consumer& consumer, MessageId id, const Entry& entry,
                        std::uint32_t delivery_count) = 0;
+  // The answers to the calls of QueuePort.
+  virtual void subscribed(Consumer& consumer) = 0;
+  virtual void cancelled(Consumer& consumer) = 0;
+  /// The number left is as the queue's type counts them, or nothing if the queue was empty.
+  virtual void fetched(Consumer& consumer, std::optional<std::uint64_t> messages_left) = 0;
+  virtual void refused(Consumer& consumer, const Refusal& why) = 0;
+
   /// A queue from which the channel may hold messages now has this consumer timeout.
   virtual void expect_acks_within(Duration timeout) = 0;
   /// The queue is being deleted: each of its unacked messages must go to Queue::write_off().
@@ -86,7 +96,8 @@ class Receiver {
   /// The consumer's queue is gone.
   virtual void orphaned(Consumer& consumer) = 0;
 
-  SharedPrefetch shared_prefetch;
+  /// Never null while it has a consumer.
+  SharedPrefetch* shared_prefetch = nullptr;
   IntrusiveList<Consumer, &Consumer::in_channel> consumers;
 };
 

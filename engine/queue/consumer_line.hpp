@@ -81,7 +81,7 @@ class ConsumerLine {
   }
 
  private:
-  friend class Scout;
+  friend class CachePrefetcher;
 
   [[nodiscard]] std::unique_ptr<Chooser> make_chooser() const;
 

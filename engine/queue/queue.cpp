@@ -4,6 +4,9 @@
 #include <unordered_set>
 #include <utility>
 
+#include "engine/core/invariant.hpp"
+#include "engine/queue/queue_client.hpp"
+
 namespace brokersim::engine {
 namespace {
 
@@ -29,9 +32,49 @@ Queue::Queue(Context& context, QueueIdentity identity)
       store_(context.messages),
       name_(identity.name),
       line_(context.settings.random_bits),
-      id_(identity.id),
       serial_(context.next_serial()),
-      lease_(context.deadlines, std::move(identity.expire)) {}
+      erase_(std::move(identity.erase)),
+      lease_(context.deadlines, erase_) {
+  id_ = identity.id;
+}
+
+void Queue::publish(const Envelope& envelope, QueueClient& client, Ticket ticket) {
+  const Admission admission = enqueue(envelope, client.sender());
+  if (rarely(ticket != kNoAnswer)) client.answered(ticket, id_, admission);
+}
+
+void Queue::consume(Consumer& consumer) {
+  if (const Status status = check_subscription(consumer); !status.ok()) {
+    return consumer.receiver->refused(consumer, status.refusal());
+  }
+  consumer.receiver->subscribed(consumer);
+  subscribe(consumer);
+}
+
+void Queue::fetch(Consumer& consumer) {
+  if (const Status status = check_get(); !status.ok()) {
+    return consumer.receiver->refused(consumer, status.refusal());
+  }
+  renew_lease();
+  consumer.receiver->fetched(consumer,
+                             ready_count_ > 0 ? std::optional(get(consumer)) : std::nullopt);
+}
+
+void Queue::unsubscribe(Consumer& consumer) {
+  cancel(consumer);
+  consumer.receiver->cancelled(consumer);
+  erase_if_abandoned();
+}
+
+void Queue::leave(std::span<Holding> holdings) {
+  disconnect(holdings);
+  erase_if_abandoned();
+}
+
+void Queue::erase_if_abandoned() {
+  // A copy, because it destroys this object.
+  if (abandoned()) std::function<void()>{erase_}();
+}
 
 void Queue::adopt(const QueueConfiguration& configuration) {
   configuration_ = configuration;
@@ -55,18 +98,25 @@ void Queue::renew_lease() {
 }
 
 void Queue::set_dormant(bool dormant) {
-  if (std::exchange(is_dormant_, dormant) != dormant) renew_lease();
+  if (std::exchange(is_dormant_, dormant) == dormant) return;
+  renew_lease();
+  if (!dormant) wake();
 }
 
 std::vector<Entry> Queue::entries() const {
   std::vector<Entry> all;
   const auto add = [&](MessageId id) { all.push_back(store_[id]); };
   for_each_ready(add);
+  for_each_unacked(add);
+  invariant(all.size() == ready_count_ + unacked_count_, "a queue counts what it holds");
+  return all;
+}
+
+void Queue::for_each_unacked(const std::function<void(MessageId)>& visit) const {
   std::unordered_set<const Receiver*> asked;
   attached_.for_each([&](const Consumer& consumer) {
-    if (asked.insert(consumer.receiver).second) consumer.receiver->for_each_held(*this, add);
+    if (asked.insert(consumer.receiver).second) consumer.receiver->for_each_held(*this, visit);
   });
-  return all;
 }
 
 void Queue::take_over(const Queue& predecessor, std::span<const Entry> entries,
@@ -91,6 +141,9 @@ void Queue::for_each_copy(const std::function<void(const Copy&)>& visit) const {
   for_each_ready([&](MessageId message) {
     visit({.place = Place::ready, .body = store_[message].envelope.body, .queue = id_});
   });
+  for_each_unacked([&](MessageId message) {
+    visit({.place = Place::unacked, .body = store_[message].envelope.body, .queue = id_});
+  });
   if (watcher_ != nullptr) watcher_->for_each_copy(visit);
 }
 
@@ -110,6 +163,8 @@ void Queue::dissolve(RemovalReason reason) {
     detach(*consumer);
     consumer->receiver->orphaned(*consumer);
   }
+  invariant(ready_count_ == 0 && ready_bytes_ == 0 && unacked_count_ == 0,
+            "a dissolved queue has accounted for every message");
 }
 
 void Queue::write_off(MessageId message) { remove(message, Place::unacked, dissolution_reason_); }

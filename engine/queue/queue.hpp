@@ -7,14 +7,15 @@
 #include <span>
 #include <string>
 #include <string_view>
-
 #include <vector>
+
 #include "engine/amqp/methods.hpp"
 #include "engine/amqp/result.hpp"
 #include "engine/context.hpp"
 #include "engine/explanation.hpp"
 #include "engine/queue/consumer.hpp"
 #include "engine/queue/consumer_line.hpp"
+#include "engine/queue/queue_port.hpp"
 
 namespace brokersim::engine {
 
@@ -37,8 +38,8 @@ struct QueueConfiguration {
 struct QueueIdentity {
   QueueId id{};
   std::string_view name;
-  /// Deletes the queue, when it has been unused for its x-expires.
-  std::function<void()> expire;
+  /// Deletes the queue, when it is no longer used.
+  std::function<void()> erase;
 };
 
 /// Follows the messages of one queue, in a cluster.
@@ -53,16 +54,19 @@ class QueueWatcher {
   virtual void for_each_copy(const std::function<void(const Copy&)>& visit) const = 0;
 };
 
-/// The commands through which channels and the topology reach a queue, and the bookkeeping that
-/// all queue types share. What a type does differently is in its own class.
-class Queue {
+/// The commands of a queue, and the bookkeeping that all queue types share. What a type does
+/// differently is in its own class. On a lone node a queue is its own port.
+class Queue : public QueuePort {
  public:
-  using Messages = std::span<const MessageId>;
-
   Queue(Context& context, QueueIdentity identity);
-  virtual ~Queue() = default;
-  Queue(const Queue&) = delete;
-  Queue& operator=(const Queue&) = delete;
+
+  void publish(const Envelope& envelope, QueueClient& client, Ticket ticket) final;
+  void consume(Consumer& consumer) final;
+  void fetch(Consumer& consumer) final;
+  void stop_deliveries(Consumer& consumer) final { consumer.credit = 0; }
+  // These two delete an auto-delete queue that has lost its last consumer.
+  void unsubscribe(Consumer& consumer) final;
+  void leave(std::span<Holding> holdings) final;
 
   /// The queue keeps an envelope of its own. `sender` is null if nobody waits for the answer.
   virtual Admission enqueue(const Envelope& envelope, Sender* sender) = 0;
@@ -70,24 +74,6 @@ class Queue {
   /// Whether the sender's next message must wait for a round trip to the queue.
   [[nodiscard]] virtual bool must_register(const Sender& /*sender*/) const { return false; }
 
-  // The three ends of a delivery. Each returns the consumer's credit.
-  virtual void settle(Consumer& consumer, Messages messages) = 0;
-  virtual void requeue(Consumer& consumer, Messages messages) = 0;
-  virtual void discard(Consumer& consumer, Messages messages) = 0;
-
-  [[nodiscard]] virtual Status check_subscription(const Subscription& subscription,
-                                                  const Receiver& receiver) const = 0;
-  /// The consumer is new, or was cancelled and still holds messages.
-  virtual void subscribe(Consumer& consumer) = 0;
-  virtual void cancel(Consumer& consumer) = 0;
-  /// A channel has closed. These are all of its consumers, those that hold nothing included.
-  virtual void disconnect(std::span<Holding> holdings) = 0;
-  /// The channel's shared prefetch is no longer spent.
-  virtual void credit(Receiver& receiver) = 0;
-
-  [[nodiscard]] virtual Status check_get() const = 0;
-  /// Needs a ready message. Gives the number of messages left, as this type counts them.
-  virtual std::uint64_t get(Consumer& consumer) = 0;
   [[nodiscard]] virtual Status check_deletion(bool if_unused, bool if_empty) const = 0;
   /// Gives the number of messages removed.
   virtual std::uint64_t purge() = 0;
@@ -100,7 +86,6 @@ class Queue {
   virtual std::uint32_t declared() = 0;
   /// Ends all messages and consumers, before the queue is deleted.
   virtual void dissolve(RemovalReason reason);
-  /// Visits all that the queue holds itself; channels hold the unacked messages.
   virtual void for_each_copy(const std::function<void(const Copy&)>& visit) const;
 
   /// Ends an unacked message of a queue that is dissolving.
@@ -113,6 +98,8 @@ class Queue {
   void set_watcher(QueueWatcher& watcher) { watcher_ = &watcher; }
   /// While it is dormant, x-expires does not run.
   void set_dormant(bool dormant);
+  /// A new leader has taken over.
+  virtual void begin_term() {}
   /// Its ready and unacked messages, in no order.
   [[nodiscard]] std::vector<Entry> entries() const;
   /// Starts a new queue as the successor of another, with these of its messages in this order.
@@ -123,14 +110,12 @@ class Queue {
   /// The ready message that is likely to be delivered next, or kNone.
   [[nodiscard]] virtual MessageId peek() const { return kNone<MessageId>; }
 
-  [[nodiscard]] QueueId id() const { return id_; }
   /// Tells it from earlier and later queues of the same name.
   [[nodiscard]] std::uint64_t serial() const { return serial_; }
   [[nodiscard]] const QueueSettings& settings() const { return configuration_.settings; }
   [[nodiscard]] std::uint64_t ready_count() const { return ready_count_; }
   [[nodiscard]] std::uint64_t unacked_count() const { return unacked_count_; }
   [[nodiscard]] std::uint32_t subscriber_count() const { return subscriber_count_; }
-  [[nodiscard]] Duration consumer_timeout() const { return consumer_timeout_; }
   /// It is auto-delete, and its last consumer has gone.
   [[nodiscard]] bool abandoned() const {
     return settings().auto_delete && had_subscriber_ && subscriber_count_ == 0;
@@ -148,6 +133,15 @@ class Queue {
     }
   };
 
+  [[nodiscard]] virtual Status check_subscription(const Consumer& consumer) const = 0;
+  virtual void subscribe(Consumer& consumer) = 0;
+  virtual void cancel(Consumer& consumer) = 0;
+  virtual void disconnect(std::span<Holding> holdings) = 0;
+  [[nodiscard]] virtual Status check_get() const = 0;
+  /// Needs a ready message. Gives the number of messages left, as this type counts them.
+  virtual std::uint64_t get(Consumer& consumer) = 0;
+  /// It is no longer dormant.
+  virtual void wake() {}
   /// Whether anything keeps x-expires from running.
   [[nodiscard]] virtual bool in_use() const = 0;
   /// Takes the next message out of the type's own containers; there must be one.
@@ -194,8 +188,10 @@ class Queue {
   std::uint32_t attached_count_ = 0;
 
  private:
-  friend class Scout;
+  friend class CachePrefetcher;
 
+  void erase_if_abandoned();
+  void for_each_unacked(const std::function<void(MessageId)>& visit) const;
   MessageId new_entry(const Envelope& envelope);
   void send(Consumer& consumer, MessageId id, std::uint32_t delivery_count);
   void pass_through_watched(const Envelope& envelope, Consumer& consumer);
@@ -203,16 +199,15 @@ class Queue {
   void uncount(const Entry& entry, Place from);
   void dead_letter(Envelope envelope, DeathReason reason);
 
-  QueueId id_;
   std::uint64_t serial_;
   std::uint64_t unacked_count_ = 0;
-  Duration consumer_timeout_ = kNever;
   std::uint32_t subscriber_count_ = 0;
   bool had_subscriber_ = false;
   bool is_dormant_ = false;
   QueueWatcher* watcher_ = nullptr;
   RemovalReason dissolution_reason_ = RemovalReason::deleted;
   IntrusiveList<Consumer, &Consumer::in_queue> attached_;
+  std::function<void()> erase_;
   Timer lease_;
   QueueConfiguration configuration_;
 };

@@ -42,12 +42,12 @@ bool returns_first(const Holding& left, const Holding& right) {
 
 }  // namespace
 
-QuorumQueue::QuorumQueue(Context& context, QueueIdentity identity, DeadLetterCarrier& carrier)
+QuorumQueue::QuorumQueue(Context& context, QueueIdentity identity, DeadLetterRouter& router)
     : Queue(context, std::move(identity)),
       backlog_(context.messages),
       gate_(context, id()),
       succession_(context.settings.version),
-      retained_(context, carrier, id(), [this] { proceed(); }),
+      retained_(context, router, id(), [this] { proceed(); }),
       expiry_(context.deadlines, [this] { proceed(); }),
       auto_settlement_(context.deadlines, [this] { settle_automatically(); }) {}
 
@@ -93,7 +93,7 @@ void QuorumQueue::spend_credit(Consumer& consumer) {
     ++consumer.unacked;
   } else if (std::ranges::find(settling_, &consumer) == settling_.end()) {
     settling_.push_back(&consumer);
-    auto_settlement_.set_by(context_.now);
+    if (context_.peers == nullptr) auto_settlement_.set_by(context_.now);
   }
   --consumer.credit;
 }
@@ -101,9 +101,18 @@ void QuorumQueue::spend_credit(Consumer& consumer) {
 /// One consumer at a time, and only after all else that the present command has caused.
 void QuorumQueue::settle_automatically() {
   if (settling_.empty()) return;
-  Consumer& consumer = *settling_.front();
-  settling_.erase(settling_.begin());
-  if (!settling_.empty()) auto_settlement_.set_by(context_.now);
+  if (settling_.size() > 1) auto_settlement_.set_by(context_.now);
+  renew_credit(*settling_.front());
+}
+
+void QuorumQueue::credit(Receiver& receiver) {
+  for (Consumer* consumer : std::vector(settling_)) {
+    if (consumer->receiver == &receiver) renew_credit(*consumer);
+  }
+}
+
+void QuorumQueue::renew_credit(Consumer& consumer) {
+  std::erase(settling_, &consumer);
   consumer.credit = free_credit(consumer);
   return_credit(consumer, 0);
   proceed();
@@ -226,9 +235,8 @@ void QuorumQueue::release_if_finished(Consumer& consumer) {
 }
 
 /// An exclusive subscription is accepted, and treated like any other.
-Status QuorumQueue::check_subscription(const Subscription& /*subscription*/,
-                                       const Receiver& receiver) const {
-  if (!receiver.shared_prefetch.active()) return {};
+Status QuorumQueue::check_subscription(const Consumer& consumer) const {
+  if (!consumer.receiver->shared_prefetch->active()) return {};
   return refuse(ReplyCode::not_implemented, "quorum queue '{}' does not support a global prefetch",
                 name_);
 }
@@ -248,6 +256,7 @@ void QuorumQueue::subscribe(Consumer& consumer) {
 void QuorumQueue::cancel(Consumer& consumer) {
   end_subscription(consumer);
   succession_.remove(consumer);
+  std::erase(settling_, &consumer);
   release_if_finished(consumer);
   proceed();
 }

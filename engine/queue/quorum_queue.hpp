@@ -3,18 +3,18 @@
 #include <cstdint>
 #include <vector>
 
+#include "engine/queue/dead_letter_worker.hpp"
 #include "engine/queue/queue.hpp"
 #include "engine/queue/quorum_backlog.hpp"
 #include "engine/queue/quorum_gate.hpp"
 #include "engine/queue/quorum_succession.hpp"
-#include "engine/queue/retained_dead_letters.hpp"
 
 namespace brokersim::engine {
 
 /// A quorum queue with one member: its rules, without the replication.
 class QuorumQueue final : public Queue {
  public:
-  QuorumQueue(Context& context, QueueIdentity identity, DeadLetterCarrier& carrier);
+  QuorumQueue(Context& context, QueueIdentity identity, DeadLetterRouter& router);
 
   Admission enqueue(const Envelope& envelope, Sender* sender) override;
   [[nodiscard]] bool must_register(const Sender& sender) const override {
@@ -23,13 +23,13 @@ class QuorumQueue final : public Queue {
   void settle(Consumer& consumer, Messages messages) override;
   void requeue(Consumer& consumer, Messages messages) override;
   void discard(Consumer& consumer, Messages messages) override;
-  [[nodiscard]] Status check_subscription(const Subscription& subscription,
-                                          const Receiver& receiver) const override;
+  [[nodiscard]] Status check_subscription(const Consumer& consumer) const override;
   void subscribe(Consumer& consumer) override;
   void cancel(Consumer& consumer) override;
   void disconnect(std::span<Holding> holdings) override;
-  /// A shared prefetch does not apply to quorum queues.
-  void credit(Receiver& /*receiver*/) override {}
+  /// A shared prefetch does not apply to quorum queues. This settles the channel's no_ack
+  /// deliveries.
+  void credit(Receiver& receiver) override;
   [[nodiscard]] Status check_get() const override;
   std::uint64_t get(Consumer& consumer) override;
   [[nodiscard]] Status check_deletion(bool if_unused, bool if_empty) const override;
@@ -37,12 +37,14 @@ class QuorumQueue final : public Queue {
   void configure(const QueueConfiguration& configuration) override;
   /// Everything is in the log, so nothing is lost.
   void restart() override {}
+  void begin_term() override { retained_.restart(); }
   std::uint32_t declared() override;
   void dissolve(RemovalReason reason) override;
   void for_each_copy(const std::function<void(const Copy&)>& visit) const override;
 
  private:
   [[nodiscard]] bool in_use() const override { return attached_count_ > 0; }
+  void wake() override { retained_.wake(); }
   MessageId take_next() override { return backlog_.take_front(); }
   void shelve(MessageId id) override {
     // Quorum queues have had priorities since 4.0.
@@ -58,6 +60,7 @@ class QuorumQueue final : public Queue {
   void serve(Consumer& consumer);
   void spend_credit(Consumer& consumer);
   void settle_automatically();
+  void renew_credit(Consumer& consumer);
   void expire(MessageId newcomer);
   void enforce_limit();
   void put_back(MessageId id);
@@ -71,9 +74,10 @@ class QuorumQueue final : public Queue {
   QuorumBacklog backlog_;
   QuorumGate gate_;
   QuorumSuccession succession_;
-  RetainedDeadLetters retained_;
+  DeadLetterWorker retained_;
   Timer expiry_;
   /// Under no_ack a delivery still spends credit, until the channel has settled it unasked.
+  /// On a lone node the timer stands in for that.
   std::vector<Consumer*> settling_;
   Timer auto_settlement_;
   /// How many of the waiting dead letters the present command has caused.

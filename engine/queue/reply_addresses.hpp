@@ -21,10 +21,10 @@ class ReplyAddresses {
   static bool is_address(std::string_view key) { return key.starts_with(kPrefix); }
   [[nodiscard]] Symbol pseudo_queue() const { return pseudo_queue_; }
 
-  Symbol open(Consumer& consumer) {
+  Symbol open(Consumer& consumer, NodeId node) {
     const Symbol address =
         context_.symbols.intern(std::string(kPrefix) + std::to_string(++opened_));
-    listeners_[address] = &consumer;
+    listeners_[address] = {&consumer, node};
     return address;
   }
 
@@ -32,26 +32,43 @@ class ReplyAddresses {
   [[nodiscard]] bool is_open(Symbol address) const { return listeners_.contains(address); }
 
   /// False if the requester has gone.
-  bool deliver(Symbol address, const Envelope& envelope) {
-    const auto listener = listeners_.find(address);
+  bool send(const DirectReply& reply, NodeId from) {
+    const auto listener = listeners_.find(reply.address);
     if (listener == listeners_.end()) return false;
-    Consumer& consumer = *listener->second;
-    MessageStore& store = context_.messages;
-    const MessageId id = store.new_entry();
-    store[id] = Entry();
-    store[id].envelope = envelope;
-    consumer.receiver->receive(consumer, id, store[id], 0);
-    store.free_entry(id);
+    context_.messages.share(reply.envelope);
+    if (context_.peers == nullptr) {
+      arrive(reply);
+    } else {
+      context_.peers->carry(from, listener->second.node, reply);
+    }
     return true;
   }
 
+  /// Takes over the envelope.
+  void arrive(const DirectReply& reply) {
+    if (const auto listener = listeners_.find(reply.address); listener != listeners_.end()) {
+      Consumer& consumer = *listener->second.consumer;
+      Entry entry;
+      entry.envelope = reply.envelope;
+      context_.arriving = &entry;
+      consumer.receiver->receive(consumer, kNone<MessageId>, entry, 0);
+      context_.arriving = nullptr;
+    }
+    context_.messages.drop(reply.envelope);
+  }
+
  private:
+  struct Listener {
+    Consumer* consumer = nullptr;
+    NodeId node = 0;
+  };
+
   static constexpr std::string_view kPrefix = "amq.rabbitmq.reply-to.sim";
 
   Context& context_;
   Symbol pseudo_queue_;
   std::uint64_t opened_ = 0;
-  std::unordered_map<Symbol, Consumer*> listeners_;
+  std::unordered_map<Symbol, Listener> listeners_;
 };
 
 }  // namespace brokersim::engine

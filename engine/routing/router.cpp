@@ -146,10 +146,9 @@ Hop describe_visit(const Walk::Visit& visit, const Annotations& notes, const Cat
 
 [[gnu::noinline]] const Route& Router::work_out(const Envelope& envelope) {
   const Annotations* notes = context_.messages.annotations(envelope);
-  const Walk walk(
-      catalog_, envelope.exchange, context_.symbols[envelope.routing_key],
-      notes != nullptr ? *notes : Annotations{},
-      [&](std::vector<const BoundRoute*>& bindings) { pick_local_queue(bindings, notes); });
+  const Walk walk(catalog_, envelope.exchange, context_.symbols[envelope.routing_key],
+                  notes != nullptr ? *notes : Annotations{},
+                  [&](std::vector<const BoundRoute*>& bindings) { pick_local_queue(bindings); });
   Route route;
   for (const Walk::Visit& visit : walk.visits) {
     const auto& exchange = catalog_[visit.exchange].exchange;
@@ -185,15 +184,10 @@ Hop describe_visit(const Walk::Visit& visit, const Annotations& notes, const Cat
   return catalog_.routes().insert(envelope, notes, std::move(route));
 }
 
-void Router::pick_local_queue(std::vector<const BoundRoute*>& bindings, const Annotations* notes) {
-  if (const Peers* peers = context_.peers) {
-    // A dead letter is routed where it died.
-    const NodeId here =
-        peers->locate({notes != nullptr ? notes->last_death.queue : kNone<QueueId>});
-    std::erase_if(bindings, [&](const BoundRoute* binding) {
-      return peers->locate({binding->queue}) != here;
-    });
-  }
+void Router::pick_local_queue(std::vector<const BoundRoute*>& bindings) {
+  std::erase_if(bindings, [&](const BoundRoute* binding) {
+    return context_.peers != nullptr && context_.node_of(binding->queue) != context_.routing_node;
+  });
   if (bindings.size() < 2) return;
   const auto& random_bits = context_.settings.random_bits;
   const std::uint64_t bits = random_bits ? random_bits() : fixed_sequence_();

@@ -35,7 +35,7 @@ class Router {
 
  private:
   const Route& work_out(const Envelope& envelope);
-  void pick_local_queue(std::vector<const BoundRoute*>& bindings, const Annotations* notes);
+  void pick_local_queue(std::vector<const BoundRoute*>& bindings);
 
   Context& context_;
   Catalog& catalog_;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "engine/amqp/refusals.hpp"
+#include "engine/cluster/method_gate.hpp"
 #include "engine/core/invariant.hpp"
 #include "engine/topology/equivalence.hpp"
 
@@ -92,7 +93,7 @@ Status Exchanges::declare(VhostId vhost, ExchangeDeclaration declaration) {
   if (name.starts_with("amq.")) {
     return refuse(ReplyCode::access_refused, "exchange '{}': the prefix amq. is reserved", name);
   }
-  if (Status status = context_.consent_to_change(); !status.ok()) return status;
+  if (Status status = consent_to_change(context_); !status.ok()) return status;
   return create(vhost, declaration);
 }
 
@@ -205,7 +206,7 @@ Status Exchanges::bind(Caller caller, const Binding& requested) {
     if (Status status = check_access(catalog_[binding.queue], caller); !status.ok()) return status;
   }
 
-  if (Status status = context_.consent_to_change(); !status.ok()) return status;
+  if (Status status = consent_to_change(context_); !status.ok()) return status;
   binding.serial = context_.next_serial();
   std::string identity = identity_of(binding);
   const auto [place, added] =

@@ -4,6 +4,7 @@
 
 #include "engine/amqp/field_rules.hpp"
 #include "engine/amqp/refusals.hpp"
+#include "engine/cluster/method_gate.hpp"
 #include "engine/queue/classic_queue.hpp"
 #include "engine/queue/quorum_queue.hpp"
 #include "engine/topology/queue_settings.hpp"
@@ -61,7 +62,7 @@ Result<DeclaredQueue> Queues::declare_passively(Caller caller, const std::string
   if (const Status status = check_access(catalog_[queue->id()], caller); !status.ok()) {
     return status.refusal();
   }
-  if (const Status status = reach(*queue); !status.ok()) return status.refusal();
+  if (const Status status = prepare_to_count(*queue); !status.ok()) return status.refusal();
   return reply;
 }
 
@@ -77,14 +78,14 @@ Result<DeclaredQueue> Queues::declare_again(Caller caller, Queue& queue,
       !status.ok()) {
     return status.refusal();
   }
-  if (const Status status = reach(queue); !status.ok()) return status.refusal();
+  if (const Status status = prepare_to_count(queue); !status.ok()) return status.refusal();
   return declare_reply(queue);
 }
 
 Result<DeclaredQueue> Queues::create(Caller caller, QueueDeclaration declaration) {
   if (const Status status = check_new_queue(declaration, context_.settings.version); !status.ok())
     return status.refusal();
-  if (const Status status = context_.consent_to_change(); !status.ok()) return status.refusal();
+  if (const Status status = consent_to_change(context_); !status.ok()) return status.refusal();
   const QueueId id = catalog_.queue_id(caller.vhost, declaration.name);
   QueueSlot& slot = catalog_[id];
   slot.declaration = std::move(declaration);
@@ -107,7 +108,7 @@ std::unique_ptr<Queue> Queues::build(QueueId id) {
   QueueIdentity identity{id, slot.name, [this, id] { erase(id); }};
   std::unique_ptr<Queue> queue;
   if (declared.type == QueueType::quorum) {
-    queue = std::make_unique<QuorumQueue>(context_, std::move(identity), carrier_);
+    queue = std::make_unique<QuorumQueue>(context_, std::move(identity), router_);
   } else {
     queue = std::make_unique<ClassicQueue>(context_, std::move(identity), declared);
   }
@@ -126,7 +127,18 @@ void Queues::retire(Queue& queue) {
 }
 
 Status Queues::reach(const Queue& queue) const {
-  return context_.peers != nullptr ? context_.peers->reach(queue.id()) : Status();
+  if (context_.gate == nullptr) return {};
+  return context_.gate->reach(queue.id(), catalog_[queue.id()].name);
+}
+
+Status Queues::catch_up(const Queue& queue) const {
+  return context_.gate != nullptr ? context_.gate->catch_up(queue.id()) : Status();
+}
+
+/// A classic queue answers in turn with its other commands. A quorum queue does not use its log.
+Status Queues::prepare_to_count(const Queue& queue) const {
+  if (Status status = reach(queue); !status.ok()) return status;
+  return queue.settings().type == QueueType::classic ? catch_up(queue) : Status();
 }
 
 void Queues::configure(QueueSlot& slot) {
@@ -139,7 +151,9 @@ void Queues::configure(QueueSlot& slot) {
     configuration.dead_letter_routing_key = context_.symbols.intern(*key);
   }
   for (Queue* version : slot.versions()) version->configure(configuration);
-  if (context_.peers != nullptr) context_.peers->queue_configured(slot.queue->id());
+  if (context_.peers == nullptr) return;
+  context_.peers->queue_configured(slot.queue->id(),
+                                   context_.gate != nullptr ? context_.gate->node() : 0);
 }
 
 Result<Queue*> Queues::open(Caller caller, std::string_view name) const {
@@ -152,7 +166,15 @@ Result<Queue*> Queues::open(Caller caller, QueueId id) const {
   const QueueSlot& slot = catalog_[id];
   if (!slot.queue || slot.vhost != caller.vhost) return no_such_queue(slot.name);
   if (const Status status = check_access(slot, caller); !status.ok()) return status.refusal();
+  if (const Status status = reach(*slot.queue); !status.ok()) return status.refusal();
   return slot.queue.get();
+}
+
+Result<std::uint64_t> Queues::purge(Caller caller, std::string_view name) {
+  const Result<Queue*> queue = open(caller, name);
+  if (!queue.ok()) return queue.refusal();
+  if (const Status status = catch_up(*queue.value()); !status.ok()) return status.refusal();
+  return queue.value()->purge();
 }
 
 Result<std::uint64_t> Queues::remove(Caller caller, std::string_view name, bool if_unused,
@@ -160,6 +182,8 @@ Result<std::uint64_t> Queues::remove(Caller caller, std::string_view name, bool 
   const Queue* queue = catalog_.find_queue(caller.vhost, without_line_breaks(name));
   if (queue == nullptr) return std::uint64_t{0};
   Status status = check_access(catalog_[queue->id()], caller);
+  if (status.ok()) status = reach(*queue);
+  if (status.ok()) status = catch_up(*queue);
   if (status.ok()) status = queue->check_deletion(if_unused, if_empty);
   if (!status.ok()) return status.refusal();
   const std::uint64_t count = queue->ready_count();

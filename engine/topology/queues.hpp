@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "engine/context.hpp"
+#include "engine/queue/dead_letter_worker.hpp"
 #include "engine/queue/reply_addresses.hpp"
-#include "engine/queue/retained_dead_letters.hpp"
 #include "engine/topology/catalog.hpp"
 #include "engine/topology/exchanges.hpp"
 
@@ -16,18 +16,19 @@ namespace brokersim::engine {
 /// The rules for declaring, finding and deleting queues.
 class Queues {
  public:
-  Queues(Context& context, Catalog& catalog, Exchanges& exchanges, DeadLetterCarrier& carrier,
+  Queues(Context& context, Catalog& catalog, Exchanges& exchanges, DeadLetterRouter& router,
          const ReplyAddresses& replies)
       : context_(context),
         catalog_(catalog),
         exchanges_(exchanges),
-        carrier_(carrier),
+        router_(router),
         replies_(replies) {}
 
   Result<DeclaredQueue> declare(Caller caller, const QueueDeclaration& requested);
-  /// The queue, if it exists and the caller may use it.
+  /// The queue, if it exists, the caller may use it, and its node is in reach.
   [[nodiscard]] Result<Queue*> open(Caller caller, std::string_view name) const;
   [[nodiscard]] Result<Queue*> open(Caller caller, QueueId id) const;
+  Result<std::uint64_t> purge(Caller caller, std::string_view name);
   Result<std::uint64_t> remove(Caller caller, std::string_view name, bool if_unused, bool if_empty);
 
   /// Does nothing if the queue does not exist.
@@ -53,11 +54,13 @@ class Queues {
   std::unique_ptr<Queue> build(QueueId id);
   void configure(QueueSlot& slot);
   [[nodiscard]] Status reach(const Queue& queue) const;
+  [[nodiscard]] Status catch_up(const Queue& queue) const;
+  [[nodiscard]] Status prepare_to_count(const Queue& queue) const;
 
   Context& context_;
   Catalog& catalog_;
   Exchanges& exchanges_;
-  DeadLetterCarrier& carrier_;
+  DeadLetterRouter& router_;
   const ReplyAddresses& replies_;
   std::map<ConnectionId, std::set<QueueId>> owned_;
   std::uint64_t generated_names_ = 0;

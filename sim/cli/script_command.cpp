@@ -1,8 +1,11 @@
 #include <fmt/format.h>
 
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 
+#include "engine/cluster/nodes.hpp"
 #include "sim/cli/commands.hpp"
 #include "sim/input/yaml_parser.hpp"
 #include "sim/script/script.hpp"
@@ -21,7 +24,13 @@ void add_script_command(CLI::App& app, ExitStatus& /*status*/) {
       "    - basic.get: {queue: q}");
   const auto file = std::make_shared<std::string>();
   command->add_option("FILE", *file, "The conversation, in YAML")->required();
-  command->callback([file] { fmt::print("{}", script::play(read_yaml(*file))); });
+  const auto nodes = std::make_shared<std::optional<std::uint32_t>>();
+  command
+      ->add_option("--nodes", *nodes,
+                   "Play it on a cluster of this many nodes, with the clients on the first and the "
+                   "queues on the last")
+      ->check(CLI::Range(1U, engine::kMostNodes));
+  command->callback([file, nodes] { fmt::print("{}", script::play(read_yaml(*file), *nodes)); });
 }
 
 }  // namespace brokersim::cli

@@ -5,7 +5,7 @@
 
 #include "sim/input/suggestion.hpp"
 #include "sim/metrics/report.hpp"
-#include "sim/model/roster.hpp"
+#include "sim/model/inventory.hpp"
 
 namespace brokersim {
 namespace {
@@ -43,7 +43,7 @@ std::string remedy_for(const std::string& metric, const std::vector<std::string>
 void require_known_metrics(const Scenario& scenario) {
   if (scenario.expectations.empty()) return;
   std::vector<std::string> names;
-  for (Figure& figure : report({{0, scenario.duration}, Roster(scenario).meters()})) {
+  for (Figure& figure : report({{0, scenario.duration}, Inventory(scenario).meters()})) {
     names.push_back(std::move(figure.name));
   }
   std::vector<Mistake> mistakes;

@@ -11,7 +11,7 @@
 
 #include "sim/experiment/warm_up.hpp"
 #include "sim/experiment/wording.hpp"
-#include "sim/model/roster.hpp"
+#include "sim/model/inventory.hpp"
 
 namespace brokersim {
 namespace {
@@ -104,7 +104,7 @@ class GrowthFinder {
     for (const ConsumerSpec& consumer : scenario_.consumers) {
       consumed.insert(consumer.queues.begin(), consumer.queues.end());
     }
-    const Meters meters = Roster(scenario_).meters();
+    const Meters meters = Inventory(scenario_).meters();
     for (const QueueMeters& queue : meters.queues) {
       const std::string path = "queues." + queue.id;
       const bool is_read = consumed.contains(queue.id);

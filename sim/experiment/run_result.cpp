@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sim/model/roster.hpp"
+#include "sim/model/inventory.hpp"
 
 namespace brokersim {
 
@@ -14,7 +14,7 @@ bool RunResult::meets_expectations() const {
 }
 
 bool is_what_if(const Scenario& scenario) {
-  return std::ranges::any_of(Roster(scenario).queues(), [](const QueueSpec& queue) {
+  return std::ranges::any_of(Inventory(scenario).queues(), [](const QueueSpec& queue) {
     return queue.dispatch == Dispatch::least_unacked || queue.dispatch == Dispatch::random;
   });
 }

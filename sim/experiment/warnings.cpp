@@ -15,7 +15,7 @@
 #include "sim/experiment/unfinished.hpp"
 #include "sim/experiment/warm_up.hpp"
 #include "sim/experiment/wording.hpp"
-#include "sim/model/roster.hpp"
+#include "sim/model/inventory.hpp"
 #include "sim/scenario/advice/traps.hpp"
 #include "sim/scenario/profiles/profiles.hpp"
 
@@ -40,7 +40,7 @@ class WarningFinder {
   WarningFinder(const RunResult& run, const TrendTally& trend, const Meters& merged)
       : run_(run),
         scenario_(run.plan.scenario),
-        roster_(scenario_),
+        inventory_(scenario_),
         metrics_(run.metrics),
         trend_(trend),
         merged_(merged) {}
@@ -73,7 +73,7 @@ class WarningFinder {
 
   [[nodiscard]] Slices whole_backlog() const {
     Slices whole{};
-    for (const QueueSpec& queue : roster_.queues()) {
+    for (const QueueSpec& queue : inventory_.queues()) {
       add_slices(whole, trend_.backlog("queues." + queue.id));
     }
     for (const ProducerSpec& producer : scenario_.producers) {
@@ -85,7 +85,7 @@ class WarningFinder {
   void check_ceilings() {
     if (scenario_.broker.profile) return;
     const double seconds = to_seconds(scenario_.duration - scenario_.warmup);
-    for (const QueueSpec& queue : roster_.queues()) {
+    for (const QueueSpec& queue : inventory_.queues()) {
       const std::string path = "queues." + queue.id;
       const double enqueued = metrics_.value(path + ".enqueued") / seconds;
       const double delivered = metrics_.value(path + ".delivered") / seconds;
@@ -105,7 +105,7 @@ class WarningFinder {
     if (discarded == 0) return;
     std::string subject = "total";
     double most = 0;
-    for (const QueueSpec& queue : roster_.queues()) {
+    for (const QueueSpec& queue : inventory_.queues()) {
       const auto count = [&](const char* name) {
         return metrics_.value("queues." + queue.id + name);
       };
@@ -179,7 +179,7 @@ class WarningFinder {
 
   const RunResult& run_;
   const Scenario& scenario_;
-  Roster roster_;
+  Inventory inventory_;
   const Metrics& metrics_;
   const TrendTally& trend_;
   const Meters& merged_;

@@ -16,6 +16,9 @@ namespace brokersim {
 class Scheduler {
  public:
   [[nodiscard]] Time now() const { return now_; }
+  /// Until start(), a model is being set up, and may take its steps in no time.
+  [[nodiscard]] bool has_started() const { return has_started_; }
+  void start() { has_started_ = true; }
 
   void schedule(Time at, Action action) { list_.push_last(at, next_order_++, action); }
 
@@ -49,6 +52,7 @@ class Scheduler {
   std::uint64_t next_order_ = std::uint64_t{1} << 62U;
   EventLane lane_;
   EventList list_;
+  bool has_started_ = false;
 };
 
 }  // namespace brokersim

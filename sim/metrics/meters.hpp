@@ -161,12 +161,13 @@ struct ResourceMeters {
 struct NodeMeters {
   std::string id;
   Count forwarded = 0;
-  Level memory_bytes, disk_bytes, alarm;
+  Level memory_bytes, disk_bytes, alarm, flow;
 
   static void each_meter(auto&& visit) {
     visit("memory_bytes", &NodeMeters::memory_bytes);
     visit("disk_bytes", &NodeMeters::disk_bytes);
     visit("", &NodeMeters::alarm);
+    visit("", &NodeMeters::flow);
     visit("forwarded", &NodeMeters::forwarded);
   }
 };

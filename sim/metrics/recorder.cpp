@@ -244,6 +244,12 @@ void Recorder::released(const engine::Copy& copy, bool went_on) {
   ledger_.release(copy.body);
 }
 
+void Recorder::delivery_lost(Body body, QueueId queue) {
+  if (is_reply(body)) return;
+  ledger_.foresee(body, queue, Fate::lost);
+  ledger_.copy_dropped(body, queue);
+}
+
 ExchangeMeters* Recorder::meters_of(engine::ExchangeId exchange) {
   return index_of(exchange) < exchanges_.size() ? exchanges_[index_of(exchange)] : nullptr;
 }

@@ -70,6 +70,8 @@ class Recorder final : public engine::Observer, Ledger::Listener {
   void removed(const engine::Removal& removal) override;
   void held(const engine::Copy& copy) override;
   void released(const engine::Copy& copy, bool went_on) override;
+  /// The broker has dispatched it, and no client will get it.
+  void delivery_lost(Body body, QueueId queue);
 
  private:
   struct Sender {

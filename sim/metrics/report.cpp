@@ -110,7 +110,10 @@ class Reporter {
     add("unavailable_s", queue.unavailable.area() / kSecond);
   }
 
-  void add_derived(const NodeMeters& node) { add("alarm_s", node.alarm.area() / kSecond); }
+  void add_derived(const NodeMeters& node) {
+    add("alarm_s", node.alarm.area() / kSecond);
+    add("flow_s", node.flow.area() / kSecond);
+  }
 
   void add_derived(const ResourceMeters& resource) {
     add("busy_share", resource.slots.busy_share());

@@ -8,19 +8,24 @@ namespace {
 std::unique_ptr<const ClientDeclarer> declarer_for(ClientGroup& group, std::uint32_t instance) {
   const auto& declarations = group.client_spec().declare;
   if (!declarations) return nullptr;
-  return std::make_unique<ClientDeclarer>(group.world(), *declarations, instance);
+  auto declarer = std::make_unique<const ClientDeclarer>(*declarations, instance);
+  for (const QueueSpec& queue : declarer->topology().queues) {
+    group.services().queues.add(queue.id, queue.declaration.name);
+  }
+  return declarer;
 }
 
 }  // namespace
 
 Client::Client(ClientGroup& group, std::uint32_t instance)
-    : world_(group.world()),
+    : services_(group.services()),
+      scheduler_(services_.scheduler),
+      recorder_(services_.recorder),
       connection_(group.connection_for(instance)),
-      process_(world_.scheduler),
+      process_(scheduler_),
       declarer_(declarer_for(group, instance)),
-      channel_(world_, connection_, process_, *this, group.client_spec(), declarer_.get(),
-               group.path()),
-      thaw_timer_(world_.environment, this) {}
+      channel_(connection_, process_, *this, group.client_spec(), declarer_.get(), group.path()),
+      thaw_timer_(services_.environment, this) {}
 
 void Client::set_employed(bool employed) {
   is_employed_ = employed;

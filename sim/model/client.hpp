@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "sim/model/client_services.hpp"
 #include "sim/model/network/channel.hpp"
 
 namespace brokersim {
@@ -37,14 +38,16 @@ class Client : protected ChannelUser {
   [[nodiscard]] bool is_stopping() const { return state_ == State::stopping; }
   void finish_stopping();
 
-  World& world_;
+  ClientServices& services_;
+  Scheduler& scheduler_;
+  Recorder& recorder_;
   Connection& connection_;
   Process process_;
   std::unique_ptr<const ClientDeclarer> declarer_;
   Channel channel_;
 
  private:
-  friend class Scout;
+  friend class CachePrefetcher;
 
   enum class State : std::uint8_t { down, running, stopping };
 

@@ -4,17 +4,17 @@
 
 namespace brokersim {
 
-ClientGroup::ClientGroup(World& world, Network& network, const ClientSpec& spec, std::string path)
-    : world_(world), network_(network), spec_(spec), path_(std::move(path)), count_(spec.count) {}
+ClientGroup::ClientGroup(ClientServices& services, const ClientSpec& spec, std::string path)
+    : services_(services), spec_(spec), path_(std::move(path)), count_(spec.count) {}
 
 void ClientGroup::schedule_start() {
-  if (spec_.stop < kNever) world_.scheduler.schedule(spec_.stop, call<&ClientGroup::stop>(this));
+  if (spec_.stop < kNever) services_.scheduler.schedule(spec_.stop, call<&ClientGroup::stop>(this));
   if (spec_.start == 0) return start();
-  world_.scheduler.schedule(spec_.start, call<&ClientGroup::start>(this));
+  services_.scheduler.schedule(spec_.start, call<&ClientGroup::start>(this));
 }
 
 void ClientGroup::start() {
-  is_active_ = world_.now() < spec_.stop;
+  is_active_ = services_.now() < spec_.stop;
   employ();
 }
 

@@ -6,23 +6,22 @@
 #include <vector>
 
 #include "sim/model/client.hpp"
-#include "sim/model/network/network.hpp"
 
 namespace brokersim {
 
 /// The instances of one producer or consumer. The first `count` of them are employed.
 class ClientGroup {
  public:
-  ClientGroup(World& world, Network& network, const ClientSpec& spec, std::string path);
+  ClientGroup(ClientServices& services, const ClientSpec& spec, std::string path);
   virtual ~ClientGroup() = default;
 
-  [[nodiscard]] World& world() const { return world_; }
+  [[nodiscard]] ClientServices& services() const { return services_; }
   [[nodiscard]] const ClientSpec& client_spec() const { return spec_; }
   /// Such as consumers.fast.
   [[nodiscard]] const std::string& path() const { return path_; }
-  NetworkSpec& network_settings() { return network_.settings(spec_, path_); }
+  NetworkSpec& network_settings() { return services_.network.settings(spec_, path_); }
   Connection& connection_for(std::uint32_t instance) {
-    return network_.connection(spec_, path_, instance);
+    return services_.network.connection(spec_, path_, instance);
   }
 
   /// Starts now if its `start` is 0, else at that time.
@@ -42,8 +41,7 @@ class ClientGroup {
   void stop();
   void employ();
 
-  World& world_;
-  Network& network_;
+  ClientServices& services_;
   const ClientSpec& spec_;
   std::string path_;
   std::uint32_t count_;

@@ -19,8 +19,7 @@ const Group* greatest(const std::vector<Group>& groups, Amount amount) {
 
 }  // namespace
 
-std::string explain_backlog(World& world) {
-  const Meters& meters = world.recorder.meters();
+std::string explain_backlog(const Meters& meters) {
   std::int64_t most = 0;
   std::string place;
   const auto consider = [&](std::int64_t count, const char* kind, const std::string& id) {
@@ -45,12 +44,11 @@ std::string explain_backlog(World& world) {
   return where + "; shorten the run or lower the load";
 }
 
-std::string explain_standstill(World& world) {
+std::string explain_standstill(Scheduler& scheduler, Meters& meters) {
   constexpr std::uint64_t kEventsToWatch = 1000;
-  Meters& meters = world.recorder.meters();
   meters.reset();
   try {
-    world.scheduler.run_until(world.now() + 1, kEventsToWatch);
+    scheduler.run_until(scheduler.now() + 1, kEventsToWatch);
   } catch (const LimitExceeded&) {  // NOLINT(bugprone-empty-catch): it has shown enough by then
   }
 

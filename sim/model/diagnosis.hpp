@@ -2,15 +2,16 @@
 
 #include <string>
 
-#include "sim/model/world.hpp"
+#include "sim/kernel/scheduler.hpp"
+#include "sim/metrics/meters.hpp"
 
 // Why a run hit a limit, in a sentence or two for the user.
 
 namespace brokersim {
 
-std::string explain_backlog(World& world);
+std::string explain_backlog(const Meters& meters);
 
 /// Runs a few more events, to see who keeps the clock from moving.
-std::string explain_standstill(World& world);
+std::string explain_standstill(Scheduler& scheduler, Meters& meters);
 
 }  // namespace brokersim

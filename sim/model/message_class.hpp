@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/broker.hpp"
+#include "engine/endpoint.hpp"
 #include "sim/kernel/weighted_choice.hpp"
 #include "sim/metrics/ledger.hpp"
 #include "sim/model/header_chooser.hpp"
@@ -47,6 +48,8 @@ class MessageClass {
 
   /// Valid until the next call.
   engine::Message& compose(const Ledger& ledger, Body body);
+  /// What compose() last gave, as a method.
+  [[nodiscard]] const engine::Method& composed() const { return publish_; }
 
   [[nodiscard]] engine::ExchangeId exchange() const { return message_.exchange; }
   /// How many routing keys it chooses from; 0 if a trace may give them.
@@ -74,7 +77,8 @@ class MessageClass {
   /// Unless keys take turns.
   std::optional<WeightedChoice> key_choice_;
   std::vector<engine::Symbol> trace_keys_;
-  engine::Message message_;
+  engine::Method publish_ = engine::Message{};
+  engine::Message& message_ = std::get<engine::Message>(publish_);
   /// Null unless a header varies.
   std::unique_ptr<HeaderChooser> headers_;
 };

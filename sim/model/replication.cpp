@@ -3,31 +3,31 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <map>
 
 #include "sim/metrics/limit_exceeded.hpp"
-#include "sim/model/cast.hpp"
+#include "sim/model/cache_prefetcher.hpp"
+#include "sim/model/clients.hpp"
 #include "sim/model/cluster/cluster.hpp"
 #include "sim/model/diagnosis.hpp"
-#include "sim/model/stand_in.hpp"
 #include "sim/model/timeline/timeline.hpp"
 
 namespace brokersim {
 namespace {
 
-/// Runs the clock from one boundary to the next. Meters count from the last edge of any window,
-/// so nothing on the hot path asks which windows are open.
+/// Puts the parts of one replication together, and runs the clock from one boundary to the next.
+/// Meters count from the last edge of any window, so nothing on the hot path asks which windows are
+/// open.
 class Simulation {
  public:
   Simulation(const Scenario& scenario, std::uint32_t replication, const ReplicationHooks& hooks)
       : scenario_(scenario),
         hooks_(hooks),
-        world_(scenario, replication, hooks.on_step),
-        cast_(world_),
-        timeline_(world_, cast_),
-        trend_(world_.recorder.meters(), world_.ledger(), scenario.warmup) {
+        key_(RandomKey(scenario.seed).with(replication)),
+        target_(hooks.external_broker != nullptr ? *hooks.external_broker : broker_) {
     for (const Period period : measured_periods(scenario)) {
-      windows_.push_back({period, world_.roster.meters()});
+      windows_.push_back({period, inventory_.meters()});
       stops_[period.from].is_window_edge = true;
       stops_[period.to].is_window_edge = true;
     }
@@ -40,19 +40,20 @@ class Simulation {
   }
 
   Replication run() && {
-    world_.stand_in = hooks_.stand_in;
-    if (hooks_.stand_in != nullptr) hooks_.stand_in->begin(world_);
-    cast_.take_places();
-    world_.setting_up = false;
-    while (world_.now() < scenario_.duration) run_one_sample();
-    if (hooks_.stand_in == nullptr) {
-      world_.ledger().audit(world_.broker_as_it_is(), cast_.copies_in_consumers());
+    broker_.begin(services_);
+    if (hooks_.external_broker != nullptr) hooks_.external_broker->begin(services_);
+    clients_.start();
+    scheduler_.start();
+    while (scheduler_.now() < scenario_.duration) run_one_sample();
+    if (hooks_.external_broker == nullptr) {
+      recorder_.ledger().audit(names_,
+                               broker_.deliveries_on_the_way() + clients_.copies_in_consumers());
     }
     std::vector<TimelineMark> marks = timeline_.take_marks();
-    if (const auto* nodes = world_.cluster())
+    if (const auto* nodes = broker_.cluster())
       std::ranges::copy(nodes->marks(), std::back_inserter(marks));
-    return {std::move(windows_), world_.recorder.sampler().take_series(), trend_.take_trend(),
-            std::move(marks), std::move(world_.warnings)};
+    return {std::move(windows_), recorder_.sampler().take_series(), trend_.take_trend(),
+            std::move(marks), std::move(warnings_)};
   }
 
  private:
@@ -62,7 +63,7 @@ class Simulation {
   };
 
   void run_one_sample() {
-    const Time start = world_.now();
+    const Time start = scheduler_.now();
     const Time end = std::min(start + scenario_.sample_interval, scenario_.duration);
     for (; !stops_.empty() && stops_.begin()->first <= end; stops_.erase(stops_.begin())) {
       const auto [time, stop] = *stops_.begin();
@@ -71,7 +72,7 @@ class Simulation {
       if (stop.is_window_edge) close_stretch();
     }
     run_until(end);
-    world_.recorder.sampler().sample(end);
+    recorder_.sampler().sample(end);
     if (hooks_.on_progress)
       hooks_.on_progress(to_seconds(end - start) / to_seconds(scenario_.duration));
   }
@@ -79,43 +80,64 @@ class Simulation {
   void run_until(Time end) {
     bool arrived = false;
     try {
-      arrived = hooks_.stand_in != nullptr
-                    ? hooks_.stand_in->run_until(end)
-                    : world_.scheduler.run_until(end, scenario_.limits.events_per_instant);
+      arrived = target_.run_until(end);
     } catch (const LimitExceeded& limit) {
-      throw LimitExceeded(fmt::format("at {:g} s, {}. {}", to_seconds(world_.now()), limit.what(),
-                                      explain_backlog(world_)));
+      throw LimitExceeded(fmt::format("at {:g} s, {}. {}", to_seconds(scheduler_.now()),
+                                      limit.what(), explain_backlog(recorder_.meters())));
     }
     if (arrived) return;
     throw LimitExceeded(fmt::format(
         "at {:g} s, more than {} events happened in no time (limits.events_per_instant). {}",
-        to_seconds(world_.now()), scenario_.limits.events_per_instant, explain_standstill(world_)));
+        to_seconds(scheduler_.now()), scenario_.limits.events_per_instant,
+        explain_standstill(scheduler_, recorder_.meters())));
   }
 
   void close_stretch() {
-    const Time now = world_.now();
-    Recorder& recorder = world_.recorder;
-    Meters& meters = recorder.meters();
+    const Time now = scheduler_.now();
+    Meters& meters = recorder_.meters();
     meters.bring_up_to(now);
-    const std::optional<Time> last_completion = recorder.take_last_completion();
+    const std::optional<Time> last_completion = recorder_.take_last_completion();
     for (Window& window : windows_) {
       if (now <= window.period.from || now > window.period.to) continue;
       window.meters.absorb(meters);
       if (last_completion) window.last_completion = last_completion;
-      if (now == window.period.to) window.unfinished = world_.ledger().unfinished(now);
+      if (now == window.period.to) window.unfinished = recorder_.ledger().unfinished(now);
     }
     if (now <= scenario_.warmup) windows_.front().meters.absorb_whole_run_counts(meters);
-    recorder.sampler().carry_over(now);
+    recorder_.sampler().carry_over(now);
     trend_.carry_over(now);
     meters.reset();
   }
 
   const Scenario& scenario_;
   const ReplicationHooks& hooks_;
-  World world_;
-  Cast cast_;
-  Timeline timeline_;
-  TrendSampler trend_;
+  RandomKey key_;
+  std::vector<Warning> warnings_;
+
+  // Each part is given only parts that stand above it here.
+  Scheduler scheduler_;
+  Process environment_{scheduler_};
+  const Inventory inventory_{scenario_};
+  Recorder recorder_{scheduler_, inventory_.meters(), scenario_.limits.live_messages,
+                     hooks_.on_step};
+  SimulatedBroker broker_{scenario_, environment_, recorder_, key_};
+  TargetBroker& target_;
+  engine::Broker& names_ = broker_.engine().names();
+  QueueDirectory queues_{inventory_, recorder_, names_,
+                         std::bind_front(&SimulatedBroker::configure, &broker_)};
+  MessageClasses messages_{recorder_, names_};
+  TaskPool tasks_;
+  Network network_{{environment_, scheduler_, recorder_, messages_, tasks_,
+                    std::bind_front(add_once, std::ref(warnings_)),
+                    std::bind_front(&TargetBroker::endpoint_for, &target_)},
+                   names_,
+                   key_};
+  CachePrefetcher prefetcher_{scheduler_, recorder_, network_.services(), names_};
+  ClientServices services_{scheduler_, environment_, recorder_, network_,    names_,
+                           messages_,  queues_,      tasks_,    prefetcher_, key_};
+  Clients clients_{scenario_, services_};
+  Timeline timeline_{scenario_, services_, broker_, target_, clients_};
+  TrendSampler trend_{recorder_.meters(), recorder_.ledger(), scenario_.warmup};
   std::vector<Window> windows_;
   std::map<Time, Stop> stops_;
 };

@@ -8,20 +8,12 @@
 
 #include "sim/metrics/step.hpp"
 #include "sim/metrics/time_series.hpp"
+#include "sim/metrics/timeline_mark.hpp"
 #include "sim/metrics/trend.hpp"
 #include "sim/metrics/window.hpp"
 #include "sim/scenario/spec/scenario.hpp"
 
 namespace brokersim {
-
-struct TimelineMark {
-  Time at = 0;
-  std::optional<Time> until;
-  std::string label;
-};
-
-/// More marks than this would only blacken a plot.
-inline constexpr std::size_t kMostMarks = 10'000;
 
 /// What one replication measured.
 struct Replication {
@@ -33,14 +25,15 @@ struct Replication {
   std::vector<Warning> warnings;
 };
 
-class StandIn;
+class TargetBroker;
 
 struct ReplicationHooks {
   StepListener on_step;
   /// Called after each sample with the share of virtual time just covered. It may throw, to end
   /// the replication.
   std::function<void(double share)> on_progress;
-  StandIn* stand_in = nullptr;
+  /// If set, the clients talk to this and not to the engine.
+  TargetBroker* external_broker = nullptr;
 };
 
 /// Keeps the first warning of each code and subject.

@@ -5,7 +5,7 @@
 #include <map>
 #include <utility>
 
-#include "sim/model/roster.hpp"
+#include "sim/model/inventory.hpp"
 #include "sim/results/output_file.hpp"
 #include "sim/results/tables.hpp"
 #include "sim/scenario/advice/routing_probe.hpp"
@@ -17,11 +17,11 @@ class LinkWriter {
  public:
   LinkWriter(OutputFile& file, const RunPlan& plan)
       : file_(file), run_(csv_text(plan.name)), scenario_(plan.scenario), probe_(scenario_) {
-    const Roster roster(scenario_);
-    for (const ExchangeSpec& exchange : roster.exchanges()) {
+    const Inventory inventory(scenario_);
+    for (const ExchangeSpec& exchange : inventory.exchanges()) {
       exchanges_[{exchange.vhost, exchange.declaration.name}] = "exchanges." + exchange.id;
     }
-    for (const QueueSpec& queue : roster.queues()) {
+    for (const QueueSpec& queue : inventory.queues()) {
       queues_[{queue.vhost, queue.declaration.name}] = "queues." + queue.id;
     }
   }

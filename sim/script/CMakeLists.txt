@@ -1,2 +1,2 @@
-brokersim_library(script COLD FOLDERS . PUBLIC brokersim::engine brokersim::input
+brokersim_library(script COLD FOLDERS . PUBLIC brokersim::input brokersim::model
   PRIVATE nlohmann_json::nlohmann_json)

@@ -2,46 +2,48 @@
 
 #include <algorithm>
 
+#include "engine/core/overloaded.hpp"
+
 namespace brokersim::script {
 
-engine::VhostId Client::vhost_of(const Step& step) {
-  const auto [connection, is_new] = connections_.try_emplace(step.connection);
-  if (is_new) connection->second.vhost = broker_.vhost(step.vhost.value_or("/"));
-  return connection->second.vhost;
+Client::Connection& Client::connection_of(const Step& step) {
+  const engine::VhostId vhost = broker().vhost(step.vhost.value_or("/"));
+  return connections_.try_emplace(step.connection, *this, step.connection, vhost).first->second;
 }
 
-engine::ChannelId Client::channel_of(const Step& step) {
-  const engine::VhostId vhost = vhost_of(step);
-  Connection& connection = connections_.at(step.connection);
-  if (!connection.id) connection.id = broker_.open_connection(vhost).value();
-  const auto [channel, is_new] = connection.channels.try_emplace(step.channel);
-  if (is_new) {
-    channel->second = broker_.open_channel(*connection.id).value();
-    channels_[channel->second] = {.connection = step.connection, .number = step.channel};
+ClientChannel& Client::channel_of(const Step& step) {
+  Connection& connection = connection_of(step);
+  if (!std::exchange(connection.is_open, true)) {
+    send(connection, 0, engine::OpenConnection{connection.vhost});
   }
-  return channel->second;
+  if (connection.channels.try_emplace(step.channel).second) {
+    send(connection, step.channel, engine::OpenChannel{});
+  }
+  return connection.channels.at(step.channel);
 }
 
-void Client::close_channel(engine::ChannelId channel) {
-  broker_.close_channel(channel);
-  forget(channel);
+void Client::send(Connection& connection, engine::ChannelNumber channel,
+                  const engine::Method& method) {
+  asking_ = {&connection, channel};
+  answer_ = engine::Done{};
+  refusal_.reset();
+  connection.endpoint.send(testbed_.now(), channel, method);
+  testbed_.settle();
 }
 
-void Client::close_connection(const std::string& name) {
-  Connection& connection = connections_.at(name);
-  if (connection.id) broker_.close_connection(*connection.id);
-  forget(connection);
+engine::Result<engine::Reply> Client::call(const Step& step, const engine::Method& method) {
+  channel_of(step);
+  Connection& connection = connection_of(step);
+  send(connection, step.channel, method);
+  if (std::holds_alternative<engine::CloseChannel>(method)) connection.channels.erase(step.channel);
+  if (refusal_) return *refusal_;
+  return answer_;
 }
 
-void Client::forget(engine::ChannelId channel) {
-  const ClientChannel& known = channels_.at(channel);
-  connections_.at(known.connection).channels.erase(known.number);
-  channels_.erase(channel);
-}
-
-void Client::forget(Connection& connection) {
-  while (!connection.channels.empty()) forget(connection.channels.begin()->second);
-  connection.id.reset();
+void Client::close_connection(const Step& step) {
+  Connection& connection = connection_of(step);
+  if (std::exchange(connection.is_open, false)) send(connection, 0, engine::CloseConnection{});
+  connection.channels.clear();
 }
 
 engine::Body Client::keep(std::string body) {
@@ -49,61 +51,78 @@ engine::Body Client::keep(std::string body) {
   return static_cast<engine::Body>(bodies_.size() - 1);
 }
 
-void Client::deliver(const engine::Delivery& delivery) {
+void Client::deliver(ClientChannel& channel, const engine::Delivery& delivery) {
   ClientChannel::Received received{.tag = delivery.tag};
   received.message = {{"body", bodies_[index_of(delivery.body)]},
                       {"delivery_tag", delivery.tag},
                       {"redelivered", delivery.redelivered}};
-  describe_message(broker_.inspect(delivery), broker_, received.message);
+  describe_message(broker().inspect(delivery), broker(), received.message);
   if (delivery.consumer == kNone<engine::ConsumerId>) {
     fetched_ = std::move(received);
     return;
   }
-  ClientChannel& channel = channels_.at(delivery.channel);
-  received.consumer_tag = broker_.name_of(delivery.consumer);
+  received.consumer_tag = broker().name_of(delivery.consumer);
   received.consumer = delivery.consumer;
   channel.received.push_back(std::move(received));
 }
 
-void Client::confirm(engine::ChannelId channel, std::uint64_t number, bool accepted) {
-  channels_.at(channel).confirms.push_back({{"delivery_tag", number}, {"ack", accepted}});
-}
-
-void Client::give_back(engine::ChannelId channel, const engine::Message& message) {
-  Json returned = {
-      {"body", bodies_[index_of(message.body)]}, {"reply_code", 312}, {"reply_text", "NO_ROUTE"}};
-  describe_message(message, broker_, returned);
-  channels_.at(channel).returns.push_back(std::move(returned));
-}
-
-void Client::consumer_cancelled(engine::ChannelId channel, engine::ConsumerId consumer) {
-  channels_.at(channel).cancelled.push_back(names_.show(std::string(broker_.name_of(consumer))));
-}
-
-void Client::channel_closed(engine::ChannelId channel, const engine::Refusal& why) {
-  const ClientChannel& known = channels_.at(channel);
-  closed_[{known.connection, known.number}] = why.code;
-  forget(channel);
-}
-
-void Client::connection_closed(engine::ConnectionId connection, const engine::Refusal& /*why*/) {
-  for (auto& [name, known] : connections_) {
-    if (known.id == connection) forget(known);
-  }
+void Client::hear(Connection& connection, engine::ChannelNumber number,
+                  const engine::Reply& reply) {
+  const auto channel = [&]() -> ClientChannel& { return connection.channels.at(number); };
+  std::visit(
+      Overloaded{
+          [&](const engine::Confirm& confirm) {
+            channel().confirms.push_back(
+                {{"delivery_tag", confirm.number}, {"ack", confirm.accepted}});
+          },
+          [&](const engine::Returned& returned) {
+            Json entry = {{"body", bodies_[index_of(returned.message.body)]},
+                          {"reply_code", 312},
+                          {"reply_text", "NO_ROUTE"}};
+            describe_message(returned.message, broker(), entry);
+            channel().returns.push_back(std::move(entry));
+          },
+          [&](const engine::ConsumerCancelled& end) {
+            channel().cancelled.push_back(names_.show(std::string(broker().name_of(end.consumer))));
+          },
+          [&](const engine::ChannelClosed& closed) {
+            if (asking_ == std::pair(&std::as_const(connection), number)) refusal_ = closed.why;
+            closed_[{connection.name, number}] = closed.why.code;
+            ended_.emplace_back(&connection, number);
+          },
+          [&](const engine::ConnectionClosed& closed) {
+            if (asking_.first == &connection) refusal_ = closed.why;
+            connection.is_open = false;
+            ended_.emplace_back(&connection, 0);
+          },
+          [&](const engine::Subscribed& subscribed) {
+            consumer_tag_ = broker().name_of(subscribed.consumer);
+            answer_ = subscribed;
+          },
+          [&](const auto& answer) { answer_ = answer; },
+      },
+      reply);
 }
 
 void Client::add_events(Json& entry) {
+  for (const auto& [connection, number] : std::exchange(ended_, {})) {
+    number == 0 ? connection->channels.clear() : void(connection->channels.erase(number));
+  }
+  std::vector<ClientChannel*> channels;
+  for (auto& [name, connection] : connections_) {
+    for (auto& [number, channel] : connection.channels) channels.push_back(&channel);
+  }
   std::map<std::string, Json> deliveries;
   std::vector<std::string> cancelled;
-  for (auto& [id, channel] : channels_) {
-    channel.deal_out(deliveries, names_);
-    for (std::string& tag : std::exchange(channel.cancelled, {}))
+  for (ClientChannel* channel : channels) {
+    channel->deal_out(deliveries, names_);
+    for (std::string& tag : std::exchange(channel->cancelled, {}))
       cancelled.push_back(std::move(tag));
   }
   for (auto& [tag, messages] : deliveries) entry["deliveries"][tag] = std::move(messages);
-  for (auto& [id, channel] : channels_) {
-    for (const Json& item : std::exchange(channel.returns, {})) entry["returns"].push_back(item);
-    for (const Json& item : std::exchange(channel.confirms, {})) entry["confirms"].push_back(item);
+  for (ClientChannel* channel : channels) {
+    for (const Json& item : std::exchange(channel->returns, {})) entry["returns"].push_back(item);
+    for (const Json& item : std::exchange(channel->confirms, {})) entry["confirms"].push_back(item);
   }
   std::ranges::sort(cancelled);
   if (!cancelled.empty()) entry["cancelled"] = cancelled;

@@ -33,8 +33,6 @@ struct ClientChannel {
   /// Notes the deliveries as settled, and gives what to tell the broker.
   std::vector<Settlement> settle(engine::DeliveryTag tag, bool multiple);
 
-  std::string connection;
-  std::uint16_t number = 0;
   std::map<engine::ConsumerId, bool> no_ack;
   bool transactional = false;
   std::set<engine::DeliveryTag> outstanding;

@@ -55,7 +55,7 @@ Action read_exchange_declaration(MapReader& fields) {
 }
 
 Action read_exchange_deletion(MapReader& fields) {
-  DeleteExchange deletion;
+  engine::DeleteExchange deletion;
   fields.optional("exchange", deletion.name, as_short_text);
   fields.optional("if_unused", deletion.if_unused, as_bool);
   return Method(deletion);
@@ -69,7 +69,7 @@ Action read_binding(MapReader& fields) {
   fields.optional(to_queue ? "queue" : "destination", binding.destination, as_short_text);
   fields.optional("routing_key", binding.routing_key, as_short_text);
   fields.optional("arguments", binding.arguments, to_table);
-  return Method(ChangeBinding{binding, Add});
+  return Add ? Method(engine::Bind{binding}) : Method(engine::Unbind{binding});
 }
 
 Action read_queue_declaration(MapReader& fields) {
@@ -84,13 +84,13 @@ Action read_queue_declaration(MapReader& fields) {
 }
 
 Action read_purge(MapReader& fields) {
-  PurgeQueue purge;
+  engine::PurgeQueue purge;
   fields.optional("queue", purge.name, as_short_text);
   return Method(purge);
 }
 
 Action read_queue_deletion(MapReader& fields) {
-  DeleteQueue deletion;
+  engine::DeleteQueue deletion;
   fields.optional("queue", deletion.name, as_short_text);
   fields.optional("if_unused", deletion.if_unused, as_bool);
   fields.optional("if_empty", deletion.if_empty, as_bool);
@@ -128,7 +128,7 @@ Action read_publish(MapReader& fields) {
 }
 
 Action read_prefetch(MapReader& fields) {
-  SetPrefetch prefetch;
+  engine::SetPrefetch prefetch;
   fields.optional("prefetch_count", prefetch.count, integer_in<std::uint16_t>(0));
   fields.optional("prefetch_size", prefetch.size_bytes, integer_in<std::uint32_t>(0));
   fields.optional("global", prefetch.global, as_bool);
@@ -146,7 +146,7 @@ Action read_subscription(MapReader& fields) {
 }
 
 Action read_cancel(MapReader& fields) {
-  Cancel cancel;
+  engine::Cancel cancel;
   fields.optional("consumer_tag", cancel.consumer_tag, as_short_text);
   return Method(cancel);
 }
@@ -168,7 +168,7 @@ Action read_settle(MapReader& fields) {
 }
 
 Action read_recover(MapReader& fields) {
-  Recover recover;
+  engine::Recover recover;
   fields.optional("requeue", recover.requeue, as_bool);
   return Method(recover);
 }
@@ -191,9 +191,9 @@ Action read_policy_clearing(MapReader& fields) {
   return clearing;
 }
 
-template <BareMethod Which>
+template <typename Which>
 Action read_bare(MapReader& /*fields*/) {
-  return Method(Which);
+  return Method(Which{});
 }
 
 using ActionReader = Action (*)(MapReader&);
@@ -219,11 +219,11 @@ const std::map<std::string, ActionReader>& action_readers() {
       {"basic.nack", read_settle<true, true>},
       {"basic.reject", read_settle<false, true>},
       {"basic.recover", read_recover},
-      {"confirm.select", read_bare<BareMethod::select_confirms>},
-      {"tx.select", read_bare<BareMethod::select_transactions>},
-      {"tx.commit", read_bare<BareMethod::commit>},
-      {"tx.rollback", read_bare<BareMethod::rollback>},
-      {"channel.close", read_bare<BareMethod::close_channel>},
+      {"confirm.select", read_bare<engine::SelectConfirms>},
+      {"tx.select", read_bare<engine::SelectTransactions>},
+      {"tx.commit", read_bare<engine::Commit>},
+      {"tx.rollback", read_bare<engine::Rollback>},
+      {"channel.close", read_bare<engine::CloseChannel>},
       {"connection.close", [](MapReader&) -> Action { return CloseConnection{}; }},
       {"policy.set", read_policy},
       {"policy.clear", read_policy_clearing},

@@ -6,34 +6,15 @@
 #include <variant>
 #include <vector>
 
-#include "engine/amqp/message.hpp"
-#include "engine/amqp/methods.hpp"
 #include "engine/core/time.hpp"
+#include "engine/endpoint.hpp"
 #include "engine/version.hpp"
 #include "sim/input/mistakes.hpp"
 #include "sim/input/yaml_node.hpp"
 
 namespace brokersim::script {
 
-struct DeleteExchange {
-  std::string name;
-  bool if_unused = false;
-};
-
-struct ChangeBinding {
-  engine::Binding binding;
-  bool add = true;
-};
-
-struct PurgeQueue {
-  std::string name;
-};
-
-struct DeleteQueue {
-  std::string name;
-  bool if_unused = false;
-  bool if_empty = false;
-};
+// These three methods name things as a script does, and become the engine's when they are sent.
 
 struct Publish {
   std::string exchange;
@@ -45,16 +26,6 @@ struct Publish {
   std::optional<std::string> reply_to;
   std::optional<std::string> expiration;
   engine::Properties properties;
-};
-
-struct SetPrefetch {
-  std::uint16_t count = 0;
-  std::uint32_t size_bytes = 0;
-  bool global = false;
-};
-
-struct Cancel {
-  std::string consumer_tag;
 };
 
 struct Get {
@@ -72,21 +43,7 @@ struct Settle {
   std::optional<bool> requeue;
 };
 
-struct Recover {
-  bool requeue = true;
-};
-
-enum class BareMethod : std::uint8_t {
-  select_confirms,
-  select_transactions,
-  commit,
-  rollback,
-  close_channel
-};
-
-using Method = std::variant<BareMethod, engine::ExchangeDeclaration, DeleteExchange, ChangeBinding,
-                            engine::QueueDeclaration, PurgeQueue, DeleteQueue, Publish, SetPrefetch,
-                            engine::Subscription, Cancel, Get, Settle, Recover>;
+using Method = std::variant<engine::Method, Publish, Get, Settle>;
 
 struct CloseConnection {};
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sim/model/roster.hpp"
+#include "sim/model/inventory.hpp"
 #include "sim/scenario/survey.hpp"
 
 namespace brokersim {
@@ -15,7 +15,7 @@ class HeadlinePicker {
  public:
   explicit HeadlinePicker(const std::vector<RunResult>& runs) : runs_(runs) {
     for (const RunResult& run : runs) {
-      const Meters meters = Roster(run.plan.scenario).meters();
+      const Meters meters = Inventory(run.plan.scenario).meters();
       add_ids(producers_, meters.producers);
       add_ids(queues_, meters.queues);
       add_ids(consumers_, meters.consumers);
@@ -34,6 +34,7 @@ class HeadlinePicker {
     add_each("producers.", producers_, "rpc_timeouts", "reply timeouts", true);
     add_blocked();
     add_each("nodes.", nodes_, "alarm_s", "alarm", true);
+    add_each("nodes.", nodes_, "flow_s", "flow control", true);
     add_each("queues.", queues_, "unavailable_s", "unavailable", true);
     add_each("queues.", queues_, "ready.max", "most ready");
     add_each("queues.", queues_, "redelivered", "redelivered");

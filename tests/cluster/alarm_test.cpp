@@ -123,11 +123,12 @@ TEST_CASE("The consumer timeout fires on a tick of one minute, and closes the ch
     CHECK(story.told("consumers.holder", "406"));
     return story.wait_for("requeued", 0);
   };
-  CHECK(returns_at("10s", "0") == 60);
+  // The news then crosses the cluster to the queue.
+  CHECK(returns_at("10s", "0") == between(60, 60.002));
   // An idle channel hibernates, and its minute starts when the delivery wakes it.
   CHECK(returns_at("10s", "25s") == between(25 + 60, 25 + 60.1));
   CHECK(returns_at("10s", "55s") == between(55 + 60, 55 + 60.1));
-  CHECK(returns_at("70s", "0") == 120);
+  CHECK(returns_at("70s", "0") == between(120, 120.002));
 }
 
 }  // namespace

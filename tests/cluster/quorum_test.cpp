@@ -135,12 +135,13 @@ TEST_CASE("A member that lacks committed messages cannot win an election") {
 
 TEST_CASE("A member counts towards a majority only once it has caught up") {
   // It is 10,000 entries behind: a probe and three windows of 4,096, each a round trip of 0.2 s.
+  // The channel's first publish also waits for it to register, which is one more.
   const Story story(kSurvivor,
                     {"cluster.latency=100ms", "consumers={}", "duration=30s",
                      "producers={backlog: {routing_key: q, start: 2s, messages: 10000}}",
                      "producers.p={routing_key: q, start: 15s, messages: 1, confirms: true}",
                      "timeline=[{at: 1s, crash: nodes.c, for: 19s}, {at: 10s, crash: nodes.b}]"});
-  CHECK(story.wait_for("confirmed", 20) == between(0.8, 0.81));
+  CHECK(story.wait_for("confirmed", 20) == between(1, 1.01));
 }
 
 TEST_CASE("What expires while there is no leader is dead-lettered by the next") {
@@ -193,8 +194,10 @@ TEST_CASE(
 }
 
 TEST_CASE("Without a heartbeat, they stall and then resume") {
-  const Story story = freeze(GENERATE("25s", "95s"), {"producers.on_a.heartbeat=0"});
-  CHECK(story["producers.on_a.nacked"] == between(0, 19));
+  const int seconds = GENERATE(25, 95);
+  const Story story = freeze(fmt::format("{}s", seconds), {"producers.on_a.heartbeat=0"});
+  CHECK(story["producers.on_a.confirm_ms.max"] / 1000 == between(seconds - 1, seconds + 1));
+  CHECK(story["producers.on_a.abandoned"] == 0);
   CHECK(story["producers.on_a.confirmed"] == 500);
 }
 
@@ -218,7 +221,9 @@ TEST_CASE("A classic queue on a frozen node is silent, and then confirms everyth
 TEST_CASE("Once its node is declared down, publishes are nacked and consumers cancelled") {
   const Story story(kFrozenHome, {"timeline.0.for=95s"});
   CHECK(story.wait_for("nacked", 2.2) == between(60, 75));
-  CHECK(story["producers.p.nacked"] == 190);
+  // What waits for the last attempt to reach the node, at most 7 s of the 95, is confirmed.
+  CHECK(story["producers.p.nacked"] == between(190 - 14, 190));
+  CHECK(story["producers.p.nacked"] + story["producers.p.confirmed"] == 200);
   CHECK(story["consumers.c.disconnects"] == 1);
   // The consumer's declaration hung until the thaw, and the transient queue is still there.
   CHECK_FALSE(story.told("consumers.c", "404"));

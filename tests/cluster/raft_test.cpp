@@ -39,9 +39,9 @@ class HandDrivenGroup final : RaftEffects {
   void part(NodeId member) { tell_each_other(member, &Raft::peer_down); }
   void rejoin(NodeId member) { tell_each_other(member, &Raft::peer_up); }
 
-  void restart(NodeId member, Downfall downfall) {
+  void restart(NodeId member, NodeFailure failure) {
     syncing_.erase(member);
-    raft.halt(member, downfall);
+    raft.halt(member, failure);
     raft.start(member);
     part(member);
     rejoin(member);
@@ -60,7 +60,7 @@ class HandDrivenGroup final : RaftEffects {
   }
 
   void send(const RaftMessage& message) override { messages_.push_back(message); }
-  void sync(NodeId member) override { syncing_.insert(member); }
+  void sync(NodeId member, std::uint64_t /*bytes*/) override { syncing_.insert(member); }
   void await_election(NodeId /*member*/) override {}
   void role_changed(NodeId /*member*/) override {}
   void apply(NodeId /*leader*/, LogEntry& entry) override {
@@ -87,19 +87,19 @@ TEST_CASE("An entry is applied once a majority has synced it, with or without th
 }
 
 TEST_CASE("A crash keeps what was written, and a power cut only what was synced") {
-  const auto entries_after = [](Downfall downfall) {
+  const auto entries_after = [](NodeFailure failure) {
     HandDrivenGroup group;
     const std::uint64_t before = group.raft.log_of(0).index;
     group.submit(0, 1);
     group.sync_disk(0);
     group.submit(0, 2);  // written, and being synced
     group.submit(0, 3);  // waiting for that sync to end
-    group.raft.halt(0, downfall);
+    group.raft.halt(0, failure);
     return group.raft.log_of(0).index - before;
   };
-  CHECK(entries_after(Downfall::stop) == 3);
-  CHECK(entries_after(Downfall::crash) == 2);
-  CHECK(entries_after(Downfall::power_off) == 1);
+  CHECK(entries_after(NodeFailure::stop) == 3);
+  CHECK(entries_after(NodeFailure::crash) == 2);
+  CHECK(entries_after(NodeFailure::power_off) == 1);
 }
 
 TEST_CASE("A member that is behind is not even polled into a new term") {
@@ -141,7 +141,7 @@ TEST_CASE("An entry of an earlier term is committed only behind one of the leade
   group.sync_disk(1);
   group.sync_disk(2);
   group.talk(0);
-  group.restart(0, Downfall::crash);
+  group.restart(0, NodeFailure::crash);
   group.raft.election_timeout(0);
   group.talk();
   REQUIRE(group.raft.leads(0));

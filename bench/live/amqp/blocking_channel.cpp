@@ -61,7 +61,7 @@ std::optional<std::string> BlockingChannel::get_and_reject(const std::string& qu
   fetched_.reset();
   call(method::get(queue, false));
   if (!fetched_) return std::nullopt;
-  amqp->send(kBlockingChannel, method::reject(fetched_->tag, requeue));
+  amqp->send(kBlockingChannel, method::reject(fetched_->tag, false, requeue));
   return fetched_->routing_key;
 }
 

@@ -112,8 +112,9 @@ Method select_transactions() { return plain(AMQP_TX_SELECT_METHOD, amqp_tx_selec
 
 Method commit() { return plain(AMQP_TX_COMMIT_METHOD, amqp_tx_commit_t{}); }
 
-Method set_prefetch(std::uint16_t count) {
-  return plain(AMQP_BASIC_QOS_METHOD, amqp_basic_qos_t{.prefetch_count = count});
+Method set_prefetch(std::uint16_t count, bool global) {
+  return plain(AMQP_BASIC_QOS_METHOD,
+               amqp_basic_qos_t{.prefetch_count = count, .global = flag(global)});
 }
 
 Method consume(engine::Subscription subscription) {
@@ -127,7 +128,7 @@ Method consume(engine::Subscription subscription) {
 
 Method cancel(std::string consumer_tag) {
   return naming(AMQP_BASIC_CANCEL_METHOD, &amqp_basic_cancel_t::consumer_tag,
-                std::move(consumer_tag), {.nowait = 1});
+                std::move(consumer_tag), {});
 }
 
 Method get(std::string queue, bool no_ack) {
@@ -141,9 +142,10 @@ Method ack(engine::DeliveryTag tag, bool multiple) {
   };
 }
 
-Method reject(engine::DeliveryTag tag, bool requeue) {
+Method reject(engine::DeliveryTag tag, bool multiple, bool requeue) {
   return [=](amqp_connection_state_t state, amqp_channel_t channel) {
-    return amqp_basic_reject(state, channel, tag, flag(requeue));
+    return multiple ? amqp_basic_nack(state, channel, tag, 1, flag(requeue))
+                    : amqp_basic_reject(state, channel, tag, flag(requeue));
   };
 }
 

@@ -35,13 +35,12 @@ Method select_confirms();
 Method select_transactions();
 Method commit();
 
-Method set_prefetch(std::uint16_t count);
+Method set_prefetch(std::uint16_t count, bool global);
 Method consume(engine::Subscription subscription);
-/// It has no answer.
 Method cancel(std::string consumer_tag);
 Method get(std::string queue, bool no_ack);
 Method ack(engine::DeliveryTag tag, bool multiple);
-Method reject(engine::DeliveryTag tag, bool requeue);
+Method reject(engine::DeliveryTag tag, bool multiple, bool requeue);
 
 }  // namespace method
 }  // namespace brokersim::live

@@ -14,23 +14,18 @@ constexpr Duration kTtlTolerance = 10 * kMillisecond;
 
 }  // namespace
 
-void CopyTracker::published(const Forward& message, const Destination& destination) {
-  Ledger& ledger = world_.ledger();
-  const Body body = message.message.body;
+void CopyTracker::published(const engine::Message& message, const Destination& destination) {
+  Ledger& ledger = services_.ledger();
+  const Body body = message.body;
   greatest_.sender = std::max(greatest_.sender, ledger[body].sender);
   greatest_.message_class = std::max(greatest_.message_class, ledger.message_class(body));
-  peak_.size_bytes = std::max(peak_.size_bytes, message.message.size_bytes);
-  if (message.from != kNone<QueueId>) {
-    ledger.foresee(body, message.from, Fate::forwarded);
-    ledger[body].transit = Fate::open;
-  }
+  peak_.size_bytes = std::max(peak_.size_bytes, message.size_bytes);
   for (const QueueId queue : destination.queues) {
     enter(body, {.queue = queue,
-                 .routing_key = message.message.routing_key,
-                 .can_expire = message.message.expiration_ms.has_value()});
+                 .routing_key = message.routing_key,
+                 .can_expire = message.expiration_ms.has_value()});
   }
   if (destination.queues.empty()) ledger.found_no_queue(body);
-  ledger.release(body);
 }
 
 CopyTracker::Delivered CopyTracker::delivered(const Arrival& arrival) {
@@ -39,17 +34,17 @@ CopyTracker::Delivered CopyTracker::delivered(const Arrival& arrival) {
   Copy& copy = *find(body, arrival.queue, false);
   copy.is_unacked = true;
   copy.routing_key = arrival.routing_key;
-  world_.ledger().copy_received(body, arrival.queue);
-  QueueMeters& meters = world_.recorder.meters_of(arrival.queue);
+  services_.ledger().copy_received(body, arrival.queue);
+  QueueMeters& meters = services_.recorder.meters_of(arrival.queue);
   ++meters.delivered;
   meters.redelivered += arrival.redelivered ? 1 : 0;
-  meters.unacked.add(1, world_.now());
+  meters.unacked.add(1, services_.now());
   peak_.deliveries = std::max(peak_.deliveries, copy.deliveries + 1);
   return {body, copy.deliveries++};
 }
 
 Body CopyTracker::identify(const Arrival& arrival) {
-  Ledger& ledger = world_.ledger();
+  Ledger& ledger = services_.ledger();
   const auto& [identity, body] = arrival.id;
   const bool is_known = index_of(body) < copies_.size();
   if (is_known && ledger.is_alive(body) && arrival.id.is_of(ledger.identity(body))) return body;
@@ -74,7 +69,7 @@ void CopyTracker::explain_arrival(Body body, const Arrival& arrival) {
     return found == copies.end() ? std::nullopt : std::optional(*found);
   };
   // The claim keeps the record alive while it briefly has no copy.
-  world_.ledger().claim(body);
+  services_.ledger().claim(body);
   for (int hop = 0; hop < kMostUnseenHops && find(body, arrival.queue, false) == nullptr; ++hop) {
     const auto dead = first_ready(
         [&](const Copy& copy) { return std::ranges::count(arrival.died_in, copy.queue) > 0; });
@@ -89,16 +84,16 @@ void CopyTracker::explain_arrival(Body body, const Arrival& arrival) {
     const auto misplaced = first_ready([](const Copy& copy) { return copy.deliveries == 0; });
     enter(body, {.queue = arrival.queue});
     if (misplaced && !arrival.redelivered) {
-      world_.ledger().foresee(body, misplaced->queue, Fate::forwarded);
+      services_.ledger().foresee(body, misplaced->queue, Fate::forwarded);
       leave(body, misplaced->queue, false);
     }
   }
-  world_.ledger().release(body);
+  services_.ledger().release(body);
 }
 
 void CopyTracker::dead_letter(Body body, Copy copy) {
-  Ledger& ledger = world_.ledger();
-  engine::Message message = world_.compose(body);
+  Ledger& ledger = services_.ledger();
+  engine::Message message = services_.messages.compose(body);
   message.routing_key = copy.routing_key;
   const std::vector<QueueId> queues = routes_.dead_letter_queues(copy.queue, message);
   // This comes first, because a dead letter that returns to the same queue reopens its job.
@@ -108,20 +103,20 @@ void CopyTracker::dead_letter(Body body, Copy copy) {
 }
 
 void CopyTracker::acked(Body body, QueueId queue) {
-  QueueMeters& meters = world_.recorder.meters_of(queue);
+  QueueMeters& meters = services_.recorder.meters_of(queue);
   ++meters.acked;
-  meters.unacked.add(-1, world_.now());
+  meters.unacked.add(-1, services_.now());
   leave(body, queue, true);
 }
 
 void CopyTracker::requeued(Body body, QueueId queue) {
-  world_.recorder.meters_of(queue).unacked.add(-1, world_.now());
+  services_.recorder.meters_of(queue).unacked.add(-1, services_.now());
   find(body, queue, true)->is_unacked = false;
-  world_.ledger().copy_requeued(body, queue);
+  services_.ledger().copy_requeued(body, queue);
 }
 
 void CopyTracker::rejected(Body body, QueueId queue) {
-  world_.recorder.meters_of(queue).unacked.add(-1, world_.now());
+  services_.recorder.meters_of(queue).unacked.add(-1, services_.now());
   ++departures_[queue].rejected;
   dead_letter(body, *find(body, queue, true));
 }
@@ -143,10 +138,10 @@ void CopyTracker::enter(Body body, const Copy& copy) {
   if (tracked_.size() <= index_of(copy.queue)) tracked_.resize(index_of(copy.queue) + 1);
   ++tracked_[index_of(copy.queue)];
   peak_.messages = std::max(peak_.messages, ++all_tracked_);
-  QueueMeters& meters = world_.recorder.meters_of(copy.queue);
+  QueueMeters& meters = services_.recorder.meters_of(copy.queue);
   ++meters.enqueued;
   ++meters.ever_enqueued;
-  world_.ledger().copy_entered(body, copy.queue);
+  services_.ledger().copy_entered(body, copy.queue);
 }
 
 void CopyTracker::leave(Body body, QueueId queue, bool is_unacked) {
@@ -154,7 +149,7 @@ void CopyTracker::leave(Body body, QueueId queue, bool is_unacked) {
   copies_of(body).pop_back();
   --tracked_[index_of(queue)];
   --all_tracked_;
-  world_.ledger().copy_left(body, queue);
+  services_.ledger().copy_left(body, queue);
 }
 
 std::uint64_t CopyTracker::copies_in(QueueId queue) const {
@@ -165,7 +160,7 @@ bool CopyTracker::could_be_dropped(Body body, const Copy& copy) {
   const auto rules = routes_.settings_of(copy.queue);
   if (copy.can_expire || !rules || routes_.queue(copy.queue).was_purged || rules->expires_ms)
     return true;
-  const Duration age = wall_clock() - created_ - world_.ledger()[body].born + kTtlTolerance;
+  const Duration age = wall_clock() - created_ - services_.ledger()[body].born + kTtlTolerance;
   return (rules->message_ttl_ms && age / kMillisecond >= *rules->message_ttl_ms) ||
          peak_.reaches_length_limit(*rules) || (rules->delivery_limit && copy.deliveries > 0);
 }
@@ -186,7 +181,7 @@ void CopyTracker::reconcile(const std::map<QueueId, std::uint64_t>& held) {
   }
   if (all_missing <= 0) return;
 
-  Ledger& ledger = world_.ledger();
+  Ledger& ledger = services_.ledger();
   // The copies most likely to be gone come first: spare copies of finished jobs, then those that a
   // rule could have dropped, oldest first.
   using Candidate = std::tuple<bool, bool, Time, Body, QueueId>;

@@ -8,7 +8,6 @@
 #include "bench/live/run/departures.hpp"
 #include "bench/live/run/message_id.hpp"
 #include "bench/live/run/route_table.hpp"
-#include "sim/model/network/channel_far_end.hpp"
 
 namespace brokersim::live {
 
@@ -28,11 +27,11 @@ struct Arrival {
 /// show where dead letters went. At the end, the broker's counts show how many copies it dropped.
 class CopyTracker {
  public:
-  CopyTracker(World& world, RouteTable& routes) : world_(world), routes_(routes) {}
+  CopyTracker(ClientServices& services, RouteTable& routes)
+      : services_(services), routes_(routes) {}
 
   /// Both release the link's claim on the message. `message.from` is none for a first publish.
-  void published(const Forward& message, const Destination& destination);
-  void never_published(Body body) { world_.ledger().release(body); }
+  void published(const engine::Message& message, const Destination& destination);
 
   struct Delivered {
     Body body{};
@@ -70,7 +69,7 @@ class CopyTracker {
   void dead_letter(Body body, Copy copy);
   bool could_be_dropped(Body body, const Copy& copy);
 
-  World& world_;
+  ClientServices& services_;
   RouteTable& routes_;
   /// By body.
   std::vector<std::vector<Copy>> copies_;

@@ -59,7 +59,8 @@ Replication play_and_clean_up(RealBroker& broker, const Scenario& scenario, std:
                               const std::function<void(double)>& on_progress) {
   Replication replication;
   try {
-    replication = replicate(scenario, number, {.on_progress = on_progress, .stand_in = &broker});
+    replication =
+        replicate(scenario, number, {.on_progress = on_progress, .external_broker = &broker});
   } catch (const std::exception& error) {
     const std::optional<std::string> leftovers = broker.clean_up();
     throw std::runtime_error(fmt::format(

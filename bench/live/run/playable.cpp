@@ -7,7 +7,7 @@
 #include "bench/live/live.hpp"
 #include "bench/live/run/names.hpp"
 #include "sim/input/mistakes.hpp"
-#include "sim/model/roster.hpp"
+#include "sim/model/inventory.hpp"
 
 namespace brokersim::live {
 namespace {
@@ -20,7 +20,7 @@ constexpr Duration kLongestHeartbeat = 65'535 * kSecond;
 class PlayabilityCheck {
  public:
   PlayabilityCheck(const Scenario& scenario, const Origin& file)
-      : scenario_(scenario), roster_(scenario), file_(file) {}
+      : scenario_(scenario), inventory_(scenario), file_(file) {}
 
   void inspect() {
     inspect_broker();
@@ -29,7 +29,7 @@ class PlayabilityCheck {
     for (const ProducerSpec& producer : scenario_.producers) inspect(producer);
     for (const ConsumerSpec& consumer : scenario_.consumers) inspect(consumer);
     if (clients_ > kMostLiveClients) past_limit(kMostLiveClients, "client instances");
-    if (roster_.queues().size() > kMostLiveQueues) past_limit(kMostLiveQueues, "queues");
+    if (inventory_.queues().size() > kMostLiveQueues) past_limit(kMostLiveQueues, "queues");
     if (scenario_.duration > kLongestLiveRun) past_limit(kLongestLiveRun / kDay, "days");
     mistakes_.throw_if_any();
   }
@@ -78,7 +78,8 @@ class PlayabilityCheck {
       }
     } else if (const auto* operation = std::get_if<QueueOperation>(&entry.action)) {
       for (const std::string& id : operation->queues) {
-        if (roster_.queue(id).declaration.exclusive) refuse(file_, what, "the queue is exclusive");
+        if (inventory_.queue(id).declaration.exclusive)
+          refuse(file_, what, "the queue is exclusive");
       }
     } else if (!std::holds_alternative<ClientFault>(entry.action)) {
       refuse(file_, what, "it does no harm to the broker's nodes");
@@ -143,7 +144,7 @@ class PlayabilityCheck {
   }
 
   const Scenario& scenario_;
-  Roster roster_;
+  Inventory inventory_;
   const Origin& file_;
   Mistakes mistakes_;
   std::uint64_t clients_ = 0;

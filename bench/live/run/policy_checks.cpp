@@ -183,7 +183,7 @@ class QueueTest {
 
   /// No message of the run can have waited for longer.
   [[nodiscard]] Duration longest_relevant_wait() const {
-    const Duration duration = context_.world.scenario.duration;
+    const Duration duration = context_.scenario.duration;
     return std::min(duration / kMillisecond, rules_.message_ttl_ms.value_or(kNever)) * kMillisecond;
   }
 
@@ -233,9 +233,9 @@ struct QueueToTest {
 std::vector<QueueToTest> queues_to_test(RunContext& context) {
   std::vector<QueueToTest> queues;
   const auto& departures = context.copies.departures();
-  for (const QueueSpec& spec : context.world.roster.queues()) {
+  for (const QueueSpec& spec : context.services.queues.inventory().queues()) {
     std::optional<QueueToTest> found;
-    for (const QueueId id : context.world.queues_called(spec.id)) {
+    for (const QueueId id : context.services.queues.called(spec.id)) {
       const auto rules = context.routes.settings_of(id);
       if (!rules) continue;
       if (!found) found = {"queues." + spec.id, id, *rules};

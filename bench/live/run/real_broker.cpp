@@ -28,28 +28,25 @@ bool can_be_sampled(const engine::QueueSettings& queue) {
 }
 
 bool can_count_all_messages(const Scenario& scenario) {
-  return std::ranges::none_of(Roster(scenario).exchanges(), [](const ExchangeSpec& exchange) {
+  return std::ranges::none_of(Inventory(scenario).exchanges(), [](const ExchangeSpec& exchange) {
     return exchange.declaration.type == "x-delayed-message";
   });
 }
 
-void RealBroker::ClientGateway::connect(std::uint32_t attempt) {
-  client_.answer_as(attempt);
-  hang_up();
-  current_ = std::make_shared<RealConnection>(*broker_.context_, client_, spec_);
+void RealBroker::RealEndpoint::send(Time /*now*/, engine::ChannelNumber channel,
+                                    const engine::Method& method) {
+  if (channel != 0) {
+    return current_ && current_->is_wanted() ? current_->perform(channel, method)
+                                             : engine::discard(client_, channel, method);
+  }
+  if (current_) current_->hang_up();
+  const auto* opening = std::get_if<engine::OpenConnection>(&method);
+  if (opening == nullptr) return;
+  current_ = std::make_shared<RealConnection>(*broker_.context_, client_, spec_, opening->attempt);
   broker_.connections_.push_back(current_);
-  if (!broker_.context_->world.setting_up) return;
+  if (broker_.context_->services.scheduler.has_started()) return;
   Interruption::throw_if_asked();
   current_->update();
-}
-
-void RealBroker::ClientGateway::hang_up() {
-  if (current_) current_->hang_up();
-}
-
-void RealBroker::ClientGateway::relay(ChannelFarEnd& channel, const ChannelRequest& request) {
-  if (current_ && current_->is_wanted()) return current_->relay(channel, request);
-  RealChannel::drop(*broker_.context_, channel, request);
 }
 
 RealBroker::RealBroker(const Scenario& scenario, const BrokerAddress& address)
@@ -60,8 +57,8 @@ RealBroker::RealBroker(const Scenario& scenario, const BrokerAddress& address)
   prctl(PR_SET_TIMERSLACK, 1UL);
 }
 
-void RealBroker::begin(World& world) {
-  context_.emplace(world, address_, poller_, plan_);
+void RealBroker::begin(ClientServices& services) {
+  context_.emplace(scenario_, services, address_, poller_, plan_);
   const std::vector<Declaration> declarations = plan_.initial_declarations();
   if (!plan_.exchanges().empty()) {
     BlockingChannel channel(address_, poller_, plan_.names().prefix());
@@ -71,8 +68,9 @@ void RealBroker::begin(World& world) {
   admin_->declare(declarations);
 }
 
-Gateway& RealBroker::add_gateway(Connection& connection, const ClientSpec& client) {
-  return gateways_.emplace_back(*this, connection, client);
+engine::Endpoint& RealBroker::endpoint_for(Connection& connection, const ClientSpec& client,
+                                           std::uint32_t /*instance*/) {
+  return endpoints_.emplace_back(*this, connection, client);
 }
 
 void RealBroker::operate(QueueOperation::Kind kind, QueueId queue) {
@@ -87,7 +85,7 @@ void RealBroker::operate(QueueOperation::Kind kind, QueueId queue) {
 
 bool RealBroker::run_until(Time end) {
   if (zero_ == kNever) zero_ = wall_clock();
-  Scheduler& scheduler = context_->world.scheduler;
+  Scheduler& scheduler = context_->services.scheduler;
   for (;;) {
     Interruption::throw_if_asked();
     if (!catch_up(end)) return false;
@@ -111,7 +109,7 @@ bool RealBroker::run_until(Time end) {
 }
 
 bool RealBroker::catch_up(Time end) {
-  Scheduler& scheduler = context_->world.scheduler;
+  Scheduler& scheduler = context_->services.scheduler;
   const Time now = clock();
   const Time due = std::min(scheduler.next_event(), end);
   if (const Duration lag = now - due; lag > GeneratorLag::kTolerance) {
@@ -134,16 +132,16 @@ void RealBroker::update_connections() {
 }
 
 void RealBroker::sample_depths() {
-  World& world = context_->world;
-  if (world.now() < next_sample_ || !admin_->is_idle()) return;
+  ClientServices& services = context_->services;
+  if (services.now() < next_sample_ || !admin_->is_idle()) return;
   const auto& queues = context_->routes.queues();
-  next_sample_ = world.now() +
+  next_sample_ = services.now() +
                  std::max(kShortestDepthInterval, std::ssize(queues) * kDepthIntervalForEachQueue);
   for (const auto& [queue, real] : queues) {
-    const auto note = [this, &world, id = queue](std::int64_t ready) {
+    const auto note = [this, &services, id = queue](std::int64_t ready) {
       if (context_->is_over) return;
-      world.recorder.meters_of(id).ready.add(ready - std::exchange(depths_[id], ready),
-                                             world.now());
+      services.recorder.meters_of(id).ready.add(ready - std::exchange(depths_[id], ready),
+                                                services.now());
     };
     const auto settings = context_->routes.settings_of(queue);
     if (!settings) {
@@ -203,8 +201,9 @@ std::map<QueueId, std::uint64_t> RealBroker::count_queues() {
 }
 
 std::optional<std::string> RealBroker::clean_up() {
-  // The World may be destroyed by now, so the clients' connections must handle no more frames.
-  gateways_.clear();
+  // The replication may be destroyed by now, so the clients' connections must handle no more
+  // frames.
+  endpoints_.clear();
   connections_.clear();
   const bool is_usable = admin_->amqp && admin_->is_idle() && context_ && context_->is_over;
   try {

@@ -7,7 +7,7 @@
 
 #include "bench/live/run/admin_connection.hpp"
 #include "bench/live/run/real_connection.hpp"
-#include "sim/model/stand_in.hpp"
+#include "sim/model/target_broker.hpp"
 
 namespace brokersim::live {
 
@@ -26,7 +26,7 @@ struct GeneratorLag {
 ///
 /// The virtual clock follows the real one. An event runs as soon after its time as it can, but
 /// under its own time: so a message that is sent late is still counted from when it was due.
-class RealBroker final : public StandIn {
+class RealBroker final : public TargetBroker {
  public:
   /// Connects, and declares nothing yet.
   RealBroker(const Scenario& scenario, const BrokerAddress& address);
@@ -36,8 +36,9 @@ class RealBroker final : public StandIn {
   /// Valid once the replication has run.
   [[nodiscard]] const std::vector<Warning>& warnings() const { return context_->warnings; }
 
-  void begin(World& world) override;
-  Gateway& add_gateway(Connection& connection, const ClientSpec& client) override;
+  void begin(ClientServices& services) override;
+  engine::Endpoint& endpoint_for(Connection& connection, const ClientSpec& client,
+                                 std::uint32_t instance) override;
   void operate(QueueOperation::Kind kind, QueueId queue) override;
   bool run_until(Time end) override;
 
@@ -46,17 +47,15 @@ class RealBroker final : public StandIn {
   std::optional<std::string> clean_up();
 
  private:
-  /// Passes a client's requests to its current connection.
-  class ClientGateway final : public Gateway {
+  /// Passes a client's methods to its current connection.
+  class RealEndpoint final : public engine::Endpoint {
    public:
-    ClientGateway(RealBroker& broker, Connection& client, const ClientSpec& spec)
+    RealEndpoint(RealBroker& broker, Connection& client, const ClientSpec& spec)
         : broker_(broker), client_(client), spec_(spec) {}
 
-    void connect(std::uint32_t attempt) override;
-    void hang_up() override;
+    void send(Time now, engine::ChannelNumber channel, const engine::Method& method) override;
     /// The real broker closes a silent connection by itself.
-    void time_out() override {}
-    void relay(ChannelFarEnd& channel, const ChannelRequest& request) override;
+    void time_out(Time /*now*/) override {}
 
    private:
     RealBroker& broker_;
@@ -80,7 +79,7 @@ class RealBroker final : public StandIn {
   std::optional<AdminConnection> admin_;
   std::string product_;
   std::optional<RunContext> context_;
-  std::deque<ClientGateway> gateways_;
+  std::deque<RealEndpoint> endpoints_;
   std::vector<std::shared_ptr<RealConnection>> connections_;
   bool is_connecting_ = false;
 

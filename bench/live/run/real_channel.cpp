@@ -2,7 +2,14 @@
 
 #include "bench/live/run/real_channel.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <tuple>
 #include <utility>
+
+#include "engine/core/invariant.hpp"
+#include "engine/core/overloaded.hpp"
 
 namespace brokersim::live {
 namespace {
@@ -12,63 +19,114 @@ constexpr std::string_view kDirectReplyTo = "amq.rabbitmq.reply-to";
 }  // namespace
 
 RealChannel::RealChannel(RunContext& context, AmqpConnection& amqp, amqp_channel_t number,
-                         ChannelFarEnd& client)
-    : context_(context), amqp_(amqp), number_(number), client_(client) {
-  for (const ProducerSpec& producer : context.world.scenario.producers) {
-    if (client.subject() != "producers." + producer.client.id) continue;
-    producer_ = &producer;
-    vhost_ = producer.client.vhost;
-  }
-  for (const ConsumerSpec& consumer : context.world.scenario.consumers) {
-    if (client.subject() == "consumers." + consumer.client.id) vhost_ = consumer.client.vhost;
-  }
-  set_up();
+                         Owner owner, const engine::OpenChannel& opening)
+    : context_(context),
+      amqp_(amqp),
+      number_(number),
+      client_(owner.client),
+      client_number_(owner.number),
+      vhost_(owner.vhost) {
+  call(method::open_channel(), engine::ChannelOpened{opening.attempt});
 }
 
-void RealChannel::set_up() {
-  call(method::open_channel());
-  if (!client_.declares_on_publish()) declare();
-  if (producer_ != nullptr) {
-    if (producer_->confirms) call(method::select_confirms());
-    if (producer_->transaction_batch) call(method::select_transactions());
-    if (producer_->rpc) subscribe_to_replies(*producer_->rpc);
-  }
-  std::uint16_t prefetch = 0;
-  for (const Source& source : client_.user().subscriptions()) {
-    if (std::exchange(prefetch, source.prefetch) != source.prefetch) {
-      call(method::set_prefetch(prefetch));
-    }
-    engine::Subscription subscription = source.subscription;
-    subscription.queue = context_.routes.queue(source.queue).real_name;
-    sources_[subscription.consumer_tag] = &source;
-    subscribed_[subscription.consumer_tag] = source.queue;
-    context_.routes.subscribed(source.queue);
-    call(method::consume(std::move(subscription)));
+void RealChannel::perform(const engine::Method& method) {
+  std::visit(
+      Overloaded{
+          [&](const engine::Message& message) { publish(message); },
+          [&](const engine::Settle& verdict) { settle(verdict); },
+          [&](const engine::ExchangeDeclaration& exchange) {
+            declare("exchange " + exchange.name, {.exchanges = {{exchange.name, vhost_, exchange}}},
+                    engine::Done{});
+          },
+          [&](const engine::QueueDeclaration& queue) { declare(queue); },
+          [&](const engine::Bind& bind) { declare(bind.binding); },
+          [&](engine::SelectConfirms) {
+            has_confirms_ = true;
+            call(method::select_confirms());
+          },
+          [&](engine::SelectTransactions) {
+            is_transactional_ = true;
+            call(method::select_transactions());
+          },
+          [&](engine::Commit) {
+            track_uncommitted();
+            call(method::commit(), engine::Committed{});
+          },
+          [&](const engine::SetPrefetch& limit) {
+            call(method::set_prefetch(limit.count, limit.global));
+          },
+          [&](const engine::Subscription& subscription) { subscribe(subscription); },
+          [&](const engine::Cancel& cancel) {
+            unsubscribe(cancel.consumer_tag);
+            call(method::cancel(cancel.consumer_tag));
+          },
+          [&](const engine::Get& fetch) { get(fetch.queue, fetch.no_ack); },
+          [&](engine::CloseChannel) { close(); },
+          [](const auto& /*method*/) { broken_invariant("no simulated client sends that method"); },
+      },
+      method);
+}
+
+QueueId RealChannel::id_of(std::string_view queue) const {
+  engine::Broker& ids = context_.services.names;
+  return ids.queue_id(ids.vhost(vhost_), queue);
+}
+
+void RealChannel::declare(const engine::Binding& binding) {
+  const auto is_same = [&](const engine::Binding& other) {
+    return std::tie(other.source, other.destination, other.destination_type, other.routing_key,
+                    other.arguments) == std::tie(binding.source, binding.destination,
+                                                 binding.destination_type, binding.routing_key,
+                                                 binding.arguments);
+  };
+  const auto position = std::ranges::find_if(bindings_, is_same) - bindings_.begin();
+  if (position == std::ssize(bindings_)) bindings_.push_back(binding);
+  declare(fmt::format("binding {}", position), {.bindings = {{vhost_, binding}}}, engine::Done{});
+}
+
+/// One item of the scenario may take several declarations on the real broker.
+void RealChannel::declare(const std::string& key, const Topology& item,
+                          const engine::Reply& reply) {
+  const auto [known, is_new] = declarations_.try_emplace(key);
+  if (is_new) known->second = context_.plan.declarations(item);
+  for (const Declaration& declaration : known->second) {
+    call(declaration.method,
+         &declaration == &known->second.back() ? std::optional(reply) : std::nullopt);
   }
 }
 
-void RealChannel::declare() {
-  if (client_.declarer() == nullptr) return;
-  if (declarations_.empty()) {
-    declarations_ = context_.plan.declarations(client_.declarer()->topology());
+void RealChannel::declare(const engine::QueueDeclaration& queue) {
+  if (queue.name.empty()) {
+    const engine::QueueDeclaration real = context_.plan.reply_queue();
+    reply_queue_ = real.name;
+    return call(method::declare(real), engine::DeclaredQueue{id_of(real.name)});
   }
-  for (const Declaration& declaration : declarations_) call(declaration.method);
+  const engine::DeclaredQueue reply{id_of(queue.name)};
+  if (!queue.passive) {
+    return declare("queue " + queue.name, {.queues = {{queue.name, vhost_, queue}}}, reply);
+  }
+  engine::QueueDeclaration real = queue;
+  real.name = context_.routes.queue(reply.queue).real_name;
+  call(method::declare(std::move(real)), reply);
 }
 
-void RealChannel::subscribe_to_replies(const RpcSpec& rpc) {
-  std::string address(kDirectReplyTo);
-  if (rpc.reply_to == RpcSpec::ReplyTo::exclusive) {
-    const engine::QueueDeclaration queue = context_.plan.reply_queue();
-    address = queue.name;
-    call(method::declare(queue));
+void RealChannel::subscribe(engine::Subscription subscription) {
+  QueueId queue = kNone<QueueId>;
+  if (subscription.queue.empty()) {
+    subscription.queue = reply_queue_;
+  } else if (subscription.queue != kDirectReplyTo) {
+    queue = id_of(subscription.queue);
+    subscription.queue = context_.routes.queue(queue).real_name;
+    subscribed_[subscription.consumer_tag] = queue;
+    context_.routes.subscribed(queue);
   }
-  engine::Broker& ids = context_.world.broker();
-  reply_to_ = ids.name_of(ids.intern(address));
-  call(method::consume({.queue = address, .consumer_tag = "replies", .no_ack = true}));
+  if (subscription.consumer_tag.empty()) subscription.consumer_tag = "replies";
+  sources_[subscription.consumer_tag] = {queue, subscription.no_ack};
+  call(method::consume(std::move(subscription)), engine::Subscribed{kNone<engine::ConsumerId>});
 }
 
-void RealChannel::call(Method method) {
-  held_back_.push_back({std::move(method), true});
+void RealChannel::call(Method method, std::optional<engine::Reply> reply) {
+  held_back_.push_back({std::move(method), true, std::move(reply)});
   proceed();
 }
 
@@ -80,85 +138,57 @@ void RealChannel::send(Outgoing outgoing) {
 void RealChannel::proceed() {
   for (; !is_waiting_ && !held_back_.empty(); held_back_.pop_front()) {
     is_waiting_ = held_back_.front().has_answer;
+    awaited_reply_ = std::move(held_back_.front().reply);
     amqp_.send(number_, std::move(held_back_.front().outgoing));
   }
 }
 
-void RealChannel::relay(const ChannelRequest& request) {
-  using Kind = ChannelRequest::Kind;
-  const std::uint64_t number = request.number;
-  const auto id = static_cast<std::uint32_t>(number);
-  switch (request.kind) {
-    case Kind::open:
-    case Kind::close: return close();
-    case Kind::publish: {
-      return publish({context_.world.compose(Body{id})});
-    }
-    case Kind::forward: return publish(client_.take_forward());
-    case Kind::commit: track_uncommitted(); return send(method::commit());
-    case Kind::get: return get(QueueId{id}, false);
-    case Kind::get_without_ack: return get(QueueId{id}, true);
-    case Kind::cancel:
-      unsubscribe(*request.consumer_tag);
-      return send(method::cancel(*request.consumer_tag));
-    case Kind::ack:
-      settle(number, number, &CopyTracker::acked);
-      return send(method::ack(number, false));
-    case Kind::ack_up_to:
-      settle(0, number, &CopyTracker::acked);
-      return send(method::ack(number, true));
-    case Kind::reject:
-      settle(number, number, &CopyTracker::rejected);
-      return send(method::reject(number, false));
-    case Kind::requeue:
-      settle(number, number, &CopyTracker::requeued);
-      return send(method::reject(number, true));
-  }
+void RealChannel::tell_client(const engine::Reply& reply) {
+  if (state_ == State::open) client_.reply(client_number_, reply);
 }
 
-void RealChannel::drop(RunContext& context, ChannelFarEnd& client, const ChannelRequest& request) {
-  if (request.kind == ChannelRequest::Kind::publish) {
-    context.copies.never_published(Body{static_cast<std::uint32_t>(request.number)});
-  } else if (request.kind == ChannelRequest::Kind::forward) {
-    client.forward_on(nullptr, {}, client.take_forward());
-  }
-}
-
-void RealChannel::publish(Forward message) {
+void RealChannel::publish(const engine::Message& message) {
   static const engine::Table no_headers;
-  if (client_.declares_on_publish()) declare();
-  const engine::Broker& ids = context_.world.broker_as_it_is();
-  const Body body = message.message.body;
+  const engine::Broker& ids = context_.services.names;
+  const Body body = message.body;
   if (is_reply(body)) {
     // A reply's key came from the reply_to of a request of this run, so it is a real name already.
-    return send(Publication{.routing_key = ids.name_of(message.message.routing_key),
-                            .headers = &no_headers,
-                            .id = MessageId{.body = body}.text(),
-                            .message = message.message});
+    send(Publication{.routing_key = ids.name_of(message.routing_key),
+                     .headers = &no_headers,
+                     .id = MessageId{.body = body}.text(),
+                     .message = message});
+    return client_.release(client_number_, body, true);
   }
-  const Destination& destination = context_.routes.destination(vhost_, message.message);
-  const bool is_passed_on = message.from != kNone<QueueId>;
-  send(Publication{
-      .exchange = destination.exchange,
-      .routing_key = destination.routing_key,
-      .reply_to = is_passed_on ? ids.name_of(message.message.reply_to.value_or(engine::Symbol{}))
-                               : reply_to_,
-      .headers = &destination.headers,
-      .id = MessageId{context_.world.ledger().identity(body), body}.text(),
-      .message = message.message});
-  if (producer_ != nullptr && producer_->confirms) is_confirmed_.push_back(false);
-  if (producer_ != nullptr && producer_->transaction_batch) {
-    uncommitted_.emplace_back(std::move(message), &destination);
-  } else {
-    context_.copies.published(message, destination);
-  }
+  const Destination& destination = context_.routes.destination(vhost_, message);
+  send(Publication{.exchange = destination.exchange,
+                   .routing_key = destination.routing_key,
+                   .reply_to = ids.name_of(message.reply_to.value_or(engine::Symbol{})),
+                   .headers = &destination.headers,
+                   .id = MessageId{context_.services.ledger().identity(body), body}.text(),
+                   .message = message});
+  if (has_confirms_) is_confirmed_.push_back(false);
+  uncommitted_.emplace_back(message, &destination);
+  if (!is_transactional_) track_uncommitted();
 }
 
 void RealChannel::track_uncommitted() {
   for (const auto& [message, destination] : uncommitted_) {
     context_.copies.published(message, *destination);
+    client_.release(client_number_, message.body, true);
   }
   uncommitted_.clear();
+}
+
+void RealChannel::settle(const engine::Settle& method) {
+  const auto [tag, verdict, multiple] = method;
+  const engine::DeliveryTag first = multiple ? 0 : tag;
+  if (verdict == engine::Verdict::ack) {
+    track(first, tag, &CopyTracker::acked);
+    return send(method::ack(tag, multiple));
+  }
+  const bool requeue = verdict == engine::Verdict::requeue;
+  track(first, tag, requeue ? &CopyTracker::requeued : &CopyTracker::rejected);
+  send(method::reject(tag, multiple, requeue));
 }
 
 void RealChannel::get(QueueId queue, bool no_ack) {
@@ -172,8 +202,8 @@ void RealChannel::unsubscribe(const std::string& consumer_tag) {
   if (entry) context_.routes.unsubscribed(entry.mapped());
 }
 
-void RealChannel::settle(engine::DeliveryTag first, engine::DeliveryTag last,
-                         void (CopyTracker::*entry)(Body, QueueId)) {
+void RealChannel::track(engine::DeliveryTag first, engine::DeliveryTag last,
+                        void (CopyTracker::*entry)(Body, QueueId)) {
   for (auto next = unacked_.lower_bound(first); next != unacked_.end() && next->first <= last;) {
     (context_.copies.*entry)(next->second.body, next->second.queue);
     next = unacked_.erase(next);
@@ -191,10 +221,10 @@ void RealChannel::close() {
 void RealChannel::abandon() {
   state_ = State::closed;
   if (context_.is_over) return;
-  settle(0, ~engine::DeliveryTag{0}, &CopyTracker::requeued);
+  track(0, ~engine::DeliveryTag{0}, &CopyTracker::requeued);
   while (!subscribed_.empty()) unsubscribe(std::string(subscribed_.begin()->first));
   for (const auto& [message, destination] : std::exchange(uncommitted_, {})) {
-    context_.copies.never_published(message.message.body);
+    client_.release(client_number_, message.body, false);
   }
 }
 

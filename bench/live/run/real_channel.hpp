@@ -11,29 +11,32 @@
 
 namespace brokersim::live {
 
-/// One opening of a client's channel on the real broker. It turns the client's requests into
-/// methods, and the broker's frames into what the simulated broker would have sent.
+/// One opening of a client's channel on the real broker. It gives the client's methods their real
+/// names, and turns the broker's frames into the replies that the engine would have given.
 class RealChannel {
  public:
-  RealChannel(RunContext& context, AmqpConnection& amqp, amqp_channel_t number,
-              ChannelFarEnd& client);
+  struct Owner {
+    Connection& client;
+    engine::ChannelNumber number = 0;
+    const std::string& vhost;
+  };
 
-  [[nodiscard]] bool serves(const ChannelFarEnd& client) const {
-    return &client == &client_ && state_ == State::open;
+  RealChannel(RunContext& context, AmqpConnection& amqp, amqp_channel_t number, Owner owner,
+              const engine::OpenChannel& opening);
+
+  [[nodiscard]] bool serves(engine::ChannelNumber number) const {
+    return number == client_number_ && state_ == State::open;
   }
   /// No method waits for its answer.
   [[nodiscard]] bool is_settled() const { return !is_waiting_; }
   [[nodiscard]] bool is_closed() const { return state_ == State::closed; }
   [[nodiscard]] std::size_t held_back() const { return held_back_.size(); }
 
-  void relay(const ChannelRequest& request);
+  void perform(const engine::Method& method);
   void on_frame(const amqp_frame_t& frame);
   void close();
   /// The channel is gone, and what it held goes back to the queues.
   void abandon();
-
-  /// For a request that no channel can take any more.
-  static void drop(RunContext& context, ChannelFarEnd& client, const ChannelRequest& request);
 
  private:
   enum class State : std::uint8_t { open, closing, closed };
@@ -41,6 +44,14 @@ class RealChannel {
   struct Step {
     Outgoing outgoing;
     bool has_answer = false;
+    /// What the client is told when the broker has answered.
+    std::optional<engine::Reply> reply;
+  };
+
+  struct Source {
+    /// kNone for replies.
+    QueueId queue{};
+    bool no_ack = false;
   };
 
   struct Unacked {
@@ -53,22 +64,28 @@ class RealChannel {
     engine::DeliveryTag tag = 0;
     Arrival arrival;
     bool needs_ack = false;
+    /// Only for basic.get.
+    std::optional<std::uint64_t> messages_left;
   };
 
-  void set_up();
-  void declare();
-  void subscribe_to_replies(const RpcSpec& rpc);
+  void declare(const std::string& key, const Topology& item, const engine::Reply& reply);
+  void declare(const engine::QueueDeclaration& queue);
+  void declare(const engine::Binding& binding);
+  void subscribe(engine::Subscription subscription);
+  [[nodiscard]] QueueId id_of(std::string_view queue) const;
+  void tell_client(const engine::Reply& reply);
   /// Later frames are held back until the broker has answered this method.
-  void call(Method method);
+  void call(Method method, std::optional<engine::Reply> reply = engine::Done{});
   void send(Outgoing outgoing);
   void proceed();
 
-  void publish(Forward message);
+  void publish(const engine::Message& message);
+  void settle(const engine::Settle& method);
   void track_uncommitted();
   void get(QueueId queue, bool no_ack);
   void unsubscribe(const std::string& consumer_tag);
-  void settle(engine::DeliveryTag first, engine::DeliveryTag last,
-              void (CopyTracker::*entry)(Body, QueueId));
+  void track(engine::DeliveryTag first, engine::DeliveryTag last,
+             void (CopyTracker::*entry)(Body, QueueId));
 
   void on_method(const amqp_method_t& method);
   void on_answer(amqp_method_number_t answer);
@@ -84,25 +101,29 @@ class RealChannel {
   RunContext& context_;
   AmqpConnection& amqp_;
   amqp_channel_t number_;
-  ChannelFarEnd& client_;
-  /// Null for a consumer.
-  const ProducerSpec* producer_ = nullptr;
-  std::string vhost_;
+  Connection& client_;
+  engine::ChannelNumber client_number_;
+  const std::string& vhost_;
   State state_ = State::open;
-  bool has_told_client_ = false;
+  bool has_confirms_ = false;
+  bool is_transactional_ = false;
 
   std::deque<Step> held_back_;
   bool is_waiting_ = false;
-  std::vector<Declaration> declarations_;
+  std::optional<engine::Reply> awaited_reply_;
+  /// Kept, since a client may declare the same before each publish.
+  std::map<std::string, std::vector<Declaration>> declarations_;
+  std::vector<engine::Binding> bindings_;
 
-  std::string_view reply_to_;
-  std::vector<std::pair<Forward, const Destination*>> uncommitted_;
+  /// Its real name.
+  std::string reply_queue_;
+  std::vector<std::pair<engine::Message, const Destination*>> uncommitted_;
   /// Whether each publish from `first_unconfirmed_` on has been acked or nacked.
   std::deque<bool> is_confirmed_;
   std::uint64_t first_unconfirmed_ = 1;
 
   /// By consumer tag. One that is cancelled may still have deliveries on the way.
-  std::map<std::string, const Source*, std::less<>> sources_;
+  std::map<std::string, Source, std::less<>> sources_;
   std::map<std::string, QueueId, std::less<>> subscribed_;
   QueueId polled_{};
   bool poll_needs_ack_ = false;

@@ -28,20 +28,19 @@ void RealChannel::on_frame(const amqp_frame_t& frame) {
 }
 
 void RealChannel::on_method(const amqp_method_t& method) {
-  const bool is_open = state_ == State::open;
   switch (method.id) {
     case AMQP_BASIC_DELIVER_METHOD: {
       const auto& fields = fields_of<amqp_basic_deliver_t>(method);
-      const auto source = sources_.find(text_of(fields.consumer_tag));
-      const bool is_job = source != sources_.end();
-      return announce(fields.delivery_tag, is_job ? source->second->queue : kNone<QueueId>,
-                      fields.routing_key, fields.redelivered != 0,
-                      is_job && !source->second->subscription.no_ack);
+      const Source& source = sources_.at(std::string(text_of(fields.consumer_tag)));
+      return announce(fields.delivery_tag, source.queue, fields.routing_key,
+                      fields.redelivered != 0, !source.no_ack);
     }
     case AMQP_BASIC_GET_OK_METHOD: {
       const auto& fields = fields_of<amqp_basic_get_ok_t>(method);
-      return announce(fields.delivery_tag, polled_, fields.routing_key, fields.redelivered != 0,
-                      poll_needs_ack_);
+      announce(fields.delivery_tag, polled_, fields.routing_key, fields.redelivered != 0,
+               poll_needs_ack_);
+      if (announced_) announced_->messages_left = fields.message_count;
+      return;
     }
     case AMQP_BASIC_ACK_METHOD: {
       const auto& fields = fields_of<amqp_basic_ack_t>(method);
@@ -52,10 +51,9 @@ void RealChannel::on_method(const amqp_method_t& method) {
       return on_confirm(fields.delivery_tag, fields.multiple != 0, false);
     }
     case AMQP_CHANNEL_CLOSE_METHOD: return on_close(fields_of<amqp_channel_close_t>(method));
-    case AMQP_BASIC_GET_EMPTY_METHOD: return is_open ? client_.send_empty() : void();
-    case AMQP_BASIC_RETURN_METHOD: return is_open ? client_.send_return({}) : void();
-    case AMQP_BASIC_CANCEL_METHOD: return is_open ? client_.send_cancel() : void();
-    case AMQP_TX_COMMIT_OK_METHOD: return is_open ? client_.send_committed() : void();
+    case AMQP_BASIC_GET_EMPTY_METHOD: return tell_client(engine::Fetched{});
+    case AMQP_BASIC_RETURN_METHOD: return tell_client(engine::Returned{});
+    case AMQP_BASIC_CANCEL_METHOD: return tell_client(engine::ConsumerCancelled{});
     default: return on_answer(method.id);
   }
 }
@@ -63,19 +61,15 @@ void RealChannel::on_method(const amqp_method_t& method) {
 void RealChannel::on_answer(amqp_method_number_t answer) {
   if (answer == AMQP_CHANNEL_CLOSE_OK_METHOD) state_ = State::closed;
   is_waiting_ = false;
+  if (const auto reply = std::exchange(awaited_reply_, std::nullopt)) tell_client(*reply);
   proceed();
-  // Deliveries follow the first subscription, and the client must be ready for them.
-  const bool is_ready = !is_waiting_ || answer == AMQP_BASIC_CONSUME_OK_METHOD;
-  if (is_ready && state_ == State::open && !std::exchange(has_told_client_, true)) {
-    client_.send_opened();
-  }
 }
 
 void RealChannel::on_confirm(std::uint64_t number, bool multiple, bool accepted) {
   const std::uint64_t last = std::min(number, first_unconfirmed_ + is_confirmed_.size() - 1);
   for (auto one = std::max(first_unconfirmed_, multiple ? 0 : number); one <= last; ++one) {
     if (std::exchange(is_confirmed_[one - first_unconfirmed_], true)) continue;
-    if (state_ == State::open) client_.send_confirm(one, accepted);
+    tell_client(engine::Confirm{one, accepted});
   }
   for (; !is_confirmed_.empty() && is_confirmed_.front(); ++first_unconfirmed_) {
     is_confirmed_.pop_front();
@@ -92,10 +86,8 @@ void RealChannel::on_close(const amqp_channel_close_t& refusal) {
   amqp_.send(number_, method::channel_closed());
   // If two closes crossed, ours is still answered.
   if (state_ == State::closing && held_back_.empty()) return;
-  if (state_ == State::open) {
-    client_.closed_by_broker(
-        {engine::ReplyCode{refusal.reply_code}, engine::Closes::channel, text});
-  }
+  tell_client(engine::ChannelClosed{
+      {engine::ReplyCode{refusal.reply_code}, engine::Closes::channel, text}});
   held_back_.clear();
   is_waiting_ = false;
   abandon();
@@ -110,7 +102,7 @@ void RealChannel::check_consumer_timeout(std::string_view refusal) {
   std::int64_t used_ms = 0;
   if (std::from_chars(number.data(), number.data() + number.size(), used_ms).ec != std::errc())
     return;
-  const Duration fallback = context_.world.scenario.broker.consumer_timeout.value_or(kNever);
+  const Duration fallback = context_.scenario.broker.consumer_timeout.value_or(kNever);
   const bool is_expected = std::ranges::any_of(context_.routes.queues(), [&](const auto& queue) {
     const auto rules = context_.routes.settings_of(queue.first);
     return rules && rules->consumer_timeout_ms.value_or(fallback / kMillisecond) == used_ms;
@@ -130,7 +122,7 @@ void RealChannel::announce(engine::DeliveryTag tag, QueueId queue, amqp_bytes_t 
   if (state_ != State::open && needs_ack) return;
   const engine::Symbol routing_key =
       queue == kNone<QueueId> ? engine::Symbol{}
-                              : context_.world.broker().intern(Names::original(text_of(key)));
+                              : context_.services.names.intern(Names::original(text_of(key)));
   announced_ = {tag, {{}, queue, routing_key, redelivered}, needs_ack};
 }
 
@@ -154,7 +146,7 @@ void RealChannel::on_header(const amqp_basic_properties_t& properties, std::uint
       .body = id->body,
       .size_bytes = static_cast<std::uint32_t>(size_bytes),
       .routing_key = arrival.routing_key,
-      .reply_to = reply_to.empty() ? engine::Symbol{} : context_.world.broker().intern(reply_to),
+      .reply_to = reply_to.empty() ? engine::Symbol{} : context_.services.names.intern(reply_to),
       .redelivered = arrival.redelivered};
   if (has(AMQP_BASIC_HEADERS_FLAG)) read_deaths(properties.headers);
 }
@@ -162,7 +154,7 @@ void RealChannel::on_header(const amqp_basic_properties_t& properties, std::uint
 void RealChannel::read_deaths(const amqp_table_t& headers) {
   const amqp_field_value_t* deaths = find_field(headers, "x-death", AMQP_FIELD_KIND_ARRAY);
   if (deaths == nullptr) return;
-  engine::Broker& ids = context_.world.broker();
+  engine::Broker& ids = context_.services.names;
   const amqp_array_t& entries = deaths->value.array;
   for (const amqp_field_value_t& death : std::span(entries.entries, entries.num_entries)) {
     if (death.kind != AMQP_FIELD_KIND_TABLE) continue;
@@ -189,12 +181,11 @@ void RealChannel::deliver() {
     } else {
       context_.copies.acked(body, delivery_.queue);
     }
-    if (!is_open && !context_.is_over) {
-      context_.world.ledger().foresee(body, delivery_.queue, Fate::lost);
-      context_.world.ledger().copy_dropped(body, delivery_.queue);
-    }
+    if (!is_open && !context_.is_over)
+      context_.services.recorder.delivery_lost(body, delivery_.queue);
   }
-  if (is_open) client_.send_delivery(delivery_);
+  if (is_open) client_.deliver(client_number_, delivery_);
+  if (announced.messages_left) tell_client(engine::Fetched{announced.messages_left});
 }
 
 }  // namespace brokersim::live

@@ -15,8 +15,13 @@ constexpr std::size_t kBytesOfHeldBackStep = 256;
 
 }  // namespace
 
-RealConnection::RealConnection(RunContext& context, Connection& client, const ClientSpec& spec)
-    : context_(context), client_(client), spec_(spec), last_listened_(context.world.now()) {
+RealConnection::RealConnection(RunContext& context, Connection& client, const ClientSpec& spec,
+                               std::uint32_t attempt)
+    : context_(context),
+      client_(client),
+      spec_(spec),
+      attempt_(attempt),
+      last_listened_(context.services.now()) {
   const std::string name = fmt::format("{} {}", context.plan.names().prefix(),
                                        spec.connection.empty() ? spec.id : spec.connection);
   connecting_ = std::async(std::launch::async,
@@ -29,10 +34,11 @@ RealConnection::RealConnection(RunContext& context, Connection& client, const Cl
 RealConnection::~RealConnection() { context_.poller.remove(*this); }
 
 void RealConnection::update() {
-  const Time now = context_.world.now();
+  const Time now = context_.services.now();
   if (is_connecting()) {
     last_listened_ = now;
-    const auto longest_wait = std::chrono::seconds(context_.world.setting_up ? 3600 : 0);
+    const auto longest_wait =
+        std::chrono::seconds(context_.services.scheduler.has_started() ? 0 : 3600);
     if (connecting_.wait_for(longest_wait) == std::future_status::ready) finish_connecting();
     return;
   }
@@ -43,41 +49,47 @@ void RealConnection::update() {
 
 void RealConnection::finish_connecting() {
   amqp = connecting_.get();
-  is_wanted_ ? client_.send_opened() : close_if_done();
+  is_wanted_ ? client_.reply(0, engine::ConnectionOpened{attempt_}) : close_if_done();
 }
 
 bool RealConnection::is_listening() const {
-  return !is_wanted_ || !client_.is_silent() || context_.world.setting_up;
+  return !is_wanted_ || !client_.is_silent() || !context_.services.scheduler.has_started();
 }
 
-void RealConnection::relay(ChannelFarEnd& channel, const ChannelRequest& request) {
+void RealConnection::perform(engine::ChannelNumber channel, const engine::Method& method) {
   const auto serving = std::ranges::find_if(
       channels_, [&](const auto& entry) { return entry.second.serves(channel); });
   if (serving != channels_.end()) {
-    serving->second.relay(request);
+    const auto* queue = std::get_if<engine::QueueDeclaration>(&method);
+    if (queue != nullptr && queue->exclusive && !queue->name.empty()) {
+      exclusive_queues_.insert(queue->name);
+    }
+    serving->second.perform(method);
     if (!is_backed_up_) hold_back_or_release();
+  } else if (const auto* opening = std::get_if<engine::OpenChannel>(&method);
+             opening != nullptr && amqp) {
+    open_channel(channel, *opening);
   } else {
-    RealChannel::drop(context_, channel, request);
+    engine::discard(client_, channel, method);
   }
-  if (request.kind == ChannelRequest::Kind::open && amqp) {
-    open_channel(channel, static_cast<std::uint32_t>(request.number));
-  }
+  if (context_.services.scheduler.has_started()) return;
+  const auto is_settled = [&] {
+    return std::ranges::all_of(channels_,
+                               [](const auto& entry) { return entry.second.is_settled(); });
+  };
+  context_.poller.await(is_settled, context_.address.target.timeout, "set up " + client_.subject());
 }
 
-void RealConnection::open_channel(ChannelFarEnd& channel, std::uint32_t attempt) {
+void RealConnection::open_channel(engine::ChannelNumber channel,
+                                  const engine::OpenChannel& opening) {
   amqp_channel_t number = 1;
   while (channels_.contains(number)) ++number;
   if (number > amqp->most_channels()) {
     throw std::runtime_error(fmt::format("the broker allows only {} channels on the connection {}",
                                          amqp->most_channels(), spec_.connection));
   }
-  channel.answer_as(attempt);
-  if (channel.declarer() != nullptr) declarers_.insert(channel.declarer());
-  channels_.try_emplace(number, context_, *amqp, number, channel);
-  if (!context_.world.setting_up) return;
-  context_.poller.await(
-      [&] { return !channels_.contains(number) || channels_.at(number).is_settled(); },
-      context_.address.target.timeout, "set up " + channel.subject());
+  channels_.try_emplace(number, context_, *amqp, number,
+                        RealChannel::Owner{client_, channel, spec_.vhost}, opening);
 }
 
 void RealConnection::hold_back_or_release() {
@@ -87,7 +99,7 @@ void RealConnection::hold_back_or_release() {
     waiting += channel.held_back() * kBytesOfHeldBackStep;
   const bool is_backed_up = waiting > (is_backed_up_ ? kMostUnsentBytes / 2 : kMostUnsentBytes);
   if (std::exchange(is_backed_up_, is_backed_up) != is_backed_up)
-    client_.send_blocked(is_backed_up);
+    client_.reply(0, engine::Blocked{is_backed_up});
 }
 
 void RealConnection::hang_up() {
@@ -104,12 +116,9 @@ void RealConnection::close_if_done() {
 
 void RealConnection::forget_exclusive_queues() {
   if (context_.is_over) return;
-  engine::Broker& ids = context_.world.broker();
-  for (const ClientDeclarer* declarer : std::exchange(declarers_, {})) {
-    for (const QueueSpec& queue : declarer->topology().queues) {
-      if (!queue.declaration.exclusive) continue;
-      context_.routes.remove(ids.queue_id(ids.vhost(queue.vhost), queue.declaration.name));
-    }
+  engine::Broker& ids = context_.services.names;
+  for (const std::string& name : std::exchange(exclusive_queues_, {})) {
+    context_.routes.remove(ids.queue_id(ids.vhost(spec_.vhost), name));
   }
 }
 
@@ -128,12 +137,16 @@ void RealConnection::on_frame(const amqp_frame_t& frame) {
 
 void RealConnection::lost(const ConnectionLost& loss) {
   // A client that the scenario silences is meant to be cut off. Any other loss spoils the run.
-  const Time silent_since = context_.world.now() - context_.address.target.timeout;
+  const Time silent_since = context_.services.now() - context_.address.target.timeout;
   if (last_long_silence_ < silent_since && !is_closing_) throw loss;
   for (auto& [number, channel] : channels_) channel.abandon();
   channels_.clear();
   forget_exclusive_queues();
-  if (std::exchange(is_wanted_, false)) client_.closed_by_broker("it missed its heartbeats");
+  if (!std::exchange(is_wanted_, false)) return;
+  client_.reply(
+      0, engine::ConnectionClosed{attempt_,
+                                  {engine::ReplyCode::connection_forced, engine::Closes::connection,
+                                   "it missed its heartbeats"}});
 }
 
 }  // namespace brokersim::live

@@ -13,7 +13,8 @@ namespace brokersim::live {
 class RealConnection final : public FrameHandler {
  public:
   /// It connects on another thread, since the library's handshake blocks.
-  RealConnection(RunContext& context, Connection& client, const ClientSpec& spec);
+  RealConnection(RunContext& context, Connection& client, const ClientSpec& spec,
+                 std::uint32_t attempt);
   ~RealConnection() override;
 
   /// False once the client has hung up or been cut off.
@@ -21,7 +22,7 @@ class RealConnection final : public FrameHandler {
   [[nodiscard]] bool is_connecting() const { return connecting_.valid(); }
   [[nodiscard]] bool is_gone() const { return !amqp && !is_connecting(); }
 
-  void relay(ChannelFarEnd& channel, const ChannelRequest& request);
+  void perform(engine::ChannelNumber channel, const engine::Method& method);
   void hang_up();
   /// Call this after each flush.
   void update();
@@ -32,7 +33,7 @@ class RealConnection final : public FrameHandler {
   [[nodiscard]] bool is_listening() const override;
 
   void finish_connecting();
-  void open_channel(ChannelFarEnd& channel, std::uint32_t attempt);
+  void open_channel(engine::ChannelNumber channel, const engine::OpenChannel& opening);
   void close_if_done();
   void forget_exclusive_queues();
   void hold_back_or_release();
@@ -40,9 +41,10 @@ class RealConnection final : public FrameHandler {
   RunContext& context_;
   Connection& client_;
   const ClientSpec& spec_;
+  std::uint32_t attempt_;
   std::future<std::unique_ptr<AmqpConnection>> connecting_;
   std::map<amqp_channel_t, RealChannel> channels_;
-  std::set<const ClientDeclarer*> declarers_;
+  std::set<std::string> exclusive_queues_;
   bool is_wanted_ = true;
   bool is_closing_ = false;
   bool is_backed_up_ = false;

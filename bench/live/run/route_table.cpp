@@ -9,7 +9,7 @@ const Destination& RouteTable::destination(const std::string& vhost,
   Destination& found =
       destinations_[{message.exchange, message.routing_key, message.properties.get()}];
   if (found.revision == 0) {
-    const engine::Broker& ids = world_.broker_as_it_is();
+    const engine::Broker& ids = services_.names;
     const Names& names = plan_.names();
     found.exchange = names.real_exchange(vhost, ids.name_of(message.exchange));
     found.routing_key = names.real(vhost, ids.name_of(message.routing_key));
@@ -23,7 +23,7 @@ const Destination& RouteTable::destination(const std::string& vhost,
 }
 
 std::vector<QueueId> RouteTable::route(const std::string& vhost, const engine::Message& message) {
-  engine::Broker& ids = world_.broker();
+  engine::Broker& ids = services_.names;
   engine::Broker& local_broker = plan_.local_broker();
   const engine::Message local{.exchange = local_broker.exchange_id(local_broker.vhost(vhost),
                                                                    ids.name_of(message.exchange)),
@@ -37,7 +37,7 @@ std::vector<QueueId> RouteTable::route(const std::string& vhost, const engine::M
 std::vector<QueueId> RouteTable::dead_letter_queues(QueueId id, engine::Message message) {
   const auto settings = settings_of(id);
   if (!settings || !settings->dead_letter_exchange) return {};
-  engine::Broker& ids = world_.broker();
+  engine::Broker& ids = services_.names;
   const std::string& vhost = queue(id).vhost;
   message.exchange = ids.exchange_id(ids.vhost(vhost), *settings->dead_letter_exchange);
   if (const auto& key = settings->dead_letter_routing_key) message.routing_key = ids.intern(*key);
@@ -45,10 +45,10 @@ std::vector<QueueId> RouteTable::dead_letter_queues(QueueId id, engine::Message 
 }
 
 const std::map<QueueId, RealQueue>& RouteTable::queues() {
-  for (const QueueSpec& spec : world_.roster.queues()) {
-    for (const QueueId id : world_.queues_called(spec.id)) {
+  for (const QueueSpec& spec : services_.queues.inventory().queues()) {
+    for (const QueueId id : services_.queues.called(spec.id)) {
       if (queues_.contains(id)) continue;
-      const std::string name(world_.broker_as_it_is().name_of(id));
+      const std::string name(services_.names.name_of(id));
       queues_[id] = {spec.vhost, name, plan_.names().real(spec.vhost, name)};
     }
   }

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "bench/live/run/topology_plan.hpp"
-#include "sim/model/world.hpp"
+#include "sim/model/client_services.hpp"
 
 namespace brokersim::live {
 
@@ -37,7 +37,7 @@ struct RealQueue {
 /// message should be routed.
 class RouteTable {
  public:
-  RouteTable(World& world, TopologyPlan& plan) : world_(world), plan_(plan) {}
+  RouteTable(ClientServices& services, TopologyPlan& plan) : services_(services), plan_(plan) {}
 
   /// The reference stays valid as long as the table.
   const Destination& destination(const std::string& vhost, const engine::Message& message);
@@ -59,7 +59,7 @@ class RouteTable {
 
   std::vector<QueueId> route(const std::string& vhost, const engine::Message& message);
 
-  World& world_;
+  ClientServices& services_;
   TopologyPlan& plan_;
   std::map<Address, Destination> destinations_;
   std::map<QueueId, RealQueue> queues_;

@@ -9,15 +9,17 @@ namespace brokersim::live {
 
 /// What all parts of one live replication share.
 struct RunContext {
-  RunContext(World& played, const BrokerAddress& broker, Poller& sockets, TopologyPlan& topology)
-      : world(played), address(broker), poller(sockets), plan(topology) {}
+  RunContext(const Scenario& played, ClientServices& given, const BrokerAddress& broker,
+             Poller& sockets, TopologyPlan& topology)
+      : scenario(played), services(given), address(broker), poller(sockets), plan(topology) {}
 
-  World& world;
+  const Scenario& scenario;
+  ClientServices& services;
   const BrokerAddress& address;
   Poller& poller;
   TopologyPlan& plan;
-  RouteTable routes{world, plan};
-  CopyTracker copies{world, routes};
+  RouteTable routes{services, plan};
+  CopyTracker copies{services, routes};
   /// The clock has stopped, and connections are being closed only so that queues can be counted.
   bool is_over = false;
   /// What the run has shown about the broker's own rules.

@@ -9,16 +9,16 @@ namespace brokersim::live {
 UnobservableMetrics::UnobservableMetrics(const Scenario& scenario)
     : from_final_count_{"total.discarded", "total.lost", "total.lost_confirmed", "total.unfinished",
                         "total.oldest_unfinished_s"} {
-  const Roster roster(scenario);
-  for (const ExchangeSpec& exchange : roster.exchanges()) {
+  const Inventory inventory(scenario);
+  for (const ExchangeSpec& exchange : inventory.exchanges()) {
     for (const char* name : {".routed", ".unroutable", ".alternate", ".delayed"}) {
       prefixes_.insert("exchanges." + exchange.id + name);
     }
   }
   TopologyPlan plan(scenario);
   engine::Broker& local_broker = plan.local_broker();
-  plan.declarations({.queues = roster.queues()});
-  for (const QueueSpec& queue : roster.queues()) {
+  plan.declarations({.queues = inventory.queues()});
+  for (const QueueSpec& queue : inventory.queues()) {
     const std::string path = "queues." + queue.id;
     for (const char* name : {".enqueued", ".expired", ".dropped", ".rejected", ".dead_lettered",
                              ".wait_ms", ".unavailable_s"}) {

@@ -11,13 +11,14 @@ constexpr std::uint64_t kMostMessagesInMemory = 2048;
 
 }  // namespace
 
-ClassicHost::ClassicHost(Site& site, Placement& placement, NodeId node, DiskRisk risk)
-    : QueueHost(site, placement, node),
+ClassicHost::ClassicHost(const ClusterContext& context, Placement& placement, NodeId node,
+                         DiskRisk risk)
+    : QueueHost(context, placement, node),
       risk_(risk),
-      idle_timer_(site.fabric.process(node), this),
-      writeback_timer_(site.world.environment, this) {
-  replica_ = site.access.attach(placement.queue(), *this);
-  is_durable_ = replica_->settings().durable;
+      idle_timer_(context.fabric.process(node), this),
+      writeback_timer_(context.environment, this) {
+  replica_ = context.state.attach(placement.queue(), *this);
+  is_durable_ = replica_->queue().settings().durable;
   replica_->keep_acked(true);
   reconfigure();
   set_holders({node});
@@ -25,16 +26,16 @@ ClassicHost::ClassicHost(Site& site, Placement& placement, NodeId node, DiskRisk
 
 ClassicHost::ClassicHost(ClassicHost& master, const Mirror& promoted,
                          const std::vector<Mirror>& followers)
-    : QueueHost(master.site_, master.placement_, promoted.node),
+    : QueueHost(master.context_, master.placement_, promoted.node),
       risk_(master.risk_),
       is_durable_(master.is_durable_),
       predecessor_(&master),
       inherited_(promoted.has.until.admitted),
-      last_active_(site_.world.now()),
+      last_active_(context_.now()),
       is_taking_over_(true),
-      idle_timer_(site_.fabric.process(node_), this),
-      writeback_timer_(site_.world.environment, this) {
-  engine::Recollection inheritance = promoted.has;
+      idle_timer_(context_.fabric.process(node_), this),
+      writeback_timer_(context_.environment, this) {
+  engine::RecoveredState inheritance = promoted.has;
   inheritance.flags_all = true;
   replica_ = master.replica_->fork(inheritance, *this);
   replica_->keep_acked(true);
@@ -59,12 +60,46 @@ std::uint64_t ClassicHost::inherited_from(const ClassicHost& ancestor) const {
   return 0;
 }
 
-void ClassicHost::receive(Session& session, NodeId /*node*/, std::uint64_t count, bool is_resent) {
-  if (is_held_up()) return held_up_.push_back({&session, count, session.generation()});
-  if (!is_in_doubt()) session.apply(count, is_resent);
+void ClassicHost::add(Session& session) {
+  QueueHost::add(session);
+  Fabric& fabric = context_.fabric;
+  if (context_.partitions.uses_mnesia() || !fabric.dials_in_vain(session.node(), node_)) return;
+  const Time end = dialling_[session.number()] = fabric.dial_ends_at(session.node(), node_);
+  context_.environment.scheduler().schedule(end, call<&ClassicHost::end_dials>(this));
 }
 
-void ClassicHost::answer_when_safe(Session& session, bool needs_disk) {
+void ClassicHost::remove(Session& session) {
+  dialling_.erase(session.number());
+  QueueHost::remove(session);
+}
+
+void ClassicHost::end_dials() {
+  context_.fabric.step([this] {
+    for (const auto [number, end] : std::map(dialling_)) {
+      Session& session = context_.state.session(number);
+      if (end <= context_.now() && context_.fabric.is_running(session.node())) {
+        end_dial(session, false);
+      }
+    }
+  });
+}
+
+void ClassicHost::end_dial(Session& session, bool has_connected) {
+  dialling_.erase(session.number());
+  const bool is_wanted = !session.is_abandoned();
+  const bool is_expected = !session.is_dismissed();
+  if (has_connected && is_wanted && is_expected) return session.resend();
+  if (is_wanted) session.sever(engine::Loss::queue_unreachable);
+  if (is_expected) session.dismiss();
+}
+
+void ClassicHost::receive(const Arrival& arrival) {
+  if (is_held_up()) return held_up_.push_back(arrival);
+  Session* session = find_session(arrival.session, arrival.generation);
+  if (session != nullptr && !is_in_doubt()) session->apply(arrival.count, arrival.is_resent);
+}
+
+void ClassicHost::confirm_when_safe(Session& session, bool needs_disk) {
   needs_disk &= is_durable_;
   owed_.push_back({&session, replica_->mark().admitted, session.generation(), needs_disk});
   if (needs_disk) request_flush();
@@ -81,21 +116,21 @@ void ClassicHost::give_answers() {
     if (owed.needs_disk && store_.written().admitted < owed.admitted) return;
     if (std::ranges::any_of(mirrors_, lacks_it)) return;
     Session& session = *owed.session;
-    if (session.generation() == owed.generation && !session.is_dismissed()) session.answer();
+    if (session.generation() == owed.generation && !session.is_dismissed()) session.confirm();
   }
 }
 
 void ClassicHost::contents_changed() {
-  const Time now = site_.world.now();
+  const Time now = context_.now();
   const Duration idle = now - std::exchange(last_active_, now);
   measure();
   for (const Mirror& mirror : mirrors_) {
     if (!mirror.is_awaited) continue;
-    site_.fabric.send(
+    context_.fabric.send(
         node_, mirror.node,
         packet<&ClassicHost::mirror_hears>(this, Update{replica_->mark(), mirror.serial}));
   }
-  if (is_durable_ && now <= risk_.crash_until && site_.fabric.is_alive(node_)) {
+  if (is_durable_ && now <= risk_.crash_until && context_.fabric.is_alive(node_)) {
     if (std::exchange(is_hibernating_, false)) store_.woken(idle);
     if (!idle_timer_.armed()) idle_timer_.set_after(store_.writes_when_idle_for());
     if (store_.buffer_is_full(replica_->mark())) write();
@@ -116,8 +151,8 @@ void ClassicHost::measure() {
 void ClassicHost::request_flush() {
   if (std::exchange(is_flushing_, true)) return;
   const Packet done = packet<&ClassicHost::flushed>(this, true);
-  store_.syncs_writes() ? site_.fabric.after_fsync(node_, done)
-                        : site_.fabric.after_flush(node_, done);
+  store_.syncs_writes() ? context_.fabric.after_fsync(node_, 0, done)
+                        : context_.fabric.after_flush(node_, done);
 }
 
 void ClassicHost::flushed(bool /*unused*/) {
@@ -129,15 +164,15 @@ void ClassicHost::flushed(bool /*unused*/) {
 
 void ClassicHost::write() {
   store_.write(replica_->mark());
-  if (site_.world.now() <= risk_.power_off_until && !writeback_timer_.armed()) {
-    writeback_timer_.set_after(site_.spec.writeback_time);
+  if (context_.now() <= risk_.power_off_until && !writeback_timer_.armed()) {
+    writeback_timer_.set_after(context_.spec.writeback_time);
   }
   forget_acked();
 }
 
 void ClassicHost::write_if_idle() {
   const Time due = last_active_ + store_.writes_when_idle_for();
-  if (due > site_.world.now()) return idle_timer_.set(due);
+  if (due > context_.now()) return idle_timer_.set(due);
   is_hibernating_ = true;
   if (is_in_service()) write();
 }
@@ -149,7 +184,7 @@ void ClassicHost::write_back() {
 
 void ClassicHost::forget_acked() {
   if (is_in_doubt()) return;
-  const Time now = site_.world.now();
+  const Time now = context_.now();
   std::uint64_t acked = replica_->mark().acked;
   if (is_durable_ && now <= risk_.crash_until) {
     acked = (now <= risk_.power_off_until ? store_.synced() : store_.written()).acked;
@@ -158,8 +193,8 @@ void ClassicHost::forget_acked() {
   replica_->forget_acked_until(acked);
 }
 
-void ClassicHost::home_died(Downfall downfall) {
-  remains_ = is_durable_ ? store_.survive(downfall, replica_->mark()) : engine::Recollection{};
+void ClassicHost::home_died(NodeFailure failure) {
+  remains_ = is_durable_ ? store_.survive(failure, replica_->mark()) : engine::RecoveredState{};
   idle_timer_.cancel();
   sync_timer_.cancel();
   regroup_timer_.cancel();
@@ -169,7 +204,7 @@ void ClassicHost::home_died(Downfall downfall) {
 }
 
 void ClassicHost::fall_back_on_disk() {
-  engine::Recollection remains = remains_.value_or(engine::Recollection{});
+  engine::RecoveredState remains = remains_.value_or(engine::RecoveredState{});
   remains_.reset();
   if (!is_durable_) remains.until.acked = replica_->mark().acked;
   mirrors_.clear();
@@ -214,7 +249,7 @@ void ClassicHost::synchronise() {
   };
   if (sync_timer_.armed() || std::ranges::none_of(mirrors_, lacks_backlog)) return;
   const auto backlog = static_cast<double>(replica_->message_count());
-  sync_timer_.set_after(to_duration(backlog / site_.spec.mirror_sync_rate * kSecond));
+  sync_timer_.set_after(to_duration(backlog / context_.spec.mirror_sync_rate * kSecond));
 }
 
 void ClassicHost::synchronised() {
@@ -227,17 +262,16 @@ void ClassicHost::synchronised() {
 void ClassicHost::regrouped() {
   is_taking_over_ = false;
   if (!is_in_service()) return;
-  give_answers();
+  context_.fabric.step([this] { give_answers(); });
   resume();
 }
 
 void ClassicHost::resume() {
   if (is_held_up()) return;
-  while (!held_up_.empty()) {
-    const auto [session, count, generation] = held_up_.take_front();
-    if (session->generation() == generation) session->apply(count, false);
-  }
-  site_.soon(call<&Placement::membership_changed>(&placement_));
+  context_.fabric.step([this] {
+    while (!held_up_.empty()) receive(held_up_.take_front());
+  });
+  context_.fabric.soon(call<&Placement::membership_changed>(&placement_));
 }
 
 void ClassicHost::mirrors_changed() {
@@ -245,7 +279,7 @@ void ClassicHost::mirrors_changed() {
   for (const Mirror& mirror : mirrors_) holders.push_back(mirror.node);
   set_holders(std::move(holders));
   forget_acked();
-  if (site_.fabric.is_running(node_)) give_answers();
+  if (context_.fabric.is_running(node_)) give_answers();
 }
 
 ClassicHost::Mirror* ClassicHost::find_mirror(std::uint32_t serial) {
@@ -259,7 +293,7 @@ void ClassicHost::mirror_hears(const Update& update) {
   const bool has_new_message =
       std::exchange(mirror->has.until, update.mark).admitted < update.mark.admitted;
   if (has_new_message)
-    site_.fabric.send(mirror->node, node_, packet<&ClassicHost::master_hears>(this, update));
+    context_.fabric.send(mirror->node, node_, packet<&ClassicHost::master_hears>(this, update));
   forget_acked();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -23,7 +24,7 @@ class ClassicHost final : public QueueHost {
     NodeId node = 0;
     /// Tells it from earlier mirrors on the same node.
     std::uint32_t serial = 0;
-    engine::Recollection has;
+    engine::RecoveredState has;
     /// How many of the messages the master knows it to have.
     std::uint64_t confirmed = 0;
     bool is_alive = true;
@@ -32,7 +33,7 @@ class ClassicHost final : public QueueHost {
   };
 
   /// A new queue.
-  ClassicHost(Site& site, Placement& placement, NodeId node, DiskRisk risk);
+  ClassicHost(const ClusterContext& context, Placement& placement, NodeId node, DiskRisk risk);
   /// A mirror that takes over, with the others that it can reach as its own.
   ClassicHost(ClassicHost& master, const Mirror& promoted, const std::vector<Mirror>& followers);
 
@@ -51,23 +52,30 @@ class ClassicHost final : public QueueHost {
   /// Copies the backlog to the mirrors that lack it. The queue does nothing else meanwhile.
   void synchronise();
   /// The group has lost a member, and confirms nothing until it has formed again.
-  void regroup() { regroup_timer_.set_after(site_.spec.mirror_regroup_time); }
+  void regroup() { regroup_timer_.set_after(context_.spec.mirror_regroup_time); }
   /// It is being promoted, or synchronising.
   [[nodiscard]] bool is_held_up() const { return is_taking_over_ || sync_timer_.armed(); }
   /// Must follow every change to mirrors().
   void mirrors_changed();
-  void reconfigure() { store_.set_version(replica_->settings().placement.index); }
+  void reconfigure() { store_.set_version(replica_->queue().settings().placement.index); }
 
-  void home_died(Downfall downfall);
+  void home_died(NodeFailure failure);
   /// Ends the doubt: the queue is what its disk has.
   void fall_back_on_disk();
   /// Another master has the name. What only this one had is lost.
   void retire();
 
-  void receive(Session& session, NodeId node, std::uint64_t count, bool is_resent) override;
+  /// It began while its node was trying in vain to reach this one, and has sent nothing yet.
+  [[nodiscard]] bool is_dialling(const Session& session) const {
+    return dialling_.contains(session.number());
+  }
+  /// The queue gets what a dialling session has for it, or never hears of it.
+  void end_dial(Session& session, bool has_connected);
+
+  void add(Session& session) override;
+  void remove(Session& session) override;
   [[nodiscard]] bool may_lose_tail() const override { return !mirrors_.empty(); }
-  void answer_when_safe(Session& session, bool needs_disk) override;
-  void took_dead_letter() override { request_flush(); }
+  void confirm_when_safe(Session& session, bool needs_disk) override;
   void contents_changed() override;
 
  private:
@@ -78,18 +86,14 @@ class ClassicHost final : public QueueHost {
     bool needs_disk = false;
   };
 
-  struct Arrival {
-    Session* session = nullptr;
-    std::uint64_t count = 0;
-    std::uint32_t generation = 0;
-  };
-
   struct Update {
     engine::HistoryMark mark;
     std::uint32_t mirror = 0;
   };
 
   [[nodiscard]] bool is_in_service() const { return !is_retired_ && !placement_.is_deleted(); }
+  void receive(const Arrival& arrival) override;
+  void end_dials();
   void dismiss_sessions();
   void measure();
   void give_answers();
@@ -115,7 +119,7 @@ class ClassicHost final : public QueueHost {
   std::uint64_t inherited_ = 0;
 
   engine::ClassicStore store_;
-  std::optional<engine::Recollection> remains_;
+  std::optional<engine::RecoveredState> remains_;
   bool is_flushing_ = false;
   bool is_hibernating_ = false;
   Time last_active_ = 0;
@@ -126,11 +130,13 @@ class ClassicHost final : public QueueHost {
   bool is_taking_over_ = false;
   /// What has come while it was held up.
   Ring<Arrival> held_up_;
+  /// By session: when its dial fails.
+  std::map<std::uint32_t, Time> dialling_;
 
   Timer<ClassicHost, &ClassicHost::write_if_idle> idle_timer_;
   Timer<ClassicHost, &ClassicHost::write_back> writeback_timer_;
-  Timer<ClassicHost, &ClassicHost::synchronised> sync_timer_{site_.fabric.process(node_), this};
-  Timer<ClassicHost, &ClassicHost::regrouped> regroup_timer_{site_.fabric.process(node_), this};
+  Timer<ClassicHost, &ClassicHost::synchronised> sync_timer_{context_.fabric.process(node_), this};
+  Timer<ClassicHost, &ClassicHost::regrouped> regroup_timer_{context_.fabric.process(node_), this};
 };
 
 }  // namespace brokersim::cluster

@@ -6,11 +6,12 @@
 
 namespace brokersim::cluster {
 
-ClassicPlacement::ClassicPlacement(Site& site, QueueId queue, const engine::QueueSettings& settings,
-                                   NodeId home, DiskRisk risk)
-    : Placement(site, queue, settings.exclusive), is_durable_(settings.durable) {
-  hosts_.push_back(std::make_unique<ClassicHost>(site, *this, home, risk));
-  chosen_.assign(site.fabric.size(), hosts_.front().get());
+ClassicPlacement::ClassicPlacement(const ClusterContext& context, QueueId queue,
+                                   const engine::QueueSettings& settings, NodeId home,
+                                   DiskRisk risk)
+    : Placement(context, queue, settings.exclusive), is_durable_(settings.durable) {
+  hosts_.push_back(std::make_unique<ClassicHost>(context, *this, home, risk));
+  chosen_.assign(context.fabric.size(), hosts_.front().get());
   recruit_mirrors(*hosts_.front());
 }
 
@@ -23,30 +24,37 @@ std::vector<ClassicHost*> ClassicPlacement::masters() const {
 }
 
 bool ClassicPlacement::is_in_touch(NodeId node, const ClassicHost& host) const {
-  return !host.is_retired() && site_.partitions.are_in_touch(node, host.node());
+  return !host.is_retired() && context_.partitions.are_in_touch(node, host.node());
 }
 
 /// The node takes the master for down, and knows of no mirror that could take over.
 bool ClassicPlacement::is_given_up(NodeId node, const ClassicHost& host) const {
   const auto is_a_hope = [&](const Mirror& mirror) {
-    return mirror.is_alive && !site_.partitions.sees_apart(node, mirror.node);
+    return mirror.is_alive && !context_.partitions.sees_apart(node, mirror.node);
   };
-  return (host.is_retired() || site_.partitions.sees_apart(node, host.node())) &&
+  return (host.is_retired() || context_.partitions.sees_apart(node, host.node())) &&
          std::ranges::none_of(host.mirrors(), is_a_hope);
 }
 
 QueueHost* ClassicPlacement::host_for(NodeId node) {
-  return is_given_up(node, *chosen_[node]) ? nullptr : chosen_[node];
+  ClassicHost* host = chosen_[node];
+  return is_given_up(node, *host) && !is_dialled(node, *host) ? nullptr : host;
+}
+
+/// What is sent to a silent node that was given up waits for each attempt to reach it again.
+bool ClassicPlacement::is_dialled(NodeId node, const ClassicHost& host) const {
+  return !context_.partitions.uses_mnesia() && context_.fabric.dials_in_vain(node, host.node());
 }
 
 Reach ClassicPlacement::reach_from(NodeId node) const {
   const ClassicHost& host = *chosen_[node];
   if (is_in_touch(node, host)) return Reach::answers;
-  if (!is_given_up(node, host)) return Reach::silent;
-  const Fabric& fabric = site_.fabric;
+  if (!is_given_up(node, host) || is_dialled(node, host)) return Reach::silent;
+  const Fabric& fabric = context_.fabric;
   const bool was_stopped =
-      !fabric.is_alive(host.node()) && fabric.last_downfall(host.node()) == Downfall::stop;
-  const bool is_mirrored = !host.is_retired() && host.replica().settings().placement.mirroring;
+      !fabric.is_alive(host.node()) && fabric.last_failure(host.node()) == NodeFailure::stop;
+  const bool is_mirrored =
+      !host.is_retired() && host.replica().queue().settings().placement.mirroring;
   return was_stopped && !is_mirrored ? Reach::stopped : Reach::awaited;
 }
 
@@ -61,18 +69,25 @@ QueueHost& ClassicPlacement::latest_host() {
 
 void ClassicPlacement::reconfigured() {
   for (ClassicHost* master : masters()) master->reconfigure();
-  site_.soon(call<&ClassicPlacement::membership_changed>(this));
+  context_.fabric.soon(call<&ClassicPlacement::membership_changed>(this));
 }
 
 void ClassicPlacement::wind_up() {
   for (const auto& host : hosts_) host->wind_up();
 }
 
-void ClassicPlacement::node_died(NodeId node, Downfall downfall) {
+void ClassicPlacement::node_stopping(NodeId node) {
+  for (const ClassicHost* master : masters()) {
+    if (master->node() != node) continue;
+    for (Session* session : master->sessions()) session->end_deliveries();
+  }
+}
+
+void ClassicPlacement::node_died(NodeId node, NodeFailure failure) {
   for (const auto& host : hosts_) host->abandon_sessions_of(node);
   for (ClassicHost* master : masters()) {
     for (Mirror& mirror : master->mirrors()) mirror.is_alive &= mirror.node != node;
-    if (master->node() == node) master->home_died(downfall);
+    if (master->node() == node) master->home_died(failure);
     end_doubt(*master);
   }
 }
@@ -80,6 +95,9 @@ void ClassicPlacement::node_died(NodeId node, Downfall downfall) {
 void ClassicPlacement::node_started(NodeId node) {
   for (ClassicHost* master : masters()) {
     if (master->node() != node || is_deleted()) continue;
+    for (Session* session : master->sessions()) {
+      if (master->is_dialling(*session)) master->end_dial(*session, false);
+    }
     if (master->is_in_doubt()) {
       // Mirrors in reach learn now that the old process is gone. The others are too late.
       promote_orphans(*master);
@@ -90,13 +108,12 @@ void ClassicPlacement::node_started(NodeId node) {
     if (masters().size() > 1) {
       master->retire();
     } else if (!is_durable_) {
-      site_.world.broker().force_delete(queue());
+      context_.state.delete_queue(queue());
     }
   }
 }
 
 void ClassicPlacement::membership_changed() {
-  site_.world.broker();
   for (ClassicHost* master : masters()) {
     if (is_deleted()) return;
     give_up_on_peers(*master);
@@ -108,23 +125,23 @@ void ClassicPlacement::membership_changed() {
   retire_rivals();
   redirect_channels();
   if (is_forgotten()) {
-    site_.world.broker().force_delete(queue());
+    context_.state.delete_queue(queue());
     return;
   }
   bool is_served = false;
   for (ClassicHost* master : masters()) {
-    const bool is_running = site_.fabric.is_running(master->node());
+    const bool is_running = context_.fabric.is_running(master->node());
     if (is_running) recruit_mirrors(*master);
-    master->replica().set_in_service(is_running);
+    master->replica().queue().set_dormant(!is_running);
     is_served |= is_running && !master->is_held_up();
   }
   set_available(is_served);
 }
 
 void ClassicPlacement::give_up_on_peers(ClassicHost& master) const {
-  if (!site_.fabric.is_running(master.node()) || master.is_in_doubt()) return;
+  if (!context_.fabric.is_running(master.node()) || master.is_in_doubt()) return;
   const auto is_gone = [&](NodeId node) {
-    return site_.partitions.sees_apart(master.node(), node);
+    return context_.partitions.sees_apart(master.node(), node);
   };
   for (Mirror& mirror : master.mirrors()) {
     if (is_gone(mirror.node) && std::exchange(mirror.is_awaited, false)) master.regroup();
@@ -134,23 +151,23 @@ void ClassicPlacement::give_up_on_peers(ClassicHost& master) const {
   master.mirrors_changed();
   std::vector<Session*> departed = master.sessions();
   std::erase_if(departed, [&](const Session* session) {
-    return !is_gone(session->node()) || session->is_dismissed();
+    return !is_gone(session->node()) || session->is_dismissed() || master.is_dialling(*session);
   });
-  for (Session* session : departed) session->stop_deliveries();
+  for (Session* session : departed) session->mute();
   for (Session* session : departed) session->dismiss();
 }
 
 /// The eldest mirror that has lost its master takes over, unless it can still reach an elder.
 void ClassicPlacement::promote_orphans(ClassicHost& master) {
-  const Partitions& partitions = site_.partitions;
-  const bool has_restarted = master.is_in_doubt() && site_.fabric.is_alive(master.node());
+  const Partitions& partitions = context_.partitions;
+  const bool has_restarted = master.is_in_doubt() && context_.fabric.is_alive(master.node());
   std::vector<Mirror>& mirrors = master.mirrors();
   for (auto mirror = mirrors.begin(); mirror != mirrors.end();) {
     const Mirror heir = *mirror;
     const auto is_beside = [&](const Mirror& other) {
       return other.is_alive && !partitions.sees_apart(heir.node, other.node);
     };
-    const bool is_orphan = heir.is_alive && site_.fabric.is_running(heir.node) &&
+    const bool is_orphan = heir.is_alive && context_.fabric.is_running(heir.node) &&
                            (has_restarted || partitions.sees_apart(heir.node, master.node()));
     if (!is_orphan || std::any_of(mirrors.begin(), mirror, is_beside)) {
       ++mirror;
@@ -169,11 +186,11 @@ void ClassicPlacement::promote_orphans(ClassicHost& master) {
 }
 
 bool ClassicPlacement::may_promote(const ClassicHost& master, const Mirror& mirror) const {
-  const auto& mirroring = master.replica().settings().placement.mirroring;
+  const auto& mirroring = master.replica().queue().settings().placement.mirroring;
   if (!mirroring) return false;
   if (!master.replica().holds_any_of_first(mirror.has.missed)) return true;
   const bool was_stopped =
-      master.is_in_doubt() && site_.fabric.last_downfall(master.node()) == Downfall::stop;
+      master.is_in_doubt() && context_.fabric.last_failure(master.node()) == NodeFailure::stop;
   return mirroring->promotes_unsynced_on_failure &&
          (!was_stopped || mirroring->promotes_unsynced_on_shutdown);
 }
@@ -182,7 +199,7 @@ bool ClassicPlacement::may_promote(const ClassicHost& master, const Mirror& mirr
 void ClassicPlacement::end_doubt(ClassicHost& master) {
   if (!master.is_in_doubt() || std::ranges::any_of(master.mirrors(), &Mirror::is_alive)) return;
   const auto is_alive = [&](const ClassicHost* other) {
-    return other != &master && site_.fabric.is_alive(other->node());
+    return other != &master && context_.fabric.is_alive(other->node());
   };
   if (std::ranges::any_of(masters(), is_alive)) return master.retire();
   master.fall_back_on_disk();
@@ -190,8 +207,8 @@ void ClassicPlacement::end_doubt(ClassicHost& master) {
 
 /// On 3.13 the survivors delete a transient queue, once they know that it went down with its node.
 bool ClassicPlacement::is_forgotten() const {
-  if (is_durable_ || !site_.partitions.uses_mnesia()) return false;
-  const Fabric& fabric = site_.fabric;
+  if (is_durable_ || !context_.partitions.uses_mnesia()) return false;
+  const Fabric& fabric = context_.fabric;
   const auto may_live = [&](const ClassicHost* master) {
     return fabric.is_alive(master->node()) || master->is_in_doubt();
   };
@@ -226,26 +243,35 @@ void ClassicPlacement::redirect_channels() {
   for (const auto& host : hosts_) {
     for (Session* session : host->sessions()) {
       const NodeId node = session->node();
-      if (session->is_abandoned() || !site_.fabric.is_running(node)) continue;
+      if (host->is_dialling(*session)) {
+        const bool has_connected = is_in_touch(node, *host);
+        const bool is_refused = !context_.fabric.is_alive(host->node()) && !is_dialled(node, *host);
+        if (has_connected || is_refused) host->end_dial(*session, has_connected);
+        continue;
+      }
+      if (session->is_abandoned() || !context_.fabric.is_running(node)) continue;
       ClassicHost& chosen = *chosen_[node];
       if (&chosen != host.get() && is_in_touch(node, chosen)) {
         session->fail_over(chosen, chosen.inherited_from(*host));
       } else if (is_given_up(node, *host) ||
                  (session->is_dismissed() && is_in_touch(node, *host))) {
-        session->sever(Outcome::lost);
+        const bool may_thaw =
+            context_.fabric.is_alive(host->node()) && context_.fabric.is_silent(host->node());
+        session->sever(engine::Loss::queue_unreachable,
+                       may_thaw ? Fabric::kPacketsReadAfterThaw : 0);
       }
     }
   }
 }
 
 void ClassicPlacement::recruit_mirrors(ClassicHost& master) const {
-  const auto& mirroring = master.replica().settings().placement.mirroring;
+  const auto& mirroring = master.replica().queue().settings().placement.mirroring;
   std::vector<Mirror>& mirrors = master.mirrors();
   if (!mirroring && mirrors.empty()) return;
   std::erase_if(mirrors, [&](const Mirror& mirror) {
     return !mirroring || !is_named(mirror.node, *mirroring);
   });
-  const NodeId size = site_.fabric.size();
+  const NodeId size = context_.fabric.size();
   const std::int64_t wanted = mirroring ? mirroring->copies.value_or(size) - 1 : 0;
   const auto surplus = [&] { return std::ranges::count_if(mirrors, &Mirror::is_awaited) - wanted; };
   while (surplus() > 0) mirrors.pop_back();
@@ -262,7 +288,7 @@ void ClassicPlacement::recruit_mirrors(ClassicHost& master) const {
 
 bool ClassicPlacement::is_named(NodeId node, const engine::Mirroring& mirroring) const {
   const auto names_it = [&](std::string_view name) {
-    return site_.spec.nodes[node].is_called(name);
+    return context_.spec.nodes[node].is_called(name);
   };
   return mirroring.nodes.empty() || std::ranges::any_of(mirroring.nodes, names_it);
 }

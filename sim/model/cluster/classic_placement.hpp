@@ -11,8 +11,8 @@ namespace brokersim::cluster {
 /// in a partition each side may come to have a master of its own.
 class ClassicPlacement final : public Placement {
  public:
-  ClassicPlacement(Site& site, QueueId queue, const engine::QueueSettings& settings, NodeId home,
-                   DiskRisk risk);
+  ClassicPlacement(const ClusterContext& context, QueueId queue,
+                   const engine::QueueSettings& settings, NodeId home, DiskRisk risk);
 
   QueueHost* host_for(NodeId node) override;
   [[nodiscard]] Reach reach_from(NodeId node) const override;
@@ -20,7 +20,8 @@ class ClassicPlacement final : public Placement {
   void reconfigured() override;
   void wind_up() override;
 
-  void node_died(NodeId node, Downfall downfall) override;
+  void node_stopping(NodeId node) override;
+  void node_died(NodeId node, NodeFailure failure) override;
   void node_started(NodeId node) override;
   void peer_down(NodeId /*node*/, NodeId /*peer*/) override { membership_changed(); }
   void membership_changed() override;
@@ -31,6 +32,7 @@ class ClassicPlacement final : public Placement {
   [[nodiscard]] std::vector<ClassicHost*> masters() const;
   [[nodiscard]] bool is_in_touch(NodeId node, const ClassicHost& host) const;
   [[nodiscard]] bool is_given_up(NodeId node, const ClassicHost& host) const;
+  [[nodiscard]] bool is_dialled(NodeId node, const ClassicHost& host) const;
 
   void give_up_on_peers(ClassicHost& master) const;
   void promote_orphans(ClassicHost& master);

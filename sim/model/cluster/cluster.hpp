@@ -6,59 +6,64 @@
 #include <memory>
 #include <vector>
 
+#include "sim/model/clocked_broker.hpp"
 #include "sim/model/cluster/classic_host.hpp"
-#include "sim/model/cluster/doorway.hpp"
+#include "sim/model/cluster/client_connection.hpp"
 #include "sim/model/cluster/metadata.hpp"
+#include "sim/model/cluster/queue_locator.hpp"
 
 namespace brokersim::cluster {
 
-/// The nodes of a scenario that has any. It stands between the clients and the engine, which holds
-/// the state of the whole cluster, and decides when and whether a command gets there.
+struct ClusterSettings {
+  const ClusterSpec& spec;
+  const BrokerSpec& broker;
+  DiskRisk risk;
+  RandomKey key;
+};
+
+/// Nodes, and the links between them. The engine holds the state of the whole cluster; this decides
+/// when and whether each of its commands gets from one node to another.
 class Cluster final : engine::Peers, MembershipListener {
  public:
-  using Remedy = std::function<void()>;
+  using Undo = std::function<void()>;
 
-  /// The broker must not have a queue yet.
-  Cluster(World& world, engine::Broker& broker, Switchboard& switchboard);
+  /// The broker must not have a queue yet. There are meters for each node.
+  Cluster(Process& environment, ClockedBroker& broker, const ClusterSettings& settings,
+          ClusterObserver& observer, std::vector<NodeMeters>& meters);
 
-  Gateway& add_gateway(Connection& client, const ClientSpec& spec, std::uint32_t instance);
+  ClientConnection& add_client(engine::EndpointClient& client, ClientHabits habits);
   /// The queue is to start on that node, whoever declares it.
-  void assign(QueueId queue, NodeId node);
+  void assign(QueueId queue, NodeId node) { locator_.assign(queue, node); }
+  /// The same for every queue that is neither assigned nor exclusive.
+  void assign_all(NodeId node) { locator_.assign_all(node); }
 
   /// Null if there is no such queue.
-  [[nodiscard]] const QueueHost* host_of(QueueId queue) const {
-    Placement* placement = site_.placement_of(queue);
-    return placement != nullptr ? &placement->latest_host() : nullptr;
-  }
+  [[nodiscard]] const QueueHost* host_of(QueueId queue) const;
 
   // Faults. Each returns what ends it.
-  Remedy strike(NodeFault::Kind kind, NodeId node);
-  Remedy split(const Partition& partition);
-  Remedy raise_alarm(NodeId node);
+  Undo strike(NodeFault::Kind kind, NodeId node);
+  Undo split(const Partition& partition);
+  Undo raise_alarm(NodeId node);
 
-  [[nodiscard]] const std::vector<TimelineMark>& marks() const { return episodes_.marks(); }
-  /// For the ledger's audit.
-  [[nodiscard]] std::uint64_t deliveries_on_the_way() const {
-    return sessions_.deliveries_on_the_way();
-  }
+  [[nodiscard]] std::vector<TimelineMark> marks() const { return episodes_.marks(); }
+  /// Visits the deliveries that are between two nodes.
+  void for_each_delivery(const std::function<void(engine::Body)>& visit) const;
 
  private:
-  /// A dead letter or a delayed message, which waits here until its node can send it.
-  struct Errand {
-    Shipment shipment;
-    Placement* source = nullptr;
-    NodeId node = kNoNode;
-  };
-
-  void ship(ParcelId parcel, QueueId queue, engine::Dispatcher dispatcher) override;
-  [[nodiscard]] NodeId locate(engine::Dispatcher dispatcher) const override;
-  bool may_hand_over(QueueId source, QueueId target) override;
-  engine::Status consent_to_change() override;
-  engine::Status reach(QueueId queue) override;
-  void queue_configured(QueueId queue) override;
+  [[nodiscard]] bool is_running(NodeId node) const override { return fabric_.is_running(node); }
+  engine::SessionHost* host_for(QueueId queue, NodeId node) override;
+  [[nodiscard]] engine::Reach reach(QueueId queue, NodeId from) const override;
+  [[nodiscard]] NodeId node_of(QueueId queue) const override;
+  [[nodiscard]] bool is_in_service(QueueId queue) const override;
+  void carry(NodeId from, NodeId to, const engine::DirectReply& reply) override;
+  std::uint64_t propose_change(NodeId node, std::function<void()> granted) override;
+  void withdraw_change(std::uint64_t proposal) override { metadata_->withdraw(proposal); }
+  [[nodiscard]] Duration change_timeout() const override { return metadata_->timeout(); }
+  void queue_configured(QueueId queue, NodeId declarer) override;
   void queue_deleted(QueueId queue) override;
 
-  void node_died(NodeId node, Downfall downfall) override;
+  void node_stopping(NodeId node) override;
+  void node_died(NodeId node, NodeFailure failure) override;
   void node_started(NodeId node) override;
   void peer_suspected(NodeId node, NodeId peer) override;
   void peer_down(NodeId node, NodeId peer) override;
@@ -67,38 +72,29 @@ class Cluster final : engine::Peers, MembershipListener {
   template <typename Tell>
   void tell_placements(const Tell& tell);
 
-  [[nodiscard]] NodeId choose_home(QueueId queue, engine::Locator locator);
-  [[nodiscard]] std::vector<NodeId> choose_members(NodeId leader, std::int64_t count);
-  void run_errands();
-  void resume_errands();
-  void wake_sockets();
+  /// The latest of that name, even if it is deleted; null if there never was one.
+  [[nodiscard]] Placement* placement_of(QueueId queue) const {
+    return index_of(queue) < by_queue_.size() ? by_queue_[index_of(queue)] : nullptr;
+  }
+  void wake_clients();
 
+  ClockedBroker& broker_;
+  ClusterSettings settings_;
+  engine::ClusterState& state_;
   Episodes episodes_;
   Fabric fabric_;
-  NodeSwitch switch_;
-  std::vector<std::uint32_t> connections_;
+  NodeLifecycle lifecycle_;
+  SocketCounts sockets_;
   Partitions partitions_;
-  Gauges gauges_;
-  engine::ClusterAccess access_;
-  SessionPool sessions_;
+  ResourceUsage resources_;
   std::unique_ptr<Metadata> metadata_;
-  Site site_;
+  ClusterContext context_;
+  QueueLocator locator_;
 
-  DiskRisk risk_;
-  Random random_;
   /// Those of deleted queues stay, since packets and timers may still name them.
   std::vector<std::unique_ptr<Placement>> placements_;
-  /// By queue; kNoNode where the scenario names none.
-  std::vector<NodeId> assigned_;
-  // By node: how many queues were placed there.
-  std::vector<std::uint32_t> homes_;
-  std::vector<std::uint32_t> memberships_;
-
-  std::deque<Doorway> doorways_;
-  /// By node.
-  std::deque<Correspondent> porters_;
-  Ring<Errand> errands_;
-  std::vector<Errand> postponed_errands_;
+  std::vector<Placement*> by_queue_;
+  std::deque<ClientConnection> clients_;
 };
 
 }  // namespace brokersim::cluster

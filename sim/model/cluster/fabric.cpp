@@ -6,6 +6,9 @@
 namespace brokersim::cluster {
 namespace {
 
+/// Erlang's `net_setuptime`. Attempts to reach a silent node follow each other without a pause.
+constexpr Duration kDialTimeout = 7 * kSecond;
+
 /// Erlang looks at a connection four times in each net tick time.
 Duration tick_interval(const ClusterSpec& spec) {
   return std::max<Duration>(spec.net_tick_time / 4, 1);
@@ -13,16 +16,19 @@ Duration tick_interval(const ClusterSpec& spec) {
 
 }  // namespace
 
-Fabric::Fabric(Process& environment, const ClusterSpec& spec, RandomKey key)
+Fabric::Fabric(Process& environment, const ClusterSpec& spec, RandomKey key, Action begin_command,
+               Action end_command)
     : scheduler_(environment.scheduler()),
       spec_(spec),
       size_(static_cast<NodeId>(spec.nodes.size())),
       key_(key.with("latency")),
       random_(key.with("detection")),
       links_(std::size_t{size_} * size_),
+      begin_command_(begin_command),
+      end_command_(end_command),
       review_timer_(environment, this) {
   for (NodeId node = 0; node < size_; ++node) {
-    nodes_.emplace_back(scheduler_).tick_phase =
+    nodes_.emplace_back(scheduler_, spec).tick_phase =
         static_cast<Duration>(random_.below(tick_interval(spec)));
   }
   if (spec.latency.is_constant()) constant_latency_ = to_duration(spec.latency.mean());
@@ -34,7 +40,7 @@ Fabric::Fabric(Process& environment, const ClusterSpec& spec, RandomKey key)
     if (sees_down(from, to)) return;
     if (from == to) return hold(way, packet);
   }
-  if (from == to) return packet();
+  if (from == to) return post(wire_, 0, from, to, packet);
   if (constant_latency_ >= 0) return post(wire_, constant_latency_, from, to, packet);
   const std::uint64_t draw = way.draws++;
   const double latency = spec_.latency.draw(key_.with(from).with(to), draw, draw);
@@ -48,22 +54,49 @@ Fabric::Fabric(Process& environment, const ClusterSpec& spec, RandomKey key)
 
 void Fabric::drain(Lane* lane) {
   const Time now = scheduler_.now();
-  // What is posted with no delay from here on needs an event of its own.
+  // What is posted for this instant from here on needs an event of its own.
   if (lane->last_arrival == now) lane->last_arrival = now - 1;
-  for (std::size_t left = lane->frames.size(); left > 0 && lane->frames.front().arrival <= now;
-       --left) {
-    // A packet reads its payload before it does anything that could reuse the slot.
-    const Frame& frame = lane->frames.front();
-    lane->frames.pop_front();
-    Link& way = links_[frame.link];
-    if (frame.connection != way.connection) continue;
-    if (way.flows || carries_last_words(frame.link / size_, frame.link % size_)) {
-      frame.packet();
-    } else {
-      hold(way, frame.packet);
+  step([&] {
+    for (std::size_t left = lane->frames.size(); left > 0 && lane->frames.front().arrival <= now;
+         --left) {
+      arrive(lane->frames.take_front());
     }
+  });
+}
+
+void Fabric::run_at_once(const Frame& frame) {
+  if (is_busy_) return immediate_.push_back(frame);
+  together([&] { arrive(frame); });
+}
+
+void Fabric::arrive(const Frame& frame) {
+  Link& way = links_[frame.link];
+  if (frame.connection != way.connection) return;
+  if (way.flows || carries_last_words(frame.link / size_, frame.link % size_)) {
+    frame.packet();
+  } else {
+    hold(way, frame.packet);
   }
 }
+
+void Fabric::after_fsync(NodeId node, std::uint64_t bytes, const Packet& packet) {
+  Node& owner = nodes_[node];
+  const Frame frame = frame_for(node, node, packet);
+  if (owner.disk.takes_no_time() || !scheduler_.has_started()) return run_at_once(frame);
+  owner.syncing.push_back(frame);
+  owner.disk.sync(bytes, call<&Fabric::synced>(this, node));
+}
+
+void Fabric::synced(NodeId node) {
+  step([&] { arrive(nodes_[node].syncing.take_front()); });
+}
+
+void Fabric::soon(Action action) {
+  soon_.push_back(action);
+  scheduler_.schedule(scheduler_.now(), call<&Fabric::run_soon>(this));
+}
+
+void Fabric::run_soon() { step(soon_.take_front()); }
 
 /// What a node sent before it crashed is on the wire, and arrives.
 [[gnu::noinline]] bool Fabric::carries_last_words(NodeId from, NodeId to) const {
@@ -75,21 +108,29 @@ void Fabric::drain(Lane* lane) {
   if (!link.is_broken) link.held.push_back(packet);
 }
 
-void Fabric::kill(NodeId node, Downfall downfall) {
-  Node& victim = nodes_[node];
-  victim.is_dark |= downfall == Downfall::power_off;
-  if (is_alive(node) || downfall == Downfall::power_off) {
-    alive_.reset(node);
-    victim.downfall = downfall;
-    for (NodeId peer = 0; peer < size_; ++peer) {
-      break_connection(node, peer);
-      link(peer, node).view = View::down;
-    }
-    for (MembershipListener* listener : listeners_) listener->node_died(node, downfall);
-    // Its timers are cancelled by now.
-    while (victim.process.paused()) victim.process.resume();
+void Fabric::kill(NodeId node, NodeFailure failure) {
+  if (failure == NodeFailure::stop && is_running(node)) {
+    step([&] {
+      for (MembershipListener* listener : listeners_) listener->node_stopping(node);
+    });
   }
-  review();
+  step([&] {
+    Node& victim = nodes_[node];
+    victim.is_dark |= failure == NodeFailure::power_off;
+    if (is_alive(node) || failure == NodeFailure::power_off) {
+      alive_.reset(node);
+      victim.failure = failure;
+      for (NodeId peer = 0; peer < size_; ++peer) {
+        break_connection(node, peer);
+        link(peer, node).view = View::down;
+        link(peer, node).leftovers.clear();
+      }
+      for (MembershipListener* listener : listeners_) listener->node_died(node, failure);
+      // Its timers are cancelled by now.
+      while (victim.process.paused()) victim.process.resume();
+    }
+    review_links();
+  });
 }
 
 void Fabric::restore_power(NodeId node) {
@@ -98,11 +139,13 @@ void Fabric::restore_power(NodeId node) {
 }
 
 void Fabric::start(NodeId node) {
-  alive_.set(node);
-  Link& own = link(node, node);
-  own = {.connection = own.connection + 1};
-  for (MembershipListener* listener : listeners_) listener->node_started(node);
-  review();
+  step([&] {
+    alive_.set(node);
+    Link& own = link(node, node);
+    own = {.connection = own.connection + 1};
+    for (MembershipListener* listener : listeners_) listener->node_started(node);
+    review_links();
+  });
 }
 
 void Fabric::freeze(NodeId node) {
@@ -111,8 +154,13 @@ void Fabric::freeze(NodeId node) {
 }
 
 void Fabric::thaw(NodeId node) {
-  nodes_[node].process.resume();
-  review();
+  step([&] {
+    nodes_[node].process.resume();
+    for (NodeId peer = 0; peer < size_ && !is_silent(node); ++peer) {
+      for (const Packet& packet : std::exchange(link(peer, node).leftovers, {})) packet();
+    }
+    review_links();
+  });
 }
 
 void Fabric::partition(const Partition& sides, int change) {
@@ -131,7 +179,12 @@ bool Fabric::can_talk(NodeId one, NodeId other) const {
          link(one, other).partitions == 0;
 }
 
-void Fabric::review() {
+Time Fabric::dial_ends_at(NodeId node, NodeId peer) const {
+  const Time now = scheduler_.now();
+  return now + kDialTimeout - ((now - link(peer, node).given_up_at) % kDialTimeout);
+}
+
+void Fabric::review_links() {
   const auto each_link = [&](const auto& visit) {
     for (NodeId from = 0; from < size_; ++from) {
       for (NodeId to = 0; to < size_; ++to) visit(from, to);
@@ -185,6 +238,12 @@ void Fabric::watch(NodeId node, NodeId peer) {
   }
   if (in.give_up_at <= now) {
     in.suspect_at = in.give_up_at = kNever;
+    in.given_up_at = now;
+    if (Link& out = link(node, peer); is_alive(peer) && is_silent(peer) && out.partitions == 0) {
+      while (!out.held.empty() && out.leftovers.size() < kPacketsReadAfterThaw) {
+        out.leftovers.push_back(out.held.take_front());
+      }
+    }
     break_connection(node, peer);
     set_view(node, peer, View::down);
   } else if (in.suspect_at <= now) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <utility>
 #include <vector>
 
 #include "engine/cluster/nodes.hpp"
@@ -10,12 +11,13 @@
 #include "sim/kernel/random.hpp"
 #include "sim/kernel/timer.hpp"
 #include "sim/model/cluster/packet.hpp"
+#include "sim/model/disk.hpp"
 #include "sim/scenario/spec/cluster.hpp"
 
 namespace brokersim::cluster {
 
-using engine::Downfall;
 using engine::kNoNode;
+using engine::NodeFailure;
 using engine::NodeSet;
 
 /// What happens to nodes, and what they come to believe of each other.
@@ -23,7 +25,9 @@ class MembershipListener {
  public:
   virtual ~MembershipListener() = default;
 
-  virtual void node_died(NodeId /*node*/, Downfall /*downfall*/) {}
+  /// A clean stop is about to end it. What it sends now still arrives.
+  virtual void node_stopping(NodeId /*node*/) {}
+  virtual void node_died(NodeId /*node*/, NodeFailure /*failure*/) {}
   /// It sees every peer as down, until peer_up().
   virtual void node_started(NodeId /*node*/) {}
   /// The peer has been silent for some seconds. Their connection is still there.
@@ -38,9 +42,14 @@ class MembershipListener {
 /// The nodes and the connections between them. A connection to a silent peer keeps what is sent,
 /// as TCP does, until the silence ends or one side gives up. No heartbeat is simulated: a silence
 /// sets one deadline for each detector.
+///
+/// A packet that takes no time is run before any other event, but never inside another packet. So
+/// a cluster whose times are all zero does what a lone node does, in the same order.
 class Fabric {
  public:
-  Fabric(Process& environment, const ClusterSpec& spec, RandomKey key);
+  /// The two actions begin and end a command of the engine.
+  Fabric(Process& environment, const ClusterSpec& spec, RandomKey key, Action begin_command,
+         Action end_command);
 
   /// Listeners hear of a change in this order.
   void add_listener(MembershipListener& listener) { listeners_.push_back(&listener); }
@@ -53,7 +62,7 @@ class Fabric {
   [[nodiscard]] bool is_silent(NodeId node) const {
     return nodes_[node].is_dark || nodes_[node].process.paused();
   }
-  [[nodiscard]] Downfall last_downfall(NodeId node) const { return nodes_[node].downfall; }
+  [[nodiscard]] NodeFailure last_failure(NodeId node) const { return nodes_[node].failure; }
   [[nodiscard]] bool flows(NodeId from, NodeId to) const { return link(from, to).flows; }
   [[nodiscard]] bool is_partitioned(NodeId one, NodeId other) const {
     return link(one, other).partitions > 0;
@@ -64,27 +73,49 @@ class Fabric {
   [[nodiscard]] bool trusts(NodeId node, NodeId peer) const {
     return link(peer, node).view == View::up;
   }
+  /// The peer is given up, and neither answers nor refuses a new connection.
+  [[nodiscard]] bool dials_in_vain(NodeId node, NodeId peer) const {
+    return sees_down(node, peer) && (is_silent(peer) || is_partitioned(node, peer));
+  }
+  /// When the node's present attempt to connect to such a peer fails.
+  [[nodiscard]] Time dial_ends_at(NodeId node, NodeId peer) const;
   /// For the node's timers, which a freeze holds up.
   Process& process(NodeId node) { return nodes_[node].process; }
 
-  /// A packet to the sender itself is run at once, unless it is frozen.
+  /// A packet to the sender itself takes no time. Before the clock starts, none does.
   void send(NodeId from, NodeId to, const Packet& packet) {
     if (!flows(from, to) || constant_latency_ < 0) [[unlikely]] {
       return send_with_care(from, to, packet);
     }
-    if (from == to) return packet();
-    post(wire_, constant_latency_, from, to, packet);
+    post(wire_, from == to ? 0 : constant_latency_, from, to, packet);
   }
   /// The packet is run once the node's disk has synced, unless the node dies first.
-  void after_fsync(NodeId node, const Packet& packet) {
-    post(syncs_, spec_.fsync_time, node, node, packet);
-  }
+  void after_fsync(NodeId node, std::uint64_t bytes, const Packet& packet);
   void after_flush(NodeId node, const Packet& packet) {
     post(flushes_, spec_.flush_time, node, node, packet);
   }
 
+  /// Holds back the packets that take no time until the work is done.
+  template <typename Work>
+  void together(const Work& work) {
+    if (std::exchange(is_busy_, true)) return work();
+    work();
+    while (!immediate_.empty()) arrive(immediate_.take_front());
+    is_busy_ = false;
+  }
+  /// The same as one command of the engine. Every event that touches a queue must be one.
+  template <typename Work>
+  void step(const Work& work) {
+    if (is_busy_) return work();
+    begin_command_();
+    together(work);
+    end_command_();
+  }
+  /// A step of its own, behind the events that are due now.
+  void soon(Action action);
+
   // Faults. A dead node can die again, if its power is cut.
-  void kill(NodeId node, Downfall downfall);
+  void kill(NodeId node, NodeFailure failure);
   void restore_power(NodeId node);
   void start(NodeId node);
   /// Freezes nest, and end with the process.
@@ -94,7 +125,12 @@ class Fabric {
   void partition(const Partition& sides, int change);
   /// Brings every link in line with the nodes, the partitions and the time, and tells the
   /// listeners.
-  void review();
+  void review() {
+    step([this] { review_links(); });
+  }
+
+  /// A frozen node that was given up reads about one TCP segment before it sees the reset.
+  static constexpr std::size_t kPacketsReadAfterThaw = 2;
 
  private:
   enum class View : std::uint8_t { up, suspected, down };
@@ -113,11 +149,15 @@ class Fabric {
   };
 
   struct Node {
-    explicit Node(Scheduler& scheduler) : process(scheduler) {}
+    Node(Scheduler& scheduler, const ClusterSpec& spec)
+        : process(scheduler), disk(scheduler, spec.fsync_time, spec.fsync_per_mb) {}
 
     Process process;
+    Disk disk;
+    /// What waits for the disk.
+    Ring<Frame> syncing;
     bool is_dark = false;
-    Downfall downfall{};
+    NodeFailure failure{};
     /// When, within a quarter of the net tick time, it looks at its connections.
     Duration tick_phase = 0;
   };
@@ -134,6 +174,9 @@ class Fabric {
     Time suspect_at = kNever;
     Time give_up_at = kNever;
     Ring<Packet> held;
+    /// What a frozen receiver will still read of a connection that has ended.
+    std::vector<Packet> leftovers;
+    Time given_up_at = 0;
     Lane lane;
     std::uint64_t draws = 0;
   };
@@ -143,12 +186,23 @@ class Fabric {
     return links_[(from * size_) + to];
   }
 
+  [[nodiscard]] Frame frame_for(NodeId from, NodeId to, const Packet& packet) const {
+    const std::uint32_t way = (from * size_) + to;
+    return {0, way, links_[way].connection, packet};
+  }
   void post(Lane& lane, Duration delay, NodeId from, NodeId to, const Packet& packet) {
+    if ((delay == 0 && (from == to || lane.frames.empty())) || !scheduler_.has_started()) {
+      return run_at_once(frame_for(from, to, packet));
+    }
     const Time arrival = scheduler_.now() + delay;
     if (arrival > lane.last_arrival) await(lane, arrival);
-    const std::uint32_t way = (from * size_) + to;
-    lane.frames.extend() = {lane.last_arrival, way, links_[way].connection, packet};
+    Frame& frame = lane.frames.extend() = frame_for(from, to, packet);
+    frame.arrival = lane.last_arrival;
   }
+  void run_at_once(const Frame& frame);
+  void arrive(const Frame& frame);
+  void synced(NodeId node);
+  void run_soon();
   void await(Lane& lane, Time arrival);
   /// Over a link that is silent, or whose latency varies. By value, so that send() need not store
   /// it.
@@ -157,6 +211,7 @@ class Fabric {
   [[nodiscard]] bool carries_last_words(NodeId from, NodeId to) const;
   static void hold(Link& link, const Packet& packet);
 
+  void review_links();
   void watch(NodeId node, NodeId peer);
   void set_view(NodeId node, NodeId peer, View view);
   void break_connection(NodeId one, NodeId other);
@@ -174,7 +229,12 @@ class Fabric {
   /// Under a constant latency all links share it.
   Lane wire_;
   Duration constant_latency_ = -1;
-  Lane syncs_;
+  Ring<Frame> immediate_;
+  /// A packet or a step is being run.
+  bool is_busy_ = false;
+  Action begin_command_;
+  Action end_command_;
+  Ring<Action> soon_;
   Lane flushes_;
   std::vector<MembershipListener*> listeners_;
   Timer<Fabric, &Fabric::review> review_timer_;

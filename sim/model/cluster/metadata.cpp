@@ -20,7 +20,7 @@ void Metadata::grant(std::uint64_t request) {
 }
 
 Khepri::Khepri(Fabric& fabric, const ClusterSpec& spec, RandomKey key)
-    : fabric_(fabric), group_(fabric, spec, key, first_nodes(fabric.size()), *this) {}
+    : Metadata(fabric), group_(fabric, spec, key, first_nodes(fabric.size()), *this) {}
 
 /// A request that went to a leader which then fell silent is never sent again.
 void Khepri::pursue() {
@@ -29,11 +29,11 @@ void Khepri::pursue() {
     if (request.sent_to != kNoNode || !fabric_.trusts(request.node, leader)) continue;
     request.sent_to = leader;
     fabric_.send(request.node, leader,
-                 packet<&Khepri::propose>(this, Proposal{number, request.node, leader}));
+                 packet<&Khepri::receive>(this, Proposal{number, request.node, leader}));
   }
 }
 
-void Khepri::propose(const Proposal& proposal) {
+void Khepri::receive(const Proposal& proposal) {
   if (group_.leads(proposal.to)) {
     return group_.submit(proposal.to, {.subject = proposal.from, .value = proposal.request});
   }
@@ -64,7 +64,7 @@ void Mnesia::pursue() {
     }
     if (!all_answer) continue;
     request.sent_to = request.node;
-    fabric_.after_fsync(request.node, packet<&Mnesia::grant>(this, number));
+    fabric_.after_fsync(request.node, 0, packet<&Mnesia::grant>(this, number));
   }
 }
 

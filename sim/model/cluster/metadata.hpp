@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
+#include <utility>
 
-#include "sim/kernel/action.hpp"
 #include "sim/model/cluster/partitions.hpp"
 #include "sim/model/cluster/raft_group.hpp"
 
@@ -12,13 +13,15 @@ namespace brokersim::cluster {
 /// Decides whether and when the topology may change. The topology itself is in the engine.
 class Metadata : public MembershipListener {
  public:
-  /// How long a channel waits for an answer.
-  [[nodiscard]] virtual Duration patience() const = 0;
+  explicit Metadata(Fabric& fabric) : fabric_(fabric) {}
 
-  /// `granted` is called on that node, later or never. The result is for withdraw().
-  std::uint64_t ask(NodeId node, Action granted) {
-    requests_[++last_request_] = {node, granted};
-    pursue();
+  /// How long a channel waits for an answer.
+  [[nodiscard]] virtual Duration timeout() const = 0;
+
+  /// `granted` is called on that node, at once, later or never. The result is for withdraw().
+  std::uint64_t propose(NodeId node, std::function<void()> granted) {
+    requests_[++last_request_] = {node, std::move(granted)};
+    fabric_.together([this] { pursue(); });
     return last_request_;
   }
   void withdraw(std::uint64_t request) { requests_.erase(request); }
@@ -26,7 +29,7 @@ class Metadata : public MembershipListener {
  protected:
   struct Request {
     NodeId node = 0;
-    Action granted;
+    std::function<void()> granted;
     /// kNoNode until it is sent.
     NodeId sent_to = kNoNode;
   };
@@ -35,6 +38,7 @@ class Metadata : public MembershipListener {
   virtual void pursue() = 0;
   void grant(std::uint64_t request);
 
+  Fabric& fabric_;
   std::map<std::uint64_t, Request> requests_;
 
  private:
@@ -46,9 +50,9 @@ class Khepri final : public Metadata, RaftGroup::StateMachine {
  public:
   Khepri(Fabric& fabric, const ClusterSpec& spec, RandomKey key);
 
-  [[nodiscard]] Duration patience() const override { return 30 * kSecond; }
+  [[nodiscard]] Duration timeout() const override { return 30 * kSecond; }
 
-  void node_died(NodeId node, Downfall downfall) override { group_.node_died(node, downfall); }
+  void node_died(NodeId node, NodeFailure failure) override { group_.node_died(node, failure); }
   void node_started(NodeId node) override { group_.node_started(node); }
   void peer_suspected(NodeId node, NodeId peer) override { group_.peer_suspected(node, peer); }
   void peer_down(NodeId node, NodeId peer) override;
@@ -62,11 +66,10 @@ class Khepri final : public Metadata, RaftGroup::StateMachine {
   };
 
   void pursue() override;
-  void propose(const Proposal& proposal);
+  void receive(const Proposal& proposal);
   void apply(NodeId leader, engine::LogEntry& entry) override;
   void leader_heard(NodeId /*node*/) override { pursue(); }
 
-  Fabric& fabric_;
   RaftGroup group_;
 };
 
@@ -74,15 +77,15 @@ class Khepri final : public Metadata, RaftGroup::StateMachine {
 /// one holds it up. It needs no majority, and no disc node.
 class Mnesia final : public Metadata {
  public:
-  Mnesia(Fabric& fabric, const Partitions& partitions) : fabric_(fabric), partitions_(partitions) {}
+  Mnesia(Fabric& fabric, const Partitions& partitions)
+      : Metadata(fabric), partitions_(partitions) {}
 
-  [[nodiscard]] Duration patience() const override { return kNever; }
+  [[nodiscard]] Duration timeout() const override { return kNever; }
   void membership_changed() override { pursue(); }
 
  private:
   void pursue() override;
 
-  Fabric& fabric_;
   const Partitions& partitions_;
 };
 

@@ -9,7 +9,7 @@ namespace brokersim::cluster {
 
 /// A method call on another node. It is an Action with room for a larger argument.
 struct Packet {
-  using Payload = std::array<std::uint64_t, 3>;
+  using Payload = std::array<std::uint64_t, 4>;
 
   void (*function)(void* target, const Payload& payload) = nullptr;
   void* target = nullptr;

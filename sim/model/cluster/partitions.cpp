@@ -4,12 +4,12 @@
 
 namespace brokersim::cluster {
 
-Partitions::Partitions(Scheduler& scheduler, const Fabric& fabric, NodeSwitch& node_switch,
+Partitions::Partitions(Scheduler& scheduler, const Fabric& fabric, NodeLifecycle& lifecycle,
                        const ClusterSpec& spec, bool uses_mnesia,
                        const std::vector<std::uint32_t>& connections, Episodes& episodes)
     : scheduler_(scheduler),
       fabric_(fabric),
-      switch_(node_switch),
+      lifecycle_(lifecycle),
       spec_(spec),
       uses_mnesia_(uses_mnesia),
       connections_(connections),
@@ -18,7 +18,7 @@ Partitions::Partitions(Scheduler& scheduler, const Fabric& fabric, NodeSwitch& n
       acquainted_(fabric.size(), NodeSet().set()),
       estranged_(fabric.size()) {}
 
-void Partitions::node_died(NodeId node, Downfall /*downfall*/) {
+void Partitions::node_died(NodeId node, NodeFailure /*failure*/) {
   for (std::vector<NodeSet>* relation : {&acquainted_, &estranged_}) {
     (*relation)[node].reset();
     for (NodeSet& peers : *relation) peers.reset(node);
@@ -43,7 +43,7 @@ bool Partitions::reaches_majority(NodeId node) const {
   NodeId reached = 0;
   for (NodeId peer = 0; peer < fabric_.size(); ++peer) {
     const bool answers =
-        switch_.outages(peer) == (paused_[peer] ? 1U : 0U) && !fabric_.is_silent(peer);
+        lifecycle_.outages(peer) == (paused_[peer] ? 1U : 0U) && !fabric_.is_silent(peer);
     if (answers && !fabric_.is_partitioned(node, peer)) ++reached;
   }
   return 2 * reached > fabric_.size();
@@ -53,7 +53,7 @@ void Partitions::pause(NodeId node) {
   if (!pausing_[node]) return;
   paused_.set(node);
   episode_of_[node] = episodes_.begin("pause_minority pauses", node);
-  switch_.take_down(node, Downfall::stop);
+  lifecycle_.take_down(node, NodeFailure::stop);
 }
 
 void Partitions::membership_changed() {
@@ -75,7 +75,7 @@ void Partitions::resume(NodeId node) {
   if (paused_[node] && !reaches_majority(node)) return;
   paused_.reset(node);
   episodes_.end(episode_of_[node]);
-  switch_.bring_back(node, Downfall::stop);
+  lifecycle_.bring_back(node, NodeFailure::stop);
 }
 
 /// The side with the most clients wins, then the one with the most nodes. The others restart.
@@ -101,7 +101,7 @@ void Partitions::heal() {
     if (winners[node] || !fabric_.is_alive(node)) continue;
     episode_of_[node] = episodes_.begin("autoheal restarts", node);
     restart_later(node);
-    switch_.take_down(node, Downfall::stop);
+    lifecycle_.take_down(node, NodeFailure::stop);
   }
 }
 

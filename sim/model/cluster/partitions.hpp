@@ -5,7 +5,7 @@
 
 #include "sim/model/cluster/episodes.hpp"
 #include "sim/model/cluster/fabric.hpp"
-#include "sim/model/cluster/node_switch.hpp"
+#include "sim/model/cluster/node_lifecycle.hpp"
 
 namespace brokersim::cluster {
 
@@ -14,7 +14,7 @@ namespace brokersim::cluster {
 class Partitions final : public MembershipListener {
  public:
   /// `connections` counts each node's clients.
-  Partitions(Scheduler& scheduler, const Fabric& fabric, NodeSwitch& node_switch,
+  Partitions(Scheduler& scheduler, const Fabric& fabric, NodeLifecycle& lifecycle,
              const ClusterSpec& spec, bool uses_mnesia,
              const std::vector<std::uint32_t>& connections, Episodes& episodes);
 
@@ -28,7 +28,7 @@ class Partitions final : public MembershipListener {
            !fabric_.sees_down(one, other) && !fabric_.sees_down(other, one);
   }
 
-  void node_died(NodeId node, Downfall downfall) override;
+  void node_died(NodeId node, NodeFailure failure) override;
   void peer_down(NodeId node, NodeId peer) override;
   void peer_up(NodeId node, NodeId peer) override { acquainted_[node].set(peer); }
   void membership_changed() override;
@@ -42,7 +42,7 @@ class Partitions final : public MembershipListener {
 
   Scheduler& scheduler_;
   const Fabric& fabric_;
-  NodeSwitch& switch_;
+  NodeLifecycle& lifecycle_;
   const ClusterSpec& spec_;
   bool uses_mnesia_;
   const std::vector<std::uint32_t>& connections_;

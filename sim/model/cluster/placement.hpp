@@ -4,27 +4,19 @@
 #include <memory>
 #include <vector>
 
-#include "engine/cluster/replica.hpp"
-#include "sim/model/cluster/session.hpp"
+#include "sim/model/cluster/context.hpp"
 
 namespace brokersim::cluster {
 
-/// What a declaration finds when it asks after a queue.
-enum class Reach : std::uint8_t {
-  answers,
-  /// Its node does not answer, and is not yet known to be down.
-  silent,
-  /// Its node is down, and it is expected back.
-  awaited,
-  /// Its node has stopped it.
-  stopped,
-};
+using engine::Reach;
+
+class QueueHost;
 
 /// Where one queue lives, from its declaration to its deletion.
 class Placement : public MembershipListener {
  public:
-  Placement(Site& site, QueueId queue, bool is_exclusive)
-      : site_(site), queue_(queue), is_exclusive_(is_exclusive) {}
+  Placement(const ClusterContext& context, QueueId queue, bool is_exclusive)
+      : context_(context), queue_(queue), is_exclusive_(is_exclusive) {}
 
   [[nodiscard]] QueueId queue() const { return queue_; }
   [[nodiscard]] bool is_deleted() const { return is_deleted_; }
@@ -45,7 +37,7 @@ class Placement : public MembershipListener {
  protected:
   void set_available(bool is_available);
 
-  Site& site_;
+  const ClusterContext& context_;
 
  private:
   QueueId queue_;
@@ -55,35 +47,26 @@ class Placement : public MembershipListener {
   bool is_exclusive_;
 };
 
-/// A queue in service, as its sessions see it.
-class QueueHost : public engine::Replica::Listener {
+/// A queue in service. It carries the commands and notices of its sessions over the fabric.
+class QueueHost : public engine::SessionHost, public engine::Replica::Listener {
  public:
-  QueueHost(Site& site, Placement& placement, NodeId node)
-      : site_(site), placement_(placement), node_(node) {}
+  QueueHost(const ClusterContext& context, Placement& placement, NodeId node)
+      : context_(context), placement_(placement), node_(node) {}
 
   [[nodiscard]] Placement& placement() const { return placement_; }
-  [[nodiscard]] engine::Replica& replica() const { return *replica_; }
+  [[nodiscard]] engine::Replica& replica() const override { return *replica_; }
   /// The home, the master, or the leader that last applied a command.
   [[nodiscard]] NodeId node() const { return node_; }
+  /// Whether node() still is that.
+  [[nodiscard]] virtual bool is_in_charge() const { return true; }
 
   /// The nodes that keep a copy of it.
   [[nodiscard]] const std::vector<NodeId>& holders() const { return holders_; }
 
-  void add(Session& session) { sessions_.push_back(session); }
-  void remove(Session& session) { sessions_.erase(session); }
+  void add(Session& session) override { sessions_.push_back(session); }
+  void remove(Session& session) override { sessions_.erase(session); }
   /// A snapshot, since sessions may end while it is walked.
   [[nodiscard]] std::vector<Session*> sessions() const { return sessions_.items(); }
-
-  /// Where that node sends its commands.
-  [[nodiscard]] virtual NodeId address_for(NodeId /*node*/) const { return node_; }
-  /// The session's commands up to `count` have reached that node.
-  virtual void receive(Session& session, NodeId node, std::uint64_t count, bool is_resent) = 0;
-  /// Whether a successor could lack the latest messages, so that senders must keep them.
-  [[nodiscard]] virtual bool may_lose_tail() const { return false; }
-  /// Calls Session::answer() for the message that has just been enqueued.
-  virtual void answer_when_safe(Session& session, bool needs_disk) = 0;
-  /// A dead letter has come straight in, and its source counts on it being written.
-  virtual void took_dead_letter() {}
 
   /// The channels on that node are gone.
   void abandon_sessions_of(NodeId node) const;
@@ -91,16 +74,47 @@ class QueueHost : public engine::Replica::Listener {
   void wind_up();
 
  protected:
+  /// Says that a session's commands up to `count` have reached the node `to`.
+  struct Arrival {
+    std::uint64_t count = 0;
+    std::uint64_t bytes = 0;
+    std::uint32_t session = 0;
+    std::uint32_t generation = 0;
+    NodeId to = 0;
+    bool is_resent = false;
+  };
+
+  /// Where that node sends its commands.
+  [[nodiscard]] virtual NodeId address_for(NodeId /*node*/) const { return node_; }
+  virtual void receive(const Arrival& arrival) = 0;
+  /// Null if that use of the session has ended.
+  [[nodiscard]] Session* find_session(std::uint32_t number, std::uint32_t generation) const;
+
   /// Charges the holders that much each, in place of the last charge.
   void occupy(Footprint footprint);
   void set_holders(std::vector<NodeId> holders);
 
-  Site& site_;
+  const ClusterContext& context_;
   Placement& placement_;
   NodeId node_;
   std::unique_ptr<engine::Replica> replica_;
 
  private:
+  [[nodiscard]] bool is_deleted() const override { return placement_.is_deleted(); }
+  void carry_commands(Session& session, std::uint64_t count, std::uint64_t bytes,
+                      bool is_resent) override;
+  void commands_arrived(const Arrival& arrival);
+  void carry_notices(Session& session, std::uint64_t count) override;
+  void notices_arrived(const Arrival& arrival) const;
+  [[nodiscard]] bool reaches(NodeId node) const override {
+    return context_.fabric.flows(node_, node);
+  }
+  void publish_sent(NodeId from) override;
+  void delivery_sent(NodeId to) override;
+  void delivery_lost(engine::Body body) override {
+    context_.observer.delivery_lost(body, placement_.queue());
+  }
+
   engine::IntrusiveList<Session, &Session::at_host> sessions_;
   std::vector<NodeId> holders_;
   Footprint footprint_;

@@ -16,34 +16,37 @@ constexpr std::int64_t kIndexBytes = 32;
 
 }  // namespace
 
-QuorumPlacement::QuorumPlacement(Site& site, QueueId queue, std::vector<NodeId> members,
-                                 RandomKey key)
-    : Placement(site, queue, false),
-      QueueHost(site, *this, members.front()),
-      group_(site.fabric, site.spec, key, std::move(members), *this) {
-  replica_ = site.access.attach(queue, *this);
+QuorumPlacement::QuorumPlacement(const ClusterContext& context, QueueId queue,
+                                 std::vector<NodeId> members, RandomKey key)
+    : Placement(context, queue, false),
+      QueueHost(context, *this, members.front()),
+      group_(context.fabric, context.spec, key, std::move(members), *this) {
+  replica_ = context.state.attach(queue, *this);
   set_holders(group_.members());
   set_available(group_.can_commit());
 }
 
-void QuorumPlacement::receive(Session& session, NodeId node, std::uint64_t count, bool is_resent) {
-  group_.submit(node, {session.id(), session.generation(), count | (is_resent ? kResentFlag : 0)});
+void QuorumPlacement::receive(const Arrival& arrival) {
+  const std::uint64_t value = arrival.count | (arrival.is_resent ? kResentFlag : 0);
+  group_.submit(arrival.to, {arrival.session, arrival.generation, value}, arrival.bytes);
 }
 
 void QuorumPlacement::apply(NodeId leader, engine::LogEntry& entry) {
   if (is_deleted()) return;
   node_ = leader;
   entry.undo = replica_->mark().admitted;
-  if (entry.subject == engine::LogEntry::kNobody) return site_.resume_errands();
-  Session& session = site_.sessions[entry.subject];
-  if (session.generation() != entry.generation) return;
-  if (entry.value == kStopDeliveries) return session.stop_deliveries();
-  if (entry.value == kSuspend) return session.suspend();
-  session.apply(entry.value & ~kResentFlag, (entry.value & kResentFlag) != 0);
+  if (entry.subject == engine::LogEntry::kNobody) {
+    replica_->queue().begin_term();
+    return context_.state.resume_dead_letters();
+  }
+  Session* session = find_session(entry.subject, entry.generation);
+  if (session == nullptr) return;
+  if (entry.value == kStopDeliveries) return session->mute();
+  if (entry.value == kSuspend) return session->suspend();
+  session->apply(entry.value & ~kResentFlag, (entry.value & kResentFlag) != 0);
 }
 
 void QuorumPlacement::retract(const engine::LogEntry& first) {
-  site_.world.broker();
   if (is_deleted()) return;
   const auto old =
       std::exchange(replica_, replica_->fork({{first.undo, replica_->mark().acked}}, *this));
@@ -60,14 +63,14 @@ void QuorumPlacement::contents_changed() {
 void QuorumPlacement::leader_heard(NodeId node) {
   if (is_deleted()) return;
   for (Session* session : sessions()) {
-    if (session->node() == node) session->resend();
+    if (session->node() == node && !session->is_abandoned()) session->resend();
   }
   const NodeId leader = group_.leader_for(node);
-  site_.fabric.send(node, leader, packet<&QuorumPlacement::log_departures>(this, leader));
+  context_.fabric.send(node, leader, packet<&QuorumPlacement::log_departures>(this, leader));
 }
 
-void QuorumPlacement::node_died(NodeId node, Downfall downfall) {
-  group_.node_died(node, downfall);
+void QuorumPlacement::node_died(NodeId node, NodeFailure failure) {
+  group_.node_died(node, failure);
   abandon_sessions_of(node);
 }
 
@@ -77,15 +80,14 @@ void QuorumPlacement::peer_down(NodeId node, NodeId peer) {
 }
 
 void QuorumPlacement::membership_changed() {
-  site_.world.broker();
   if (is_deleted()) return;
   for (const NodeId member : group_.members()) log_departures(member);
   set_available(group_.can_commit());
-  replica_->set_in_service(is_available());
+  replica_->queue().set_dormant(!is_available());
 }
 
 void QuorumPlacement::log_departures(NodeId leader) {
-  const Fabric& fabric = site_.fabric;
+  const Fabric& fabric = context_.fabric;
   if (!group_.leads(leader) || !fabric.is_running(leader)) return;
   std::vector<Session*> departed = sessions();
   std::erase_if(departed, [&](const Session* session) {
@@ -94,7 +96,7 @@ void QuorumPlacement::log_departures(NodeId leader) {
   });
   for (const std::uint64_t step : {kStopDeliveries, kSuspend}) {
     for (const Session* session : departed)
-      group_.submit(leader, {session->id(), session->generation(), step});
+      group_.submit(leader, {session->number(), session->generation(), step});
   }
 }
 

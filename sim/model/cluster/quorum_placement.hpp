@@ -12,14 +12,15 @@ namespace brokersim::cluster {
 class QuorumPlacement final : public Placement, QueueHost, RaftGroup::StateMachine {
  public:
   /// The first member leads.
-  QuorumPlacement(Site& site, QueueId queue, std::vector<NodeId> members, RandomKey key);
+  QuorumPlacement(const ClusterContext& context, QueueId queue, std::vector<NodeId> members,
+                  RandomKey key);
 
   QueueHost* host_for(NodeId /*node*/) override { return this; }
   [[nodiscard]] Reach reach_from(NodeId /*node*/) const override { return Reach::answers; }
   QueueHost& latest_host() override { return *this; }
   void wind_up() override { QueueHost::wind_up(); }
 
-  void node_died(NodeId node, Downfall downfall) override;
+  void node_died(NodeId node, NodeFailure failure) override;
   void node_started(NodeId node) override { group_.node_started(node); }
   void peer_suspected(NodeId node, NodeId peer) override { group_.peer_suspected(node, peer); }
   void peer_down(NodeId node, NodeId peer) override;
@@ -27,11 +28,14 @@ class QuorumPlacement final : public Placement, QueueHost, RaftGroup::StateMachi
   void membership_changed() override;
 
  private:
-  using QueueHost::site_;
+  using Placement::is_deleted;
+  using QueueHost::context_;
 
   [[nodiscard]] NodeId address_for(NodeId node) const override { return group_.leader_for(node); }
-  void receive(Session& session, NodeId node, std::uint64_t count, bool is_resent) override;
-  void answer_when_safe(Session& session, bool /*needs_disk*/) override { session.answer(); }
+  [[nodiscard]] bool is_in_charge() const override { return group_.leads(node_); }
+  void receive(const Arrival& arrival) override;
+  [[nodiscard]] bool may_lose_tail() const override { return false; }
+  void confirm_when_safe(Session& session, bool /*needs_disk*/) override { session.confirm(); }
   void contents_changed() override;
 
   void apply(NodeId leader, engine::LogEntry& entry) override;

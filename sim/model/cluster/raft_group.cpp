@@ -17,7 +17,7 @@ RaftGroup::RaftGroup(Fabric& fabric, const ClusterSpec& spec, RandomKey key,
   // A group may be founded while some of its members are away.
   for (const NodeId member : raft_.members()) {
     if (!fabric.is_alive(member)) {
-      raft_.halt(member, Downfall::stop);
+      raft_.halt(member, NodeFailure::stop);
       continue;
     }
     for (const NodeId peer : raft_.members()) {
@@ -39,9 +39,9 @@ bool RaftGroup::can_commit() const {
   });
 }
 
-void RaftGroup::node_died(NodeId node, Downfall downfall) {
+void RaftGroup::node_died(NodeId node, NodeFailure failure) {
   electors_[node].timer.cancel();
-  if (raft_.has_member(node)) raft_.halt(node, downfall);
+  if (raft_.has_member(node)) raft_.halt(node, failure);
 }
 
 void RaftGroup::node_started(NodeId node) {
@@ -54,7 +54,7 @@ void RaftGroup::peer_suspected(NodeId node, NodeId peer) {
 
 void RaftGroup::peer_down(NodeId node, NodeId peer) {
   if (!raft_.has_member(node) || !raft_.has_member(peer)) return;
-  is_handover_ = !fabric_.is_alive(peer) && fabric_.last_downfall(peer) == Downfall::stop;
+  is_handover_ = !fabric_.is_alive(peer) && fabric_.last_failure(peer) == NodeFailure::stop;
   raft_.peer_down(node, peer);
   is_handover_ = false;
 }
@@ -68,8 +68,8 @@ void RaftGroup::peer_up(NodeId node, NodeId peer) {
   fabric_.send(message.from, message.to, packet<&engine::Raft::receive>(&raft_, message));
 }
 
-[[gnu::flatten]] void RaftGroup::sync(NodeId member) {
-  fabric_.after_fsync(member, packet<&engine::Raft::synced>(&raft_, member));
+[[gnu::flatten]] void RaftGroup::sync(NodeId member, std::uint64_t bytes) {
+  fabric_.after_fsync(member, bytes, packet<&engine::Raft::synced>(&raft_, member));
 }
 
 void RaftGroup::await_election(NodeId member) {
@@ -80,8 +80,7 @@ void RaftGroup::await_election(NodeId member) {
 }
 
 void RaftGroup::role_changed(NodeId member) {
-  Scheduler& scheduler = fabric_.process(member).scheduler();
-  scheduler.schedule(scheduler.now(), call<&RaftGroup::take_up_role>(this, member));
+  fabric_.soon(call<&RaftGroup::take_up_role>(this, member));
 }
 
 void RaftGroup::take_up_role(NodeId member) {

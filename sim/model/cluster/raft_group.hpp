@@ -37,11 +37,11 @@ class RaftGroup final : public MembershipListener, engine::RaftEffects {
   [[nodiscard]] bool can_commit() const;
 
   /// A node that does not lead drops the entry. Its sender will hear of the next leader.
-  void submit(NodeId node, const engine::LogEntry& entry) {
-    if (leads(node)) raft_.submit(node, entry);
+  void submit(NodeId node, const engine::LogEntry& entry, std::uint64_t bytes = 0) {
+    if (leads(node)) raft_.submit(node, entry, bytes);
   }
 
-  void node_died(NodeId node, Downfall downfall) override;
+  void node_died(NodeId node, NodeFailure failure) override;
   void node_started(NodeId node) override;
   void peer_suspected(NodeId node, NodeId peer) override;
   void peer_down(NodeId node, NodeId peer) override;
@@ -61,7 +61,9 @@ class RaftGroup final : public MembershipListener, engine::RaftEffects {
   struct Elector {
     Elector(RaftGroup& owner, NodeId id)
         : group(owner), node(id), timer(owner.fabric_.process(id), this) {}
-    void time_out() { group.raft_.election_timeout(node); }
+    void time_out() {
+      group.fabric_.step([this] { group.raft_.election_timeout(node); });
+    }
 
     RaftGroup& group;
     NodeId node;
@@ -69,7 +71,7 @@ class RaftGroup final : public MembershipListener, engine::RaftEffects {
   };
 
   void send(const engine::RaftMessage& message) override;
-  void sync(NodeId member) override;
+  void sync(NodeId member, std::uint64_t bytes) override;
   void await_election(NodeId member) override;
   void role_changed(NodeId member) override;
   void apply(NodeId leader, engine::LogEntry& entry) override;

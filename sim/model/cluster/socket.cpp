@@ -1,104 +1,138 @@
 #include "sim/model/cluster/socket.hpp"
 
-#include <algorithm>
 #include <utility>
 
+#include "engine/cluster/flow_control.hpp"
+
 namespace brokersim::cluster {
-namespace {
 
-/// A connection's reader passes on this many publishes before it needs more credit, by which time
-/// it has found that its client is gone.
-constexpr std::uint64_t kInitialCredit = 400;
-
-}  // namespace
-
-void Socket::open(NodeId node, const std::string& vhost) {
-  engine::Broker& broker = site_.world.broker();
+void Socket::open(engine::Broker& broker, NodeId node, const engine::OpenConnection& method) {
   node_ = node;
-  id_ = broker.open_connection(broker.vhost(vhost)).value();
-  site_.switchboard.connect(id_, *this);
+  connection_ = broker.connect(*this, node);
   is_open_ = is_current_ = true;
-  is_blocked_ = false;
-  reason_to_close_.clear();
-  ++site_.connections[node];
-  for (const auto& channel : channels_) {
-    if (channel) channel->move_to(node);
-  }
+  has_timed_out_ = is_alarmed_ = is_blocked_ = false;
+  ++counts_.open[node];
+  connection_->send(context_.now(), 0, method);
 }
 
-NodeChannel& Socket::channel(ChannelFarEnd& far_end) {
-  if (channels_.size() <= far_end.number()) channels_.resize(far_end.number() + 1);
-  std::unique_ptr<NodeChannel>& channel = channels_[far_end.number()];
-  if (!channel) channel = std::make_unique<NodeChannel>(site_, *this, far_end);
-  return *channel;
+// From the client.
+
+void Socket::write(engine::ChannelNumber channel, const engine::Method& method) {
+  if (!is_open_) return engine::discard(client_, channel, method);
+  if (unread_.empty() && may_read(method)) [[likely]] {
+    return connection_->send(context_.now(), channel, method);
+  }
+  unread_.push_back({channel, method});
+  if (const auto* message = std::get_if<engine::Message>(&method)) buffer_.add(message->size_bytes);
+  tell_if_blocked();
+}
+
+/// An alarm stops a connection at its next publish, and from then on it reads nothing at all.
+bool Socket::may_read(const engine::Method& method) {
+  if (is_stopped_ || has_timed_out_ || !context_.fabric.is_running(node_)) return false;
+  is_alarmed_ = (is_alarmed_ || std::holds_alternative<engine::Message>(method)) &&
+                context_.resources.blocks_publishers(node_);
+  return !is_alarmed_;
 }
 
 void Socket::wake() {
-  if (is_open_ && !std::exchange(is_waking_, true)) site_.soon(call<&Socket::work>(this));
+  if (!is_open_ || std::exchange(is_waking_, true)) return;
+  context_.environment.scheduler().schedule(context_.now(), call<&Socket::woken>(this));
 }
 
-void Socket::block() {
-  is_blocked_ = true;
-  if (is_current_) client_.send_blocked(true);
-}
-
-void Socket::work() {
+void Socket::woken() {
   is_waking_ = false;
-  if (!is_open_ || !site_.fabric.is_running(node_)) return;
-  if (!reason_to_close_.empty()) return close(reason_to_close_);
-  if (is_blocked_ && !site_.gauges.blocks_publishers(node_)) {
-    is_blocked_ = false;
-    if (is_current_) client_.send_blocked(false);
+  if (!is_open_ || !context_.fabric.is_running(node_)) return;
+  if (has_timed_out_) return connection_->time_out(context_.now());
+  while (!unread_.empty() && may_read(unread_.front().method)) {
+    const auto [channel, method] = take_unread(true);
+    connection_->send(context_.now(), channel, method);
   }
-  bool is_idle = true;
-  for (const auto& channel : channels_) {
-    if (!channel) continue;
-    channel->work();
-    is_idle &= channel->is_idle();
-  }
-  if (is_idle && !is_current_) close("");
+  tell_if_blocked();
 }
+
+engine::Request Socket::take_unread(bool is_oldest) {
+  engine::Request request = std::move(is_oldest ? unread_.front() : unread_.back());
+  is_oldest ? unread_.pop_front() : unread_.pop_back();
+  if (const auto* message = std::get_if<engine::Message>(&request.method)) {
+    buffer_.remove(message->size_bytes);
+  }
+  return request;
+}
+
+/// To a client, a full socket is the same as being blocked.
+void Socket::tell_if_blocked() {
+  const bool is_blocked = is_alarmed_ || buffer_.is_full();
+  if (std::exchange(is_blocked_, is_blocked) != is_blocked && is_current_ && is_open_) {
+    client_.reply(0, engine::Blocked{is_blocked});
+  }
+}
+
+// The end.
 
 void Socket::hang_up() {
-  is_current_ = false;
-  work();
+  if (std::exchange(is_current_, false)) write(0, engine::CloseConnection{});
 }
 
+/// The node passes on as many publishes as it has credit for, and then finds the client gone.
 void Socket::abandon() {
-  for (const auto& channel : channels_) {
-    if (channel) channel->keep_only(kInitialCredit);
+  std::size_t kept = 0;
+  for (std::int32_t credit = engine::kInitialCredit; kept < unread_.size(); ++kept) {
+    if (std::holds_alternative<engine::Message>(unread_[kept].method) && credit-- == 0) break;
   }
-  hang_up();
-}
-
-void Socket::close_soon(std::string why) {
-  reason_to_close_ = std::move(why);
+  is_current_ = false;
+  while (unread_.size() > kept) {
+    const auto [channel, method] = take_unread(false);
+    engine::discard(client_, channel, method);
+  }
+  if (!is_open_) return;
+  unread_.push_back({0, engine::CloseConnection{}});
   wake();
 }
 
-void Socket::close(const std::string& why) {
-  if (!is_open_) return;
-  if (std::exchange(is_current_, false)) client_.closed_by_broker(why);
-  die();
-  release();
+void Socket::time_out() {
+  has_timed_out_ = true;
+  wake();
 }
 
-void Socket::connection_closed(engine::ConnectionId /*connection*/, const engine::Refusal& why) {
-  id_ = kNone<engine::ConnectionId>;
-  close_soon(why.text);
-}
-
-void Socket::die() {
+void Socket::closed() {
   if (!std::exchange(is_open_, false)) return;
-  --site_.connections[node_];
-  for (const auto& channel : channels_) {
-    if (channel) channel->shut();
+  --counts_.open[node_];
+  set_stopped(false);
+  while (!unread_.empty()) {
+    const auto [channel, method] = take_unread(true);
+    engine::discard(client_, channel, method);
   }
 }
 
-void Socket::release() {
-  if (is_open_ || id_ == kNone<engine::ConnectionId>) return;
-  site_.world.broker().close_connection(std::exchange(id_, kNone<engine::ConnectionId>));
+// From the engine.
+
+void Socket::deliver(engine::ChannelNumber channel, const engine::Delivery& delivery) {
+  if (is_current_) return client_.deliver(channel, delivery);
+  context_.observer.delivery_lost(delivery.body, delivery.queue);
+}
+
+void Socket::reply(engine::ChannelNumber channel, const engine::Reply& reply) {
+  if (const auto* flow = std::get_if<engine::Flow>(&reply)) {
+    set_stopped(flow->is_stopped);
+    return flow->is_stopped ? void() : wake();
+  }
+  if (is_current_) client_.reply(channel, reply);
+  if (channel != 0 || std::holds_alternative<engine::ConnectionOpened>(reply)) return;
+  is_current_ = false;
+  closed();
+}
+
+void Socket::set_stopped(bool is_stopped) {
+  if (std::exchange(is_stopped_, is_stopped) == is_stopped) return;
+  std::uint32_t& stopped = counts_.stopped[node_];
+  if (is_stopped ? stopped++ > 0 : --stopped > 0) return;
+  context_.meters[node_].flow.set(is_stopped ? 1 : 0, context_.now());
+  if (is_stopped) {
+    counts_.episodes[node_] = context_.episodes.begin("flow control on", node_);
+  } else {
+    context_.episodes.end_unless_brief(counts_.episodes[node_]);
+  }
 }
 
 }  // namespace brokersim::cluster

@@ -1,64 +1,81 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
-#include <string>
 #include <vector>
 
-#include "sim/model/cluster/node_channel.hpp"
+#include "engine/broker.hpp"
+#include "engine/endpoint.hpp"
+#include "sim/model/cluster/context.hpp"
+#include "sim/model/network/socket_buffer.hpp"
 
 namespace brokersim::cluster {
 
-/// One connection, as its node sees it. It can outlast its client, which may have moved on.
-class Socket final : engine::Outbox {
- public:
-  Socket(Site& site, Connection& client) : site_(site), client_(client) {}
+/// By node: how many sockets are open, and how many of them flow control has stopped.
+struct SocketCounts {
+  explicit SocketCounts(NodeId size) : open(size), stopped(size), episodes(size) {}
 
-  void open(NodeId node, const std::string& vhost);
+  std::vector<std::uint32_t> open;
+  std::vector<std::uint32_t> stopped;
+  std::vector<std::size_t> episodes;
+};
+
+/// One TCP connection to one node. It keeps what the client has sent for as long as the node does
+/// not read: while that is frozen, has an alarm, or has stopped for flow control. It can outlast
+/// its client, which may have moved on.
+class Socket final : engine::EndpointClient {
+ public:
+  Socket(const ClusterContext& context, SocketCounts& counts, engine::EndpointClient& client)
+      : context_(context), counts_(counts), client_(client) {}
+
+  void open(engine::Broker& broker, NodeId node, const engine::OpenConnection& method);
   [[nodiscard]] NodeId node() const { return node_; }
-  [[nodiscard]] engine::ConnectionId id() const { return id_; }
   [[nodiscard]] bool is_open() const { return is_open_; }
-  /// It can be opened again.
-  [[nodiscard]] bool is_spent() const {
-    return id_ == kNone<engine::ConnectionId> && !is_open_ && !is_current_;
-  }
   /// Its client is still at the other end.
   [[nodiscard]] bool is_current() const { return is_current_; }
-  [[nodiscard]] bool is_reading() const {
-    return is_open_ && !is_blocked_ && reason_to_close_.empty() && site_.fabric.is_running(node_);
-  }
+  /// It can be opened again.
+  [[nodiscard]] bool is_spent() const { return !is_open_ && !is_current_; }
 
-  NodeChannel& channel(ChannelFarEnd& far_end);
-  /// Goes on with whatever waits, once the present event is over.
+  void write(engine::ChannelNumber channel, const engine::Method& method);
+  /// Goes on reading, once the present event is over.
   void wake();
-  /// The node stops reading, until its alarms have ended.
-  void block();
-
   /// The client has gone. What it sent before is still read.
   void hang_up();
   /// The client has given up on a silent node, which will read only a part of what was sent.
   void abandon();
-  /// The node closes it as soon as it can, and tells the client why.
-  void close_soon(std::string why);
-  void close(const std::string& why);
-  /// The client is not told. Its exclusive queues last until release().
-  void die();
-  void release();
+  void time_out();
+  /// The engine's connection has ended.
+  void closed();
 
  private:
-  void work();
-  void connection_closed(engine::ConnectionId connection, const engine::Refusal& why) override;
+  [[nodiscard]] bool may_read(const engine::Method& method);
+  void woken();
+  engine::Request take_unread(bool is_oldest);
+  void set_stopped(bool is_stopped);
+  void tell_if_blocked();
 
-  Site& site_;
-  Connection& client_;
+  void deliver(engine::ChannelNumber channel, const engine::Delivery& delivery) override;
+  void reply(engine::ChannelNumber channel, const engine::Reply& reply) override;
+  void release(engine::ChannelNumber channel, engine::Body body, bool was_routed) override {
+    client_.release(channel, body, was_routed);
+  }
+
+  const ClusterContext& context_;
+  SocketCounts& counts_;
+  engine::EndpointClient& client_;
+  std::unique_ptr<engine::Endpoint> connection_;
   NodeId node_ = 0;
-  engine::ConnectionId id_ = kNone<engine::ConnectionId>;
   bool is_open_ = false;
   bool is_current_ = false;
-  bool is_blocked_ = false;
   bool is_waking_ = false;
-  std::string reason_to_close_;
-  /// By their number on the connection.
-  std::vector<std::unique_ptr<NodeChannel>> channels_;
+  bool has_timed_out_ = false;
+  // Why the node does not read.
+  bool is_alarmed_ = false;
+  bool is_stopped_ = false;
+  /// What the client was last told.
+  bool is_blocked_ = false;
+  Ring<engine::Request> unread_;
+  SocketBuffer buffer_{call<&Socket::tell_if_blocked>(this)};
 };
 
 }  // namespace brokersim::cluster

@@ -3,7 +3,7 @@
 namespace brokersim {
 
 [[gnu::noinline]] void Acknowledger::ack_at_once(Task* tasks) {
-  each_task(tasks, [&](const Task& task) { context_.channel.ack(task.tag); });
+  each_task(tasks, [&](const Task& task) { context_.channel.settle({task.tag}); });
 }
 
 void Acknowledger::forget(const Task& task) {
@@ -12,11 +12,8 @@ void Acknowledger::forget(const Task& task) {
 
 void Acknowledger::reject(const Task& task, bool requeue) {
   if (!is_answerable(task)) return;
-  if (requeue) {
-    context_.channel.requeue(task.tag);
-  } else {
-    context_.channel.reject(task.tag);
-  }
+  context_.channel.settle(
+      {task.tag, requeue ? engine::Verdict::requeue : engine::Verdict::discard});
   if (context_.spec.ack_every > 1) close(task.tag, Mark::needs_no_ack);
 }
 
@@ -29,18 +26,18 @@ void Acknowledger::reject(const Task& task, bool requeue) {
     ++owed_;
   }
   if (owed_ >= context_.spec.ack_every) {
-    context_.channel.ack_up_to(last_owed_);
+    context_.channel.settle({.tag = last_owed_, .multiple = true});
     owed_ = 0;
   }
 }
 
 void Acknowledger::flush() {
   if (!context_.channel.is_open()) return;
-  if (owed_ > 0) context_.channel.ack_up_to(last_owed_);
+  if (owed_ > 0) context_.channel.settle({.tag = last_owed_, .multiple = true});
   owed_ = 0;
   for (std::size_t i = 0; i < marks_.size(); ++i) {
     if (marks_[i] != Mark::owed) continue;
-    context_.channel.ack(first_in_hand_ + i);
+    context_.channel.settle({first_in_hand_ + i});
     marks_[i] = Mark::needs_no_ack;
   }
 }

@@ -26,7 +26,7 @@ class Acknowledger {
   void ack(const Task& task) {
     if (rarely(!is_answerable(task))) return;
     if (rarely(context_.spec.ack_every > 1)) return close(task.tag, Mark::owed);
-    context_.channel.ack(task.tag);
+    context_.channel.settle({task.tag});
   }
 
   void forget(const Task& task);

@@ -24,7 +24,7 @@ class Autoscaler {
   void decide();
   void instances_started(std::uint32_t count);
 
-  World& world_;
+  Scheduler& scheduler_;
   ConsumerGroup& group_;
   const AutoscaleSpec& spec_;
   /// Including instances that are still starting.

@@ -6,8 +6,8 @@ namespace brokersim {
 
 Consumer::Consumer(ConsumerGroup& group, std::uint32_t instance)
     : Client(group, instance),
-      context_{world_,       process_,       channel_,
-               group.spec(), group.meters(), {&group.meters(), instance}},
+      context_{scheduler_, recorder_,    services_,      process_,
+               channel_,   group.spec(), group.meters(), {&group.meters(), instance}},
       tools_{acknowledger_, on_success_, on_failure_, group.meters().workers.emplace_back().busy,
              group.resource()},
       on_success_(context_, acknowledger_, group.children()),
@@ -18,8 +18,8 @@ Consumer::Consumer(ConsumerGroup& group, std::uint32_t instance)
       worker_meters_(group.meters().workers.back()),
       on_failure_(context_, acknowledger_),
       subscriptions_(context_, declarer_.get(), call<&Consumer::hand_out_work>(this)),
-      grace_timer_(world_.environment, this) {
-  world_.scout().count_consumer();
+      grace_timer_(services_.environment, this) {
+  services_.hints.count_consumer();
 }
 
 std::uint64_t Consumer::copies_held() const {
@@ -58,22 +58,14 @@ void Consumer::halt(bool crashed) {
 }
 
 void Consumer::count_as_present(std::int64_t change) {
-  context_.meters.instances.add(change, world_.now());
-  worker_meters_.present.add(change * context_.spec.concurrency, world_.now());
+  context_.meters.instances.add(change, scheduler_.now());
+  worker_meters_.present.add(change * context_.spec.concurrency, scheduler_.now());
 }
 
 std::size_t Consumer::setup_round_trips() const { return subscriptions_.setup_round_trips(); }
 
-bool Consumer::prepare(engine::Broker& broker, engine::ChannelId channel) {
-  return subscriptions_.check_queues(broker, channel);
-}
-
-void Consumer::subscribe(engine::Broker& broker, engine::ChannelId channel) {
-  world_.scout().watch(channel, *this);
-  subscriptions_.subscribe(broker, channel);
-}
-
 void Consumer::channel_opened() {
+  services_.hints.watch(channel_.far_end().id(), *this);
   if (is_stopping()) return subscriptions_.cancel();
   hand_out_work();
 }
@@ -136,7 +128,7 @@ void Consumer::worker_is_free(Worker& worker) {
 
 [[gnu::noinline]] void Consumer::handler_crashed() {
   crash();
-  world_.scheduler.schedule(world_.now() + context_.spec.restart, call<&Client::end_outage>(this));
+  scheduler_.schedule(scheduler_.now() + context_.spec.restart, call<&Client::end_outage>(this));
 }
 
 }  // namespace brokersim

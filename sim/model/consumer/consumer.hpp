@@ -27,7 +27,7 @@ class Consumer final : public Client {
   void handler_crashed();
 
  private:
-  friend class Scout;
+  friend class CachePrefetcher;
 
   void begin_work() override;
   void wind_down() override;
@@ -35,10 +35,8 @@ class Consumer final : public Client {
   [[nodiscard]] bool can_abort_stopping() const override { return false; }
 
   [[nodiscard]] std::size_t setup_round_trips() const override;
-  bool prepare(engine::Broker& broker, engine::ChannelId channel) override;
-  void subscribe(engine::Broker& broker, engine::ChannelId channel) override;
-  [[nodiscard]] std::span<const Source> subscriptions() const override {
-    return subscriptions_.standing();
+  void add_setup(std::vector<engine::Method>& methods) const override {
+    subscriptions_.add_setup(methods);
   }
   void channel_opened() override;
   void channel_lost() override;

@@ -10,15 +10,15 @@ namespace brokersim {
 
 class ConsumerGroup final : public ClientGroup {
  public:
-  ConsumerGroup(World& world, Network& network, const ConsumerSpec& spec, ConsumerMeters& meters,
+  ConsumerGroup(ClientServices& services, const ConsumerSpec& spec, ConsumerMeters& meters,
                 Resource* resource)
-      : ClientGroup(world, network, spec.client, "consumers." + spec.client.id),
+      : ClientGroup(services, spec.client, "consumers." + spec.client.id),
         spec_{spec},
         meters_(meters),
         resource_(resource) {
     for (const MessageSpec& child : spec.publishes) {
       const std::string entry = path() + ".publishes." + std::to_string(children_.size());
-      children_.push_back(&world.add_message_class(child, nullptr, spec.client.vhost, entry));
+      children_.push_back(&services.messages.add(child, nullptr, spec.client.vhost, entry));
     }
   }
 

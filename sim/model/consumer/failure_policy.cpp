@@ -18,7 +18,7 @@ FailurePolicy::FailurePolicy(const ConsumerContext& context, Acknowledger& ackno
 FailurePolicy::Destination FailurePolicy::resolve(const Address& address) const {
   Destination destination{context_.exchange(address.exchange)};
   if (address.routing_key) {
-    destination.routing_key = context_.world.broker().intern(*address.routing_key);
+    destination.routing_key = context_.services.names.intern(*address.routing_key);
   }
   return destination;
 }
@@ -29,7 +29,7 @@ FailurePolicy::Destination FailurePolicy::resolve(const Address& address) const 
   context_.trace("failed", task);
   if (!retry_.via && attempt < retry_.attempts) return Verdict::try_again;
 
-  Job& job = context_.world.ledger().job(task.body, task.queue);
+  Job& job = context_.recorder.ledger().job(task.body, task.queue);
   if (gives_up_on(task, job)) {
     context_.trace("parked", task);
     pass_on(task, copy_for(task, parking_));
@@ -56,7 +56,7 @@ bool FailurePolicy::gives_up_on(const Task& task, const Job& job) const {
 }
 
 engine::Message FailurePolicy::copy_for(const Task& task, const Destination& destination) const {
-  engine::Message message = context_.world.compose(task.body);
+  engine::Message message = context_.services.messages.compose(task.body);
   message.exchange = destination.exchange;
   message.routing_key = destination.routing_key.value_or(task.routing_key);
   message.mandatory = false;

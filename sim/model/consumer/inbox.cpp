@@ -25,7 +25,7 @@ void Inbox::add(Task& task) {
   context_.meters.buffered.add(1, task.received);
   // Drawn ahead, so that the scheduler need not wait for it when the handling begins.
   task.handling_time = context_.handling_time(task);
-  if (context_.world.ledger()[task.body].is_held) [[unlikely]] {
+  if (context_.recorder.ledger()[task.body].is_held) [[unlikely]] {
     return hold(task);
   }
   waiting_.push_back(task);
@@ -62,8 +62,8 @@ Task& Inbox::take_one() {
 }
 
 [[gnu::noinline]] void Inbox::hold(Task& task) {
-  World& world = context_.world;
-  task.due += world.class_of(task.body).hold(world.ledger().identity(task.body));
+  Recorder& recorder = context_.recorder;
+  task.due += context_.services.messages.of(task.body).hold(recorder.ledger().identity(task.body));
   if (task.due == task.received) return waiting_.push_back(task);
   if (held_.empty() || task.due < held_.front()->due) hold_timer_.set(task.due);
   held_.push_back(&task);

@@ -26,7 +26,7 @@ class Inbox {
   void drop_all();
 
  private:
-  friend class Scout;
+  friend class CachePrefetcher;
 
   Task* take_batch();
   Task& take_one();

@@ -5,19 +5,19 @@
 
 namespace brokersim {
 
-Resource::Resource(World& world, const ResourceSpec& spec, ResourceMeters& meters)
-    : world_(world), spec_(spec), meters_(meters), timer_(world.environment, this) {
+Resource::Resource(Process& environment, const ResourceSpec& spec, ResourceMeters& meters)
+    : scheduler_(environment.scheduler()), spec_(spec), meters_(meters), timer_(environment, this) {
   set_capacity(spec.capacity);
 }
 
 [[gnu::noinline]] void Resource::request(Lease& lease) {
-  if (world_.now() < down_until_) return lease.answered(Answer::down);
+  if (scheduler_.now() < down_until_) return lease.answered(Answer::down);
   if (meters_.slots.busy.value() < capacity_) return grant(lease);
 
   lease.state_ = Lease::State::waiting;
   lease.number_ = front_number_ + line_.size();
-  line_.push_back({&lease, world_.now()});
-  meters_.waiting.add(1, world_.now());
+  line_.push_back({&lease, scheduler_.now()});
+  meters_.waiting.add(1, scheduler_.now());
   if (spec_.overload && meters_.waiting.value() > spec_.overload->waiting) {
     knock_over(spec_.overload->down_for);
   }
@@ -42,8 +42,8 @@ void Resource::set_capacity(std::uint32_t capacity) {
 // A slot that a cut in capacity takes away is present until its holder lets go of it.
 void Resource::count_busy(std::int64_t change) {
   CapacityMeters& slots = meters_.slots;
-  slots.busy.add(change, world_.now());
-  slots.present.set(std::max<std::int64_t>(capacity_, slots.busy.value()), world_.now());
+  slots.busy.add(change, scheduler_.now());
+  slots.present.set(std::max<std::int64_t>(capacity_, slots.busy.value()), scheduler_.now());
 }
 
 void Resource::grant(Lease& lease) {
@@ -62,7 +62,7 @@ Resource::Lease& Resource::take_first_waiter() {
 void Resource::leave_line(Lease& lease) {
   lease.state_ = Lease::State::none;
   line_[lease.number_ - front_number_].lease = nullptr;
-  meters_.waiting.add(-1, world_.now());
+  meters_.waiting.add(-1, scheduler_.now());
   for (; !line_.empty() && line_.front().lease == nullptr; ++front_number_) line_.pop_front();
 }
 
@@ -73,7 +73,7 @@ void Resource::serve_line() {
 void Resource::knock_over(Duration down_for) {
   ++meters_.overloads;
   ++era_;
-  down_until_ = world_.now() + down_for;
+  down_until_ = scheduler_.now() + down_for;
   count_busy(-meters_.slots.busy.value());
   while (!line_.empty()) take_first_waiter().answered(Answer::down);
 }
@@ -85,7 +85,7 @@ void Resource::watch_timeout() {
 }
 
 void Resource::time_out() {
-  const Time waiting_since = world_.now() - spec_.timeout.value_or(kNever);
+  const Time waiting_since = scheduler_.now() - spec_.timeout.value_or(kNever);
   while (!line_.empty() && line_.front().since <= waiting_since) {
     ++meters_.timeouts;
     take_first_waiter().answered(Answer::timed_out);

@@ -4,7 +4,8 @@
 
 #include "engine/core/ring.hpp"
 #include "sim/kernel/timer.hpp"
-#include "sim/model/world.hpp"
+#include "sim/metrics/meters.hpp"
+#include "sim/scenario/spec/consumer.hpp"
 
 namespace brokersim {
 
@@ -29,7 +30,7 @@ class Resource {
     std::uint64_t number_ = 0;
   };
 
-  Resource(World& world, const ResourceSpec& spec, ResourceMeters& meters);
+  Resource(Process& environment, const ResourceSpec& spec, ResourceMeters& meters);
 
   void request(Lease& lease);
   /// Gives up a slot or a place in the line. True if it held a slot that never went down.
@@ -54,7 +55,7 @@ class Resource {
   void watch_timeout();
   void time_out();
 
-  World& world_;
+  const Scheduler& scheduler_;
   const ResourceSpec& spec_;
   ResourceMeters& meters_;
   std::uint32_t capacity_ = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 namespace brokersim {
 namespace {
@@ -23,7 +24,7 @@ Subscriptions::Subscriptions(const ConsumerContext& context, const ClientDeclare
   const ConsumerSpec& spec = context.spec;
   for (const std::string& id : spec.queues) {
     const QueueSpec* own = declarer != nullptr ? declarer->queue(id) : nullptr;
-    const QueueSpec& queue = context.world.roster.queue(id);
+    const QueueSpec& queue = context.services.queues.inventory().queue(id);
     const std::string& name = (own != nullptr ? *own : queue).declaration.name;
     engine::Subscription subscription{.queue = name,
                                       .consumer_tag = std::to_string(sources_.size()),
@@ -31,7 +32,7 @@ Subscriptions::Subscriptions(const ConsumerContext& context, const ClientDeclare
     if (spec.priority != 0) {
       engine::set(subscription.arguments, "x-priority", {std::int64_t{spec.priority}});
     }
-    sources_.push_back({context.world.add_queue(id, name), std::move(subscription),
+    sources_.push_back({context.services.queues.add(id, name), std::move(subscription),
                         prefetch_under(queue.dispatch, spec)});
   }
 }
@@ -43,30 +44,34 @@ std::size_t Subscriptions::setup_round_trips() const {
   return sources_.size() + static_cast<std::size_t>(with_prefetch);
 }
 
-bool Subscriptions::check_queues(engine::Broker& broker, engine::ChannelId channel) const {
-  return std::ranges::all_of(sources_, [&](const Source& source) {
-    return broker.declare_queue(channel, {.name = source.subscription.queue, .passive = true}).ok();
-  });
-}
-
-void Subscriptions::subscribe(engine::Broker& broker, engine::ChannelId channel) const {
-  if (polls()) return;
+/// All queues are checked first, so a consumer with one that is missing takes from none.
+void Subscriptions::add_setup(std::vector<engine::Method>& methods) const {
   for (const Source& source : sources_) {
-    if (!broker.set_prefetch(channel, source.prefetch).ok()) return;
-    if (!broker.consume(channel, source.subscription).ok()) return;
+    methods.emplace_back(
+        engine::QueueDeclaration{.name = source.subscription.queue, .passive = true});
+  }
+  if (polls()) return;
+  std::uint16_t prefetch = 0;
+  for (const Source& source : sources_) {
+    if (std::exchange(prefetch, source.prefetch) != source.prefetch) {
+      methods.emplace_back(engine::SetPrefetch{prefetch});
+    }
+    methods.emplace_back(source.subscription);
   }
 }
 
 void Subscriptions::cancel() {
   if (polls() || !context_.channel.is_open()) return;
-  for (const Source& source : sources_) context_.channel.cancel(source.subscription.consumer_tag);
+  for (const Source& source : sources_) {
+    context_.channel.send(engine::Cancel{source.subscription.consumer_tag});
+  }
 }
 
 [[gnu::noinline]] void Subscriptions::poll() {
   if (is_getting_ || pause_timer_.armed() || !context_.channel.is_open()) return;
   is_getting_ = true;
   const Source& source = sources_[next_to_poll_++ % sources_.size()];
-  context_.channel.get(source.queue, source.subscription.no_ack);
+  context_.channel.send(engine::Get{source.queue, source.subscription.no_ack});
 }
 
 [[gnu::noinline]] void Subscriptions::poll_answered(bool found_message) {

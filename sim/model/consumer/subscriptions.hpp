@@ -14,12 +14,7 @@ class Subscriptions {
   Subscriptions(const ConsumerContext& context, const ClientDeclarer* declarer, Action may_poll);
 
   [[nodiscard]] std::size_t setup_round_trips() const;
-  /// False if a queue is missing or locked.
-  bool check_queues(engine::Broker& broker, engine::ChannelId channel) const;
-  void subscribe(engine::Broker& broker, engine::ChannelId channel) const;
-  [[nodiscard]] std::span<const Source> standing() const {
-    return polls() ? std::span<const Source>() : sources_;
-  }
+  void add_setup(std::vector<engine::Method>& methods) const;
   void cancel();
 
   [[nodiscard]] bool polls() const { return context_.spec.poll.has_value(); }
@@ -29,6 +24,12 @@ class Subscriptions {
   void channel_lost();
 
  private:
+  struct Source {
+    QueueId queue;
+    engine::Subscription subscription;
+    std::uint16_t prefetch;
+  };
+
   void pause_ended() { may_poll_(); }
 
   const ConsumerContext& context_;

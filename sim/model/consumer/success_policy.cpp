@@ -11,12 +11,12 @@ SuccessPolicy::SuccessPolicy(const ConsumerContext& context, Acknowledger& ackno
       default_exchange_(context.exchange("")) {}
 
 void SuccessPolicy::apply(const Task& task, Job& job, Time taken_at) {
-  Ledger& ledger = context_.world.ledger();
+  Ledger& ledger = context_.recorder.ledger();
   ClientTime spent = ledger.time_in_clients(task.body);
   spent.in_buffer += taken_at - task.received;
   spent.in_handling += context_.now() - taken_at;
-  context_.world.recorder.succeeded({task.body, task.routing_key, spent, is_last_stage_}, job,
-                                    context_.handler);
+  context_.recorder.succeeded({task.body, task.routing_key, spent, is_last_stage_}, job,
+                              context_.handler);
 
   if (task.reply_to != engine::Symbol{}) [[unlikely]] {
     reply(task);
@@ -49,24 +49,24 @@ void SuccessPolicy::apply(const Task& task, Job& job, Time taken_at) {
   context_.trace("replied", task);
   context_.channel.forward({{.exchange = default_exchange_,
                              .routing_key = task.reply_to,
-                             .body = reply_body(context_.world.ledger()[task.body].sequence)}});
+                             .body = reply_body(context_.recorder.ledger()[task.body].sequence)}});
 }
 
 void SuccessPolicy::publish_child(const Task& task, std::size_t entry, const ClientTime& spent) {
-  Ledger& ledger = context_.world.ledger();
+  Ledger& ledger = context_.recorder.ledger();
   const MessageClass& messages = *children_[entry];
   std::optional<Body> child = ledger.child(task.body, task.queue, messages.number());
   if (!child) {
     Identity identity = ledger.identity(task.body);
     identity.message_class = messages.number();
-    identity.key = identity.key.with(context_.world.salt_of(task.queue)).with(entry);
+    identity.key = identity.key.with(context_.services.queues.salt_of(task.queue)).with(entry);
     child = ledger.create_child(identity);
     messages.endow(ledger, *child);
     ledger.adopt(task.body, task.queue, *child);
     ledger.set_time_in_clients(*child, spent);
   }
   if (!context_.channel.is_open()) return;
-  context_.world.recorder.trace("published", *child, kNone<QueueId>, &context_.handler);
+  context_.recorder.trace("published", *child, kNone<QueueId>, &context_.handler);
   ledger.claim(*child);
   context_.channel.publish(*child);
 }

@@ -40,7 +40,7 @@ void Worker::begin_attempt() {
   is_handling_ = true;
   began_at_ = context_.now();
   tools_.busy_workers.add(1, began_at_);
-  if (context_.world.recorder.is_tracing()) [[unlikely]] {
+  if (context_.recorder.is_tracing()) [[unlikely]] {
     trace_handling();
   }
   if (tools_.resource != nullptr) [[unlikely]] {
@@ -69,16 +69,17 @@ Duration Worker::handling_time() const {
 [[gnu::noinline]] Duration Worker::draw_handling_time() const {
   Duration further_work = 0;
   each_task(tasks_->next, [&](const Task& task) {
-    further_work = std::min(further_work + context_.world.ledger()[task.body].work, kNever);
+    further_work = std::min(further_work + context_.recorder.ledger()[task.body].work, kNever);
   });
   return context_.handling_time(*tasks_, further_work);
 }
 
 bool Worker::fails(const Task& task, const Job& job) const {
-  World& world = context_.world;
-  const MessageRecord& message = world.ledger()[task.body];
+  Recorder& recorder = context_.recorder;
+  const MessageRecord& message = recorder.ledger()[task.body];
   const double chance = context_.spec.failure_chance;
-  return (rarely(message.may_fail) && world.class_of(task.body).dooms(message, job.handlings)) ||
+  return (rarely(message.may_fail) &&
+          context_.services.messages.of(task.body).dooms(message, job.handlings)) ||
          (rarely(chance > 0) && context_.random_for(task, for_failure).chance(chance));
 }
 
@@ -96,7 +97,7 @@ void Worker::stop_handling() {
     return end_batch(resource_failed);
   }
   const Verdict verdict = end_task(*tasks_, resource_failed);
-  if (verdict == Verdict::done) context_.world.tasks.release(*std::exchange(tasks_, nullptr));
+  if (verdict == Verdict::done) context_.services.tasks.release(*std::exchange(tasks_, nullptr));
   proceed(verdict);
 }
 
@@ -106,14 +107,14 @@ void Worker::stop_handling() {
   each_task(tasks_, [&](Task& task) {
     const Verdict verdict = end_task(task, resource_failed);
     worst = std::max(worst, verdict);
-    verdict == Verdict::done ? context_.world.tasks.release(task) : left.push_back(task);
+    verdict == Verdict::done ? context_.services.tasks.release(task) : left.push_back(task);
   });
   tasks_ = left.take_all();
   proceed(worst);
 }
 
 Worker::Verdict Worker::end_task(const Task& task, bool resource_failed) {
-  Job& job = context_.world.ledger().job(task.body, task.queue);
+  Job& job = context_.recorder.ledger().job(task.body, task.queue);
   const bool failed = resource_failed || fails(task, job);
   ++job.handlings;
   if (failed) [[unlikely]] {

@@ -35,7 +35,7 @@ class Worker final : Resource::Lease {
   Worker* next_free = nullptr;
 
  private:
-  friend class Scout;
+  friend class CachePrefetcher;
 
   using Verdict = FailurePolicy::Verdict;
 

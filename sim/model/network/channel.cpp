@@ -4,14 +4,13 @@
 
 namespace brokersim {
 
-Channel::Channel(World& world, Connection& connection, Process& process, ChannelUser& user,
+Channel::Channel(Connection& connection, Process& process, ChannelUser& user,
                  const ClientSpec& spec, const ClientDeclarer* declarer, const std::string& subject)
-    : world_(world),
-      connection_(connection),
+    : connection_(connection),
       process_(process),
       user_(user),
       declarer_(declarer),
-      far_end_(world, connection, *this, user, declarer, subject),
+      far_end_(connection, *this, user, declarer, subject),
       backoff_(spec.reconnect),
       reopen_timer_(process, this),
       setup_timer_(process, this) {}
@@ -26,16 +25,16 @@ void Channel::close() {
   if (!std::exchange(is_wanted_, false)) return;
   is_open_ = false;
   lose();
-  send<&ChannelFarEnd::close>();
+  send(engine::CloseChannel{});
   connection_.detach(*this);
 }
 
 void Channel::begin_opening() {
   ++attempt_;
-  if (world_.setting_up) return send_open();
+  if (!process_.scheduler().has_started()) return send_open();
   std::size_t round_trips = 1 + user_.setup_round_trips();
   if (declarer_ != nullptr && declarer_->when() == Declarations::When::connect) {
-    round_trips += declarer_->round_trips();
+    round_trips += declarer_->methods().size();
   }
   // The last one is made for real.
   setup_timer_.set_after(connection_.draw_round_trips(round_trips - 1));
@@ -61,30 +60,32 @@ void Channel::publish(Body body) {
   if (declarer_ != nullptr || connection_.counts_bytes()) [[unlikely]] {
     prepare_to_publish(body);
   }
-  send<&ChannelFarEnd::publish>(body);
+  transmit<&ChannelFarEnd::publish>(body);
 }
 
 [[gnu::noinline]] void Channel::prepare_to_publish(Body body) {
   if (declarer_ != nullptr) declare_before_publishing();
-  if (connection_.counts_bytes()) connection_.transmit(world_.size_of(body));
+  if (connection_.counts_bytes())
+    connection_.transmit(connection_.services().messages.size_of(body));
 }
 
 void Channel::forward(Forward forward) {
-  if (!is_reply(forward.message.body)) world_.ledger().claim(forward.message.body);
+  if (!is_reply(forward.message.body))
+    connection_.services().recorder.ledger().claim(forward.message.body);
   if (declarer_ != nullptr) declare_before_publishing();
   connection_.transmit(forward.message.size_bytes);
   forwards_.push_back(std::move(forward));
-  send<&ChannelFarEnd::forward>();
+  transmit<&ChannelFarEnd::forward>();
 }
 
 [[gnu::noinline]] void Channel::declare_before_publishing() {
   if (declarer_->when() != Declarations::When::publish) return;
-  connection_.uplink().occupy(connection_.draw_round_trips(declarer_->round_trips()));
+  connection_.uplink().occupy(connection_.draw_round_trips(declarer_->methods().size()));
 }
 
-void Channel::get(QueueId queue, bool no_ack) {
-  if (no_ack) return send<&ChannelFarEnd::get_without_ack>(queue);
-  send<&ChannelFarEnd::get>(queue);
+void Channel::send(engine::Method method) {
+  methods_.push_back(std::move(method));
+  transmit<&ChannelFarEnd::send_next>();
 }
 
 void Channel::hear_opened(std::uint32_t attempt) {
@@ -104,17 +105,14 @@ void Channel::hear_delivery(Task* task) {
 }
 
 [[gnu::noinline]] void Channel::lose_delivery(Task& task) {
-  if (!is_reply(task.body)) {
-    world_.ledger().foresee(task.body, task.queue, Fate::lost);
-    world_.ledger().copy_dropped(task.body, task.queue);
-  }
-  world_.tasks.release(task);
+  connection_.services().recorder.delivery_lost(task.body, task.queue);
+  connection_.services().tasks.release(task);
 }
 
 // Client libraries recover from a cancelled subscription by starting the channel afresh.
 void Channel::hear_cancel() {
   if (!is_open_) return;
-  send<&ChannelFarEnd::close>();
+  send(engine::CloseChannel{});
   reopen_later();
 }
 

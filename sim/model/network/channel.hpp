@@ -16,8 +16,8 @@ namespace brokersim {
 /// arrives until it is open again.
 class Channel {
  public:
-  Channel(World& world, Connection& connection, Process& process, ChannelUser& user,
-          const ClientSpec& spec, const ClientDeclarer* declarer, const std::string& subject);
+  Channel(Connection& connection, Process& process, ChannelUser& user, const ClientSpec& spec,
+          const ClientDeclarer* declarer, const std::string& subject);
 
   void open();
   void close();
@@ -33,14 +33,11 @@ class Channel {
   /// Takes over one of the caller's claims on the message.
   void publish(Body body);
   void forward(Forward forward);
-  void commit() { send<&ChannelFarEnd::commit>(); }
-  void get(QueueId queue, bool no_ack);
-  /// The tag must outlive the frame.
-  void cancel(const std::string& consumer_tag) { send<&ChannelFarEnd::cancel>(&consumer_tag); }
-  void ack(engine::DeliveryTag tag) { send<&ChannelFarEnd::ack>(tag); }
-  void ack_up_to(engine::DeliveryTag tag) { send<&ChannelFarEnd::ack_up_to>(tag); }
-  void reject(engine::DeliveryTag tag) { send<&ChannelFarEnd::reject>(tag); }
-  void requeue(engine::DeliveryTag tag) { send<&ChannelFarEnd::requeue>(tag); }
+  void settle(const engine::Settle& settle) {
+    transmit<&ChannelFarEnd::settle>(PackedSettle(settle));
+  }
+  /// Any other method.
+  void send(engine::Method method);
 
   // For the connection.
   void begin_opening();
@@ -50,11 +47,11 @@ class Channel {
   ChannelFarEnd& far_end() { return far_end_; }
 
  private:
-  friend class Scout;
+  friend class CachePrefetcher;
   friend class ChannelFarEnd;
 
   template <auto Method, typename... Argument>
-  void send(Argument... argument) {
+  void transmit(Argument... argument) {
     connection_.uplink().send(call<Method>(&far_end_, argument...));
   }
 
@@ -62,8 +59,6 @@ class Channel {
   void declare_before_publishing();
   void send_open();
   void reopen_later();
-
-  Forward take_forward() { return forwards_.take_front(); }
 
   // A frame is received when it arrives, and heard once the client is not frozen.
   template <auto Hear>
@@ -87,7 +82,6 @@ class Channel {
   void hear_return();
   void hear_committed();
 
-  World& world_;
   Connection& connection_;
   Process& process_;
   ChannelUser& user_;
@@ -98,7 +92,9 @@ class Channel {
   std::uint32_t attempt_ = 0;
   std::size_t deliveries_on_the_way_ = 0;
   ChannelFarEnd far_end_;
+  // What is on the link.
   Ring<Forward> forwards_;
+  Ring<engine::Method> methods_;
   Backoff backoff_;
   Timer<Channel, &Channel::begin_opening> reopen_timer_;
   Timer<Channel, &Channel::send_open> setup_timer_;

@@ -1,194 +1,77 @@
 #include "sim/model/network/channel_far_end.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "engine/core/overloaded.hpp"
 #include "sim/model/network/channel.hpp"
 
 namespace brokersim {
 
-ChannelFarEnd::ChannelFarEnd(World& world, Connection& connection, Channel& near_end,
-                             ChannelUser& user, const ClientDeclarer* declarer,
-                             const std::string& subject)
-    : world_(world),
+ChannelFarEnd::ChannelFarEnd(Connection& connection, Channel& near_end, ChannelUser& user,
+                             const ClientDeclarer* declarer, const std::string& subject)
+    : services_(connection.services()),
+      ledger_(services_.recorder.ledger()),
       connection_(connection),
-      gateway_(connection.gateway()),
-      number_(connection.enrol(*this)),
+      endpoint_(connection.endpoint()),
       near_end_(near_end),
+      number_(connection.add_far_end(*this)),
+      declares_on_publish_(declarer != nullptr && declarer->when() == Declarations::When::publish),
       user_(user),
       declarer_(declarer),
       subject_(subject) {}
 
-engine::Broker* ChannelFarEnd::broker_if_open() {
-  // First, because a deadline that is due may close the channel.
-  engine::Broker& broker = world_.broker();
-  return id_ == kNone<engine::ChannelId> ? nullptr : &broker;
-}
-
-engine::Broker* ChannelFarEnd::broker_if_ready_to_publish() {
-  engine::Broker* broker = broker_if_open();
-  return broker != nullptr && (!declares_on_publish() || declare(*broker, id_)) ? broker : nullptr;
-}
+// Arrivals from the client.
 
 void ChannelFarEnd::open(std::uint32_t attempt) {
-  if (relays({Kind::open, attempt})) return;
-  close();
-  if (connection_.id() == kNone<engine::ConnectionId>) return;
-  attempt_ = attempt;
-  engine::Broker& broker = world_.broker();
-  const auto opened = broker.open_channel(connection_.id());
-  if (!opened.ok()) return closed_by_broker(opened.refusal());
-  id_ = opened.value();
-  world_.front_end.attach(id_, near_end_);
-
-  if (!set_up(broker, id_)) return;
-  send_opened();
-  user_.subscribe(broker, id_);
-}
-
-bool ChannelFarEnd::set_up(engine::Broker& broker, engine::ChannelId id) {
-  const bool declares = declarer_ != nullptr && declarer_->when() == Declarations::When::connect;
-  return (!declares || declare(broker, id)) && user_.prepare(broker, id);
-}
-
-void ChannelFarEnd::close() {
-  if (relays({Kind::close})) return;
-  if (engine::Broker* broker = broker_if_open()) broker->close_channel(id_);
-  forget();
+  std::vector<engine::Method> setup;
+  if (declarer_ != nullptr && !declares_on_publish_) setup = declarer_->methods();
+  user_.add_setup(setup);
+  setup_size_ = setup.size();
+  // The client may have given up on an earlier opening that the broker still has.
+  send(engine::CloseChannel{});
+  send(engine::OpenChannel{attempt});
+  for (const engine::Method& method : setup) send(method);
 }
 
 [[gnu::flatten]] void ChannelFarEnd::publish(Body body) {
-  if (relays({Kind::publish, index_of(body)})) return;
-  engine::Broker* broker = broker_if_ready_to_publish();
-  publish_on(broker, id_, body);
+  if (rarely(declares_on_publish_)) declare_before_publishing();
+  MessageClass& messages = services_.messages.of(body);
+  messages.compose(ledger_, body).reply_to = reply_to_;
+  send(messages.composed());
 }
 
-void ChannelFarEnd::publish_on(engine::Broker* broker, engine::ChannelId id, Body body) {
-  Ledger& ledger = world_.ledger();
-  if (broker != nullptr) {
-    engine::Message& message = world_.compose(body);
-    message.reply_to = reply_to_;
-    broker->publish(id, message);
-  }
-  ledger.release(body);
+[[gnu::noinline]] void ChannelFarEnd::declare_before_publishing() {
+  for (const engine::Method& method : declarer_->methods()) send(method);
 }
 
 void ChannelFarEnd::forward() {
-  if (relays({Kind::forward})) return;
-  engine::Broker* broker = broker_if_ready_to_publish();
-  forward_on(broker, id_, take_forward());
-}
-
-Forward ChannelFarEnd::take_forward() { return near_end_.take_forward(); }
-
-const Forward& ChannelFarEnd::next_forward() const { return near_end_.forwards_.front(); }
-
-void ChannelFarEnd::perform(const ChannelRequest& request) {
-  Gateway* const gateway = std::exchange(gateway_, nullptr);
-  const auto id = static_cast<std::uint32_t>(request.number);
-  switch (request.kind) {
-    case Kind::open: open(id); break;
-    case Kind::close: close(); break;
-    case Kind::publish: publish(Body{id}); break;
-    case Kind::forward: forward(); break;
-    case Kind::commit: commit(); break;
-    case Kind::get: get(QueueId{id}); break;
-    case Kind::get_without_ack: get_without_ack(QueueId{id}); break;
-    case Kind::cancel: cancel(request.consumer_tag); break;
-    case Kind::ack: ack(request.number); break;
-    case Kind::ack_up_to: ack_up_to(request.number); break;
-    case Kind::reject: reject(request.number); break;
-    case Kind::requeue: requeue(request.number); break;
-  }
-  gateway_ = gateway;
-}
-
-void ChannelFarEnd::forward_on(engine::Broker* broker, engine::ChannelId id,
-                               const Forward& forward) {
-  const auto& [message, from] = forward;
-  if (is_reply(message.body)) {
-    if (broker != nullptr) broker->publish(id, message);
-    return;
-  }
-  Ledger& ledger = world_.ledger();
-  if (broker != nullptr) {
+  if (declares_on_publish_) declare_before_publishing();
+  auto [message, from] = near_end_.forwards_.take_front();
+  if (!is_reply(message.body)) {
     // Booked beforehand, because routing may lead straight back to the job's own queue.
-    Fate& fate = ledger.job(message.body, from).fate;
-    const Fate otherwise = std::exchange(fate, std::max(fate, Fate::forwarded));
-    ledger[message.body].transit = Fate::open;
-    if (!broker->publish(id, message).ok()) {
-      Fate& fate_now = ledger.job(message.body, from).fate;
-      if (fate_now == Fate::forwarded) fate_now = otherwise;
-      ledger[message.body].transit = Fate::forwarded;
-    }
+    Fate& fate = ledger_.job(message.body, from).fate;
+    bookings_.push_back({message.body, from, std::exchange(fate, std::max(fate, Fate::forwarded))});
+    ledger_[message.body].transit = Fate::open;
   }
-  ledger.release(message.body);
+  send(std::move(message));
 }
 
-void ChannelFarEnd::commit() {
-  if (relays({Kind::commit})) return;
-  engine::Broker* broker = broker_if_open();
-  if (broker != nullptr && broker->commit(id_).ok()) send_committed();
+[[gnu::flatten]] void ChannelFarEnd::settle(PackedSettle packed) {
+  *std::get_if<engine::Settle>(&services_.settle) = packed.unpack();
+  send(services_.settle);
 }
 
-void ChannelFarEnd::send_down(const ChannelReply& reply) {
-  if (detour_ != nullptr) [[unlikely]] {
-    return detour_->take(*this, reply);
-  }
-  if (reply.size_bytes > 0) connection_.downlink().transmit(reply.size_bytes);
-  connection_.downlink().send(reply.arrival);
-}
+void ChannelFarEnd::send_next() { send(near_end_.methods_.take_front()); }
 
-void ChannelFarEnd::send_opened() {
-  const Action arrival = call<&Channel::receive_opened>(&near_end_, attempt_);
-  world_.setting_up ? arrival() : send_down({arrival});
-}
+// What the endpoint says.
 
-void ChannelFarEnd::send_committed() {
-  send_down(
-      {call<&Channel::receive<&Channel::hear_committed>>(&near_end_), ChannelReply::Kind::commit});
-}
-
-void ChannelFarEnd::get(QueueId queue) { fetch(queue, false); }
-
-void ChannelFarEnd::get_without_ack(QueueId queue) { fetch(queue, true); }
-
-void ChannelFarEnd::fetch(QueueId queue, bool no_ack) {
-  if (relays({no_ack ? Kind::get_without_ack : Kind::get, index_of(queue)})) return;
-  engine::Broker* broker = broker_if_open();
-  if (broker == nullptr) return;
-  const auto left = broker->get(id_, queue, no_ack);
-  if (left.ok() && !left.value()) send_empty();
-}
-
-void ChannelFarEnd::send_empty() {
-  send_down({call<&Channel::receive<&Channel::hear_empty>>(&near_end_)});
-}
-
-void ChannelFarEnd::cancel(const std::string* consumer_tag) {
-  if (relays({Kind::cancel, 0, consumer_tag})) return;
-  if (engine::Broker* broker = broker_if_open()) broker->cancel(id_, *consumer_tag);
-}
-
-[[gnu::flatten]] void ChannelFarEnd::ack(engine::DeliveryTag tag) {
-  if (relays({Kind::ack, tag})) return;
-  if (engine::Broker* broker = broker_if_open()) broker->ack(id_, tag);
-}
-
-void ChannelFarEnd::ack_up_to(engine::DeliveryTag tag) {
-  if (relays({Kind::ack_up_to, tag})) return;
-  if (engine::Broker* broker = broker_if_open()) broker->ack(id_, tag, true);
-}
-
-void ChannelFarEnd::reject(engine::DeliveryTag tag) {
-  if (relays({Kind::reject, tag})) return;
-  if (engine::Broker* broker = broker_if_open()) broker->reject(id_, tag, false);
-}
-
-void ChannelFarEnd::requeue(engine::DeliveryTag tag) {
-  if (relays({Kind::requeue, tag})) return;
-  if (engine::Broker* broker = broker_if_open()) broker->reject(id_, tag, true);
-}
-
-void ChannelFarEnd::send_delivery(const engine::Delivery& delivery) {
-  Task& task = world_.tasks.acquire();
+void ChannelFarEnd::deliver(const engine::Delivery& delivery) {
+  if (rarely(services_.on_delivery != nullptr)) services_.on_delivery(delivery);
+  Task& task = services_.tasks.acquire();
   task.tag = delivery.tag;
   task.body = delivery.body;
   task.queue = delivery.queue;
@@ -198,38 +81,83 @@ void ChannelFarEnd::send_delivery(const engine::Delivery& delivery) {
   task.reply_to = delivery.reply_to;
   task.deaths = delivery.deaths;
   ++near_end_.deliveries_on_the_way_;
-  const Action arrival = call<&Channel::receive_delivery>(&near_end_, &task);
-  if (detour_ != nullptr) [[unlikely]] {
-    return detour_->take(
-        *this, {arrival, ChannelReply::Kind::delivery, delivery.size_bytes, delivery.queue});
-  }
   connection_.downlink().transmit(delivery.size_bytes);
-  connection_.downlink().send(arrival);
+  connection_.downlink().send(call<&Channel::receive_delivery>(&near_end_, &task));
 }
 
-void ChannelFarEnd::send_confirm(std::uint64_t number, bool accepted) {
-  send_down({accepted ? call<&Channel::receive_ack>(&near_end_, number)
-                      : call<&Channel::receive_nack>(&near_end_, number),
-             ChannelReply::Kind::confirm});
+void ChannelFarEnd::release(Body body, bool was_routed) {
+  if (is_reply(body)) return;
+  if (rarely(!bookings_.empty())) end_booking(body, was_routed);
+  ledger_.release(body);
 }
 
-void ChannelFarEnd::send_return(const engine::Message& message) {
-  world_.recorder.trace("returned", message.body);
-  send_down({call<&Channel::receive<&Channel::hear_return>>(&near_end_), ChannelReply::Kind::other,
-             message.size_bytes});
+[[gnu::noinline]] void ChannelFarEnd::end_booking(Body body, bool was_routed) {
+  const auto booking = std::ranges::find(bookings_, body, &Booking::body);
+  if (booking == bookings_.end()) return;
+  if (!was_routed) {
+    Fate& fate = ledger_.job(body, booking->from).fate;
+    if (fate == Fate::forwarded) fate = booking->otherwise;
+    ledger_[body].transit = Fate::forwarded;
+  }
+  bookings_.erase(booking);
 }
 
-void ChannelFarEnd::send_cancel() {
-  send_down({call<&Channel::receive<&Channel::hear_cancel>>(&near_end_)});
+void ChannelFarEnd::reply(const engine::Reply& reply) {
+  Link& link = connection_.downlink();
+  Channel* client = &near_end_;
+  std::visit(Overloaded{
+                 [&](const engine::Confirm& confirm) {
+                   link.send(confirm.accepted
+                                 ? call<&Channel::receive_ack>(client, confirm.number)
+                                 : call<&Channel::receive_nack>(client, confirm.number));
+                 },
+                 [&](const engine::Returned& returned) {
+                   services_.recorder.trace("returned", returned.message.body);
+                   link.transmit(returned.message.size_bytes);
+                   link.send(call<&Channel::receive<&Channel::hear_return>>(client));
+                 },
+                 [&](engine::Committed) {
+                   link.send(call<&Channel::receive<&Channel::hear_committed>>(client));
+                 },
+                 [&](const engine::Fetched& fetched) {
+                   if (fetched.messages_left) return;
+                   link.send(call<&Channel::receive<&Channel::hear_empty>>(client));
+                 },
+                 [&](engine::ConsumerCancelled) {
+                   link.send(call<&Channel::receive<&Channel::hear_cancel>>(client));
+                 },
+                 [&](const engine::ChannelClosed& closed) { closed_by_broker(closed.why); },
+                 [&](const engine::ChannelOpened& opened) {
+                   attempt_ = opened.attempt;
+                   id_ = opened.channel;
+                   answers_due_ = setup_size_ + 1;
+                   setup_answered(false);
+                 },
+                 [&](const engine::DeclaredQueue& declared) {
+                   if (answers_due_ > 0) user_.queue_declared(declared.queue);
+                   setup_answered(false);
+                 },
+                 [&](engine::Subscribed) { setup_answered(true); },
+                 [&](const auto& /*answer*/) { setup_answered(false); },
+             },
+             reply);
+}
+
+void ChannelFarEnd::setup_answered(bool is_subscribed) {
+  if (answers_due_ == 0) return;
+  answers_due_ = is_subscribed ? 0 : answers_due_ - 1;
+  if (answers_due_ > 0) return;
+  connection_.send_handshake(connection_.downlink(),
+                             call<&Channel::receive_opened>(&near_end_, attempt_));
 }
 
 void ChannelFarEnd::closed_by_broker(const engine::Refusal& why) {
-  forget();
-  world_.warn({"channel-closed", subject_,
-               "The broker closed a channel of " + subject_ + " with code " +
-                   std::to_string(static_cast<int>(why.code)) + ": " + why.text + "."});
-  const Action arrival = call<&Channel::receive_closed>(&near_end_, attempt_);
-  world_.setting_up ? arrival() : send_down({arrival});
+  answers_due_ = 0;
+  services_.warn({"channel-closed", subject_,
+                  fmt::format("The broker closed a channel of {} with code {}: {}.", subject_,
+                              static_cast<int>(why.code), why.text)});
+  connection_.send_handshake(connection_.downlink(),
+                             call<&Channel::receive_closed>(&near_end_, attempt_));
 }
 
 }  // namespace brokersim

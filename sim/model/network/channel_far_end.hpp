@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <list>
 #include <optional>
+#include <string>
 
-#include "engine/core/hints.hpp"
-#include "engine/core/ring.hpp"
 #include "sim/model/network/channel_user.hpp"
 #include "sim/model/network/client_declarer.hpp"
 #include "sim/model/network/connection.hpp"
@@ -18,103 +18,80 @@ struct Forward {
   QueueId from = kNone<QueueId>;
 };
 
-/// The broker's end of a channel: it calls the engine for what arrives, and sends back what the
-/// engine says. What arrives after the broker closed the channel is dropped.
+/// A Settle in one word, so that it fits in an event.
+class PackedSettle {
+ public:
+  explicit PackedSettle(const engine::Settle& settle)
+      : bits_(settle.tag << 3U | static_cast<std::uint64_t>(settle.verdict) << 1U |
+              static_cast<std::uint64_t>(settle.multiple)) {}
+
+  [[nodiscard]] engine::Settle unpack() const {
+    return {bits_ >> 3U, static_cast<engine::Verdict>(bits_ >> 1U & 3U), (bits_ & 1U) != 0};
+  }
+
+ private:
+  std::uint64_t bits_;
+};
+
+/// A channel at the broker's end of the links. It turns what arrives into methods for the
+/// connection's endpoint, and sends the endpoint's replies down to the client.
 class ChannelFarEnd {
  public:
-  ChannelFarEnd(World& world, Connection& connection, Channel& near_end, ChannelUser& user,
+  ChannelFarEnd(Connection& connection, Channel& near_end, ChannelUser& user,
                 const ClientDeclarer* declarer, const std::string& subject);
 
   /// The address that publishes carry from now on.
   void set_reply_to(engine::Symbol address) { reply_to_ = address; }
+  /// The engine's name for its latest opening.
+  [[nodiscard]] engine::ChannelId id() const { return id_; }
 
   // Arrivals from the client.
   void open(std::uint32_t attempt);
-  void close();
   void publish(Body body);
   void forward();
-  void commit();
-  void get(QueueId queue);
-  void get_without_ack(QueueId queue);
-  void cancel(const std::string* consumer_tag);
-  void ack(engine::DeliveryTag tag);
-  void ack_up_to(engine::DeliveryTag tag);
-  void reject(engine::DeliveryTag tag);
-  void requeue(engine::DeliveryTag tag);
+  void settle(PackedSettle packed);
+  void send_next();
 
-  // The steps of those arrivals, which a node in a cluster takes on a channel of its own.
-  /// Its place among the channels of its connection.
-  [[nodiscard]] std::uint32_t number() const { return number_; }
-  [[nodiscard]] const ChannelUser& user() const { return user_; }
-  void answer_as(std::uint32_t attempt) { attempt_ = attempt; }
-  /// These two are false if the broker refused a method.
-  bool set_up(engine::Broker& broker, engine::ChannelId id);
-  bool declare(engine::Broker& broker, engine::ChannelId id) const {
-    return declarer_->declare(broker, id);
-  }
-  [[nodiscard]] bool declares_on_publish() const {
-    return rarely(declarer_ != nullptr) && declarer_->when() == Declarations::When::publish;
-  }
-  /// With no broker, these two drop the message.
-  void publish_on(engine::Broker* broker, engine::ChannelId id, Body body);
-  void forward_on(engine::Broker* broker, engine::ChannelId id, const Forward& forward);
-  Forward take_forward();
-
-  // For other gateways.
-  [[nodiscard]] const std::string& subject() const { return subject_; }
-  [[nodiscard]] const ClientDeclarer* declarer() const { return declarer_; }
-  [[nodiscard]] const Forward& next_forward() const;
-  /// Acts on the request as if there were no gateway.
-  void perform(const ChannelRequest& request);
-  void divert_replies(Detour& detour) { detour_ = &detour; }
-
-  // Output of the engine.
-  void send_opened();
-  void send_committed();
-  void send_empty();
-  void send_delivery(const engine::Delivery& delivery);
-  void send_confirm(std::uint64_t number, bool accepted);
-  void send_return(const engine::Message& message);
-  void send_cancel();
-  void closed_by_broker(const engine::Refusal& why);
-  /// The connection is gone, and the channel with it.
-  void forget() { id_ = kNone<engine::ChannelId>; }
+  // What the endpoint says.
+  void deliver(const engine::Delivery& delivery);
+  void reply(const engine::Reply& reply);
+  void release(Body body, bool was_routed);
 
  private:
-  friend class Scout;
+  /// A job that is booked as forwarded, although its new message has not been routed yet.
+  struct Booking {
+    Body body{};
+    QueueId from{};
+    Fate otherwise{};
+  };
 
-  using Kind = ChannelRequest::Kind;
-
-  /// Null if the channel is closed.
-  engine::Broker* broker_if_open();
-  engine::Broker* broker_if_ready_to_publish();
-  /// True if the connection has a gateway, which then has the request.
-  bool relays(ChannelRequest request) {
-    if (gateway_ == nullptr) [[likely]] {
-      return false;
-    }
-    relay(request.kind, request.number, request.consumer_tag);
-    return true;
+  void send(const engine::Method& method) {
+    endpoint_.send(services_.scheduler.now(), number_, method);
   }
-  /// The request comes in parts, so that it need not be put together where there is no gateway.
-  [[gnu::noinline]] void relay(Kind kind, std::uint64_t number, const std::string* consumer_tag) {
-    gateway_->relay(*this, {kind, number, consumer_tag});
-  }
-  void fetch(QueueId queue, bool no_ack);
-  void send_down(const ChannelReply& reply);
+  void declare_before_publishing();
+  void end_booking(Body body, bool was_routed);
+  void setup_answered(bool is_subscribed);
+  void closed_by_broker(const engine::Refusal& why);
 
-  World& world_;
+  NetworkServices& services_;
+  Ledger& ledger_;
   Connection& connection_;
-  Gateway* gateway_;
-  Detour* detour_ = nullptr;
-  std::uint32_t number_;
+  engine::Endpoint& endpoint_;
   Channel& near_end_;
+  engine::ChannelNumber number_;
+  engine::ChannelId id_ = kNone<engine::ChannelId>;
+  /// Of the opening that the endpoint's replies belong to.
+  std::uint32_t attempt_ = 0;
+  bool declares_on_publish_;
+  std::optional<engine::Symbol> reply_to_;
+  std::list<Booking> bookings_;
+
   ChannelUser& user_;
   const ClientDeclarer* declarer_;
   const std::string& subject_;
-  engine::ChannelId id_ = kNone<engine::ChannelId>;
-  std::uint32_t attempt_ = 0;
-  std::optional<engine::Symbol> reply_to_;
+  std::size_t setup_size_ = 0;
+  /// Until the client is told that the channel is open.
+  std::size_t answers_due_ = 0;
 };
 
 }  // namespace brokersim

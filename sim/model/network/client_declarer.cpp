@@ -1,13 +1,22 @@
 #include "sim/model/network/client_declarer.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace brokersim {
 
-ClientDeclarer::ClientDeclarer(World& world, Declarations declarations, std::uint32_t instance)
+ClientDeclarer::ClientDeclarer(Declarations declarations, std::uint32_t instance)
     : own_(std::move(declarations)) {
-  if (instance == 0) return;
-  // Instances that shared the name of an exclusive queue would lock each other out.
+  if (instance > 0) rename_exclusive_queues(instance);
+  for (const ExchangeSpec& spec : own_.topology.exchanges) methods_.emplace_back(spec.declaration);
+  for (const QueueSpec& spec : own_.topology.queues) methods_.emplace_back(spec.declaration);
+  for (const BindingSpec& spec : own_.topology.bindings) {
+    methods_.emplace_back(engine::Bind{spec.binding});
+  }
+}
+
+/// Instances that shared the name of an exclusive queue would lock each other out.
+void ClientDeclarer::rename_exclusive_queues(std::uint32_t instance) {
   for (QueueSpec& queue : own_.topology.queues) {
     if (!queue.declaration.exclusive) continue;
     const std::string name = queue.declaration.name + "#" + std::to_string(instance);
@@ -19,34 +28,12 @@ ClientDeclarer::ClientDeclarer(World& world, Declarations declarations, std::uin
       }
     }
     queue.declaration.name = name;
-    world.add_queue(queue.id, name);
   }
-}
-
-std::size_t ClientDeclarer::round_trips() const {
-  const Topology& topology = own_.topology;
-  return topology.exchanges.size() + topology.queues.size() + topology.bindings.size();
 }
 
 const QueueSpec* ClientDeclarer::queue(const std::string& id) const {
   const auto found = std::ranges::find(own_.topology.queues, id, &QueueSpec::id);
   return found == own_.topology.queues.end() ? nullptr : &*found;
-}
-
-[[gnu::noinline]] bool ClientDeclarer::declare(engine::Broker& broker,
-                                               engine::ChannelId channel) const {
-  const auto exchange = [&](const ExchangeSpec& spec) {
-    return broker.declare_exchange(channel, spec.declaration).ok();
-  };
-  const auto queue = [&](const QueueSpec& spec) {
-    return broker.declare_queue(channel, spec.declaration).ok();
-  };
-  const auto binding = [&](const BindingSpec& spec) {
-    return broker.bind(channel, spec.binding).ok();
-  };
-  return std::ranges::all_of(own_.topology.exchanges, exchange) &&
-         std::ranges::all_of(own_.topology.queues, queue) &&
-         std::ranges::all_of(own_.topology.bindings, binding);
 }
 
 }  // namespace brokersim

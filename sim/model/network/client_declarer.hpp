@@ -2,28 +2,30 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
-#include "sim/model/world.hpp"
+#include "engine/endpoint.hpp"
+#include "sim/scenario/spec/client.hpp"
 
 namespace brokersim {
 
 /// The topology that one client instance declares.
 class ClientDeclarer {
  public:
-  ClientDeclarer(World& world, Declarations declarations, std::uint32_t instance);
+  ClientDeclarer(Declarations declarations, std::uint32_t instance);
 
   [[nodiscard]] Declarations::When when() const { return own_.when; }
   [[nodiscard]] const Topology& topology() const { return own_.topology; }
-  /// Each declaration is a synchronous method.
-  [[nodiscard]] std::size_t round_trips() const;
+  /// Each takes a round trip.
+  [[nodiscard]] const std::vector<engine::Method>& methods() const { return methods_; }
   /// This instance's version of the queue, or null if it does not declare it.
   [[nodiscard]] const QueueSpec* queue(const std::string& id) const;
 
-  /// False if the broker refused one, and so closed the channel.
-  bool declare(engine::Broker& broker, engine::ChannelId channel) const;
-
  private:
+  void rename_exclusive_queues(std::uint32_t instance);
+
   Declarations own_;
+  std::vector<engine::Method> methods_;
 };
 
 }  // namespace brokersim

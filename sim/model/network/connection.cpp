@@ -1,24 +1,29 @@
 #include "sim/model/network/connection.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <utility>
 
 #include "sim/model/network/channel.hpp"
 
 namespace brokersim {
 
-Connection::Connection(World& world, const ClientSpec& spec, const NetworkSpec& network,
-                       RandomKey key, std::string subject, std::uint32_t instance)
-    : world_(world),
-      spec_(spec),
+Connection::Connection(NetworkServices& services, const ClientSpec& spec, engine::VhostId vhost,
+                       const NetworkSpec& network, RandomKey key, std::string subject,
+                       std::uint32_t instance)
+    : services_(services),
+      vhost_(vhost),
       subject_(std::move(subject)),
-      uplink_(world.scheduler, network, key.with("uplink")),
-      downlink_(world.scheduler, network, key.with("downlink")),
-      process_(world.scheduler),
+      uplink_(services.scheduler, network, key.with("uplink")),
+      downlink_(services.scheduler, network, key.with("downlink")),
+      process_(services.scheduler),
+      buffer_(call<&Connection::unblock_channels>(this)),
       backoff_(spec.reconnect),
       redial_timer_(process_, this),
       handshake_timer_(process_, this),
-      heartbeat_(world.environment, spec.heartbeat, call<&Connection::time_out>(this)),
-      gateway_(world.gateway_for(*this, spec, instance)) {}
+      heartbeat_(services.environment, spec.heartbeat, call<&Connection::time_out>(this)),
+      endpoint_(services.endpoint_for(*this, spec, instance)) {}
 
 Duration Connection::draw_round_trips(std::size_t count) {
   Duration total = 0;
@@ -29,9 +34,10 @@ Duration Connection::draw_round_trips(std::size_t count) {
 }
 
 void Connection::send_handshake(Link& link, Action arrival) const {
-  if (world_.setting_up) return arrival();
-  link.send(arrival);
+  services_.scheduler.has_started() ? link.send(arrival) : services_.handshakes.push_back(arrival);
 }
+
+// The client's end.
 
 void Connection::attach(Channel& channel) {
   channels_.push_back(&channel);
@@ -42,7 +48,7 @@ void Connection::attach(Channel& channel) {
 void Connection::detach(Channel& channel) {
   std::erase(channels_, &channel);
   if (!channels_.empty()) return;
-  if (state_ != State::closed) uplink_.send(call<&Connection::hang_up>(this));
+  if (state_ != State::closed) uplink_.send(call<&Connection::close_at_broker>(this));
   state_ = State::closed;
   ++attempt_;
   backoff_.reset();
@@ -65,11 +71,13 @@ void Connection::dial() {
   constexpr std::size_t kRoundTripsBeforeOpen = 3;
   state_ = State::opening;
   ++attempt_;
-  if (world_.setting_up) return send_open();
+  if (!services_.scheduler.has_started()) return send_open();
   handshake_timer_.set_after(draw_round_trips(kRoundTripsBeforeOpen));
 }
 
-void Connection::send_open() { send_handshake(uplink_, call<&Connection::accept>(this, attempt_)); }
+void Connection::send_open() {
+  send_handshake(uplink_, call<&Connection::open_at_broker>(this, attempt_));
+}
 
 void Connection::receive_opened(std::uint32_t attempt) {
   process_.run<&Connection::notice_opened>(this, attempt);
@@ -84,17 +92,13 @@ void Connection::receive_blocked(bool is_blocked) {
   if (!is_blocked) unblock_channels();
 }
 
-void Connection::set_socket_full(bool is_full) {
-  if (std::exchange(is_socket_full_, is_full) && !is_full) unblock_channels();
-}
-
 void Connection::unblock_channels() {
   for (Channel* channel : std::vector(channels_)) channel->unblock();
 }
 
 void Connection::transmit(std::uint32_t size_bytes) {
   uplink_.transmit(size_bytes);
-  if (reports_payloads_) gateway_->payload_sent(size_bytes);
+  if (fills_buffer_) buffer_.add(size_bytes);
 }
 
 void Connection::notice_opened(std::uint32_t attempt) {
@@ -113,58 +117,52 @@ void Connection::notice_closed(std::uint32_t attempt) {
   for (Channel* channel : std::vector(channels_)) channel->lose();
 }
 
-void Connection::accept(std::uint32_t attempt) {
-  if (gateway_ != nullptr) return gateway_->connect(attempt);
-  open_in_engine(attempt);
+// The far end.
+
+engine::ChannelNumber Connection::add_far_end(ChannelFarEnd& channel) {
+  far_ends_.push_back(&channel);
+  return static_cast<engine::ChannelNumber>(far_ends_.size());
 }
 
-void Connection::open_in_engine(std::uint32_t attempt) {
-  answer_as(attempt);
-  engine::Broker& broker = world_.broker();
-  const auto opened = broker.open_connection(broker.vhost(spec_.vhost));
-  if (!opened.ok()) return closed_by_broker(opened.refusal().text);
-  id_ = opened.value();
-  world_.front_end.attach(id_, *this);
-  send_opened();
+void Connection::open_at_broker(std::uint32_t attempt) {
+  endpoint_.send(services_.scheduler.now(), 0, engine::OpenConnection{vhost_, attempt});
 }
 
-void Connection::send_opened() {
-  heartbeat_.connection_opened();
-  send_handshake(downlink_, call<&Connection::receive_opened>(this, accepted_attempt_));
+void Connection::close_at_broker() {
+  endpoint_.send(services_.scheduler.now(), 0, engine::CloseConnection{});
 }
 
-void Connection::hang_up() {
-  if (gateway_ != nullptr) return gateway_->hang_up();
-  close_in_engine();
+[[gnu::flatten]] void Connection::deliver(engine::ChannelNumber channel,
+                                          const engine::Delivery& delivery) {
+  far_ends_[channel - 1]->deliver(delivery);
 }
 
-void Connection::close_in_engine() {
-  engine::Broker& broker = world_.broker();
-  if (id_ != kNone<engine::ConnectionId>) broker.close_connection(id_);
-  forget_channels();
+[[gnu::flatten]] void Connection::release(engine::ChannelNumber channel, Body body,
+                                          bool was_routed) {
+  far_ends_[channel - 1]->release(body, was_routed);
 }
 
-void Connection::time_out() {
-  if (gateway_ != nullptr) return gateway_->time_out();
-  time_out_in_engine();
+void Connection::reply(engine::ChannelNumber channel, const engine::Reply& reply) {
+  if (channel != 0) return far_ends_[channel - 1]->reply(reply);
+  if (const auto* opened = std::get_if<engine::ConnectionOpened>(&reply)) {
+    heartbeat_.connection_opened();
+    send_handshake(downlink_, call<&Connection::receive_opened>(this, opened->attempt));
+  } else if (const auto* closed = std::get_if<engine::ConnectionClosed>(&reply)) {
+    closed_by_broker(*closed);
+  } else if (const auto* blocked = std::get_if<engine::Blocked>(&reply)) {
+    downlink_.send(call<&Connection::receive_blocked>(this, blocked->is_blocked));
+  }
 }
 
-void Connection::time_out_in_engine() {
-  if (id_ == kNone<engine::ConnectionId>) return;
-  close_in_engine();
-  closed_by_broker("it missed its heartbeats");
-}
-
-void Connection::closed_by_broker(const std::string& why) {
-  forget_channels();
-  world_.warn({"connection-closed", subject_,
-               "The broker closed or refused a connection of " + subject_ + ": " + why + "."});
-  send_handshake(downlink_, call<&Connection::receive_closed>(this, accepted_attempt_));
-}
-
-void Connection::forget_channels() {
-  id_ = kNone<engine::ConnectionId>;
-  for (ChannelFarEnd* channel : far_ends_) channel->forget();
+void Connection::closed_by_broker(const engine::ConnectionClosed& closed) {
+  const engine::Refusal& why = closed.why;
+  const bool is_error =
+      why.closes == engine::Closes::connection && why.code != engine::ReplyCode::connection_forced;
+  services_.warn(
+      {"connection-closed", subject_,
+       fmt::format("The broker closed or refused a connection of {}: {}{}.", subject_, why.text,
+                   is_error ? fmt::format(" (code {})", static_cast<int>(why.code)) : "")});
+  send_handshake(downlink_, call<&Connection::receive_closed>(this, closed.attempt));
 }
 
 }  // namespace brokersim

@@ -6,10 +6,10 @@
 
 #include "sim/kernel/timer.hpp"
 #include "sim/model/network/backoff.hpp"
-#include "sim/model/network/gateway.hpp"
 #include "sim/model/network/heartbeat.hpp"
 #include "sim/model/network/link.hpp"
-#include "sim/model/world.hpp"
+#include "sim/model/network/services.hpp"
+#include "sim/model/network/socket_buffer.hpp"
 
 namespace brokersim {
 
@@ -17,27 +17,29 @@ class Channel;
 class ChannelFarEnd;
 
 /// A client's connection, which opens while any channel wants it and reopens when it is lost.
-/// The two ends learn of each other only over the links, so they can disagree for a while.
-class Connection {
+/// Its far end talks to an endpoint. The two ends learn of each other only over the links, so they
+/// can disagree for a while.
+class Connection final : public engine::EndpointClient {
  public:
   /// `subject` is the client's path, for warnings.
-  Connection(World& world, const ClientSpec& spec, const NetworkSpec& network, RandomKey key,
-             std::string subject, std::uint32_t instance);
+  Connection(NetworkServices& services, const ClientSpec& spec, engine::VhostId vhost,
+             const NetworkSpec& network, RandomKey key, std::string subject,
+             std::uint32_t instance);
 
+  [[nodiscard]] NetworkServices& services() const { return services_; }
+  [[nodiscard]] const std::string& subject() const { return subject_; }
   Link& uplink() { return uplink_; }
   Link& downlink() { return downlink_; }
   Duration draw_round_trips(std::size_t count);
-  /// Like Link::send(), but at once while the world is being set up.
+  /// Like Link::send(), but it takes no time before the clock has started.
   void send_handshake(Link& link, Action arrival) const;
 
   // At the client.
   [[nodiscard]] bool is_open() const { return state_ == State::open; }
   /// The broker has said that it will not read for now, or the socket is full.
-  [[nodiscard]] bool is_blocked() const { return is_blocked_ || is_socket_full_; }
+  [[nodiscard]] bool is_blocked() const { return is_blocked_ || buffer_.is_full(); }
   /// Whether transmit() does anything.
-  [[nodiscard]] bool counts_bytes() const {
-    return reports_payloads_ || uplink_.has_bandwidth_limit();
-  }
+  [[nodiscard]] bool counts_bytes() const { return fills_buffer_ || uplink_.has_bandwidth_limit(); }
   /// Call before sending what carries a payload.
   void transmit(std::uint32_t size_bytes);
   void attach(Channel& channel);
@@ -47,28 +49,18 @@ class Connection {
   void speak_again();
   [[nodiscard]] bool is_silent() const { return process_.paused(); }
 
-  // At the broker.
-  /// kNone while closed.
-  [[nodiscard]] engine::ConnectionId id() const { return id_; }
-  /// Null where clients talk straight to the engine.
-  [[nodiscard]] Gateway* gateway() const { return gateway_; }
-  /// Gives the channel's number.
-  std::uint32_t enrol(ChannelFarEnd& channel) {
-    far_ends_.push_back(&channel);
-    return static_cast<std::uint32_t>(far_ends_.size() - 1);
+  // At the far end.
+  [[nodiscard]] engine::Endpoint& endpoint() const { return endpoint_; }
+  engine::ChannelNumber add_far_end(ChannelFarEnd& channel);
+  /// From now on each publish fills the buffer, and the caller must take it out.
+  SocketBuffer& use_buffer() {
+    fills_buffer_ = true;
+    return buffer_;
   }
-  void report_payloads() { reports_payloads_ = true; }
-  void set_socket_full(bool is_full);
-  void answer_as(std::uint32_t attempt) { accepted_attempt_ = attempt; }
-  void send_opened();
-  void send_blocked(bool is_blocked) {
-    downlink_.send(call<&Connection::receive_blocked>(this, is_blocked));
-  }
-  void closed_by_broker(const std::string& why);
-  /// What the methods of a gateway stand for, straight on the engine.
-  void open_in_engine(std::uint32_t attempt);
-  void close_in_engine();
-  void time_out_in_engine();
+
+  void deliver(engine::ChannelNumber channel, const engine::Delivery& delivery) override;
+  void reply(engine::ChannelNumber channel, const engine::Reply& reply) override;
+  void release(engine::ChannelNumber channel, Body body, bool was_routed) override;
 
  private:
   enum class State : std::uint8_t { closed, opening, open };
@@ -82,13 +74,13 @@ class Connection {
   void notice_opened(std::uint32_t attempt);
   void notice_closed(std::uint32_t attempt);
 
-  void accept(std::uint32_t attempt);
-  void hang_up();
-  void time_out();
-  void forget_channels();
+  void open_at_broker(std::uint32_t attempt);
+  void close_at_broker();
+  void time_out() { endpoint_.time_out(services_.scheduler.now()); }
+  void closed_by_broker(const engine::ConnectionClosed& closed);
 
-  World& world_;
-  const ClientSpec& spec_;
+  NetworkServices& services_;
+  engine::VhostId vhost_;
   std::string subject_;
   Link uplink_;
   Link downlink_;
@@ -97,8 +89,8 @@ class Connection {
   Process process_;
   State state_ = State::closed;
   bool is_blocked_ = false;
-  bool is_socket_full_ = false;
-  bool reports_payloads_ = false;
+  bool fills_buffer_ = false;
+  SocketBuffer buffer_;
   /// Replies carry it, so that those to an earlier attempt are ignored.
   std::uint32_t attempt_ = 0;
   std::vector<Channel*> channels_;
@@ -106,12 +98,10 @@ class Connection {
   Timer<Connection, &Connection::dial> redial_timer_;
   Timer<Connection, &Connection::send_open> handshake_timer_;
 
-  // The broker's end.
-  engine::ConnectionId id_ = kNone<engine::ConnectionId>;
-  std::uint32_t accepted_attempt_ = 0;
+  // The far end. The channel of number 1 comes first.
   std::vector<ChannelFarEnd*> far_ends_;
   Heartbeat heartbeat_;
-  Gateway* gateway_;
+  engine::Endpoint& endpoint_;
 };
 
 }  // namespace brokersim

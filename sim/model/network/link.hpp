@@ -15,8 +15,8 @@ class Link {
       : scheduler_(scheduler), network_(network), key_(key) {}
 
   /// Runs the action at the other end. Only payloads take bandwidth.
-  void send(Action arrival, Duration further_delay = 0) {
-    const Duration latency = draw_latency() + further_delay;
+  void send(Action arrival) {
+    const Duration latency = draw_latency();
     last_arrival_ = std::max(last_arrival_, std::max(scheduler_.now(), free_at_) + latency);
     scheduler_.schedule_sorted(last_arrival_, arrival);
   }

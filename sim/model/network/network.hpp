@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 #include <string>
+#include <utility>
 
 #include "sim/model/network/connection.hpp"
 
@@ -12,7 +13,10 @@ namespace brokersim {
 /// Owns the connections, and gives clients that name the same one the same.
 class Network {
  public:
-  explicit Network(World& world) : world_(world) {}
+  Network(NetworkServices services, engine::Broker& names, RandomKey key)
+      : services_(std::move(services)), names_(names), key_(key) {}
+
+  NetworkServices& services() { return services_; }
 
   /// The settings of the client's links, which the timeline may change. `path` names the client.
   NetworkSpec& settings(const ClientSpec& client, const std::string& path) {
@@ -24,11 +28,16 @@ class Network {
     const std::string name = owner(client, path);
     const bool is_shared = !client.connection.empty();
     if (is_shared && shared_.contains(name)) return *shared_[name];
-    Connection& made =
-        connections_.emplace_back(world_, client, settings(client, path),
-                                  world_.key.with(name).with(instance), path, instance);
+    Connection& made = connections_.emplace_back(services_, client, names_.vhost(client.vhost),
+                                                 settings(client, path),
+                                                 key_.with(name).with(instance), path, instance);
     if (is_shared) shared_[name] = &made;
     return made;
+  }
+
+  /// Before the clock starts: connects and subscribes the clients that have begun to.
+  void complete_handshakes() {
+    while (!services_.handshakes.empty()) services_.handshakes.take_front()();
   }
 
  private:
@@ -36,7 +45,9 @@ class Network {
     return client.connection.empty() ? path : "connections." + client.connection;
   }
 
-  World& world_;
+  NetworkServices services_;
+  engine::Broker& names_;
+  RandomKey key_;
   std::map<std::string, NetworkSpec> settings_;
   std::map<std::string, Connection*> shared_;
   std::deque<Connection> connections_;

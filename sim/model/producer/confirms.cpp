@@ -8,25 +8,21 @@ Confirms::Confirms(const ProducerContext& context, const ConfirmSpec& spec)
       timeout_timer_(context.process, this),
       retry_timer_(context.process, this) {}
 
-bool Confirms::select(engine::Broker& broker, engine::ChannelId channel) {
-  return broker.select_confirms(channel).ok();
-}
-
 bool Confirms::has_room() const { return !spec_.window || outstanding_ < *spec_.window; }
 
 void Confirms::track(Body body, std::uint32_t retries_used) {
-  sent_.push_back({context_.world.now(), body, retries_used});
+  sent_.push_back({context_.now(), body, retries_used});
   ++outstanding_;
   watch_timeout();
 }
 
 bool Confirms::retry_one() {
-  if (retries_.empty() || retries_.front().time > context_.world.now()) return false;
+  if (retries_.empty() || retries_.front().time > context_.now()) return false;
   const Attempt retry = retries_.take_front();
-  if (!retries_.empty()) retry_timer_.set(std::max(retries_.front().time, context_.world.now()));
+  if (!retries_.empty()) retry_timer_.set(std::max(retries_.front().time, context_.now()));
   ++context_.meters.published;
-  context_.world.recorder.trace("published-again", retry.body);
-  context_.world.ledger().claim(retry.body);
+  context_.recorder.trace("published-again", retry.body);
+  context_.recorder.ledger().claim(retry.body);
   context_.channel.publish(retry.body);
   track(retry.body, retry.retries_used);
   return true;
@@ -36,13 +32,13 @@ void Confirms::confirmed(std::uint64_t number, bool accepted) {
   const bool has_timed_out = number < front_number_;
   if (has_timed_out) return;
   const Attempt attempt = settle(sent_[number - front_number_]);
-  World& world = context_.world;
-  world.recorder.trace(accepted ? "confirmed" : "nacked", attempt.body);
+  Recorder& recorder = context_.recorder;
+  recorder.trace(accepted ? "confirmed" : "nacked", attempt.body);
   if (accepted) {
     ++context_.meters.confirmed;
-    context_.meters.confirm.record(world.now() - attempt.time);
-    world.ledger()[attempt.body].confirmed = true;
-    world.ledger().release(attempt.body);
+    context_.meters.confirm.record(context_.now() - attempt.time);
+    recorder.ledger()[attempt.body].confirmed = true;
+    recorder.ledger().release(attempt.body);
   } else {
     ++context_.meters.nacked;
     retry_or_abandon(attempt);
@@ -71,13 +67,13 @@ Confirms::Attempt Confirms::settle(Attempt& attempt) {
 void Confirms::retry_or_abandon(const Attempt& attempt) {
   if (attempt.retries_used >= spec_.retries) return abandon(attempt.body);
   if (retries_.empty()) retry_timer_.set_after(spec_.delay);
-  retries_.push_back({context_.world.now() + spec_.delay, attempt.body, attempt.retries_used + 1});
+  retries_.push_back({context_.now() + spec_.delay, attempt.body, attempt.retries_used + 1});
 }
 
 void Confirms::abandon(Body body) {
   ++context_.meters.abandoned;
-  context_.world.recorder.trace("abandoned", body);
-  context_.world.ledger().release(body);
+  context_.recorder.trace("abandoned", body);
+  context_.recorder.ledger().release(body);
 }
 
 // Deadlines come in the order of sending, so one timer serves them all.
@@ -88,9 +84,9 @@ void Confirms::watch_timeout() {
 }
 
 void Confirms::time_out() {
-  const Time sent_by = context_.world.now() - spec_.timeout.value_or(kNever);
+  const Time sent_by = context_.now() - spec_.timeout.value_or(kNever);
   while (!sent_.empty() && sent_.front().time <= sent_by) {
-    context_.world.recorder.trace("confirm-timeout", sent_.front().body);
+    context_.recorder.trace("confirm-timeout", sent_.front().body);
     retry_or_abandon(settle(sent_.front()));
   }
   watch_timeout();

@@ -11,7 +11,7 @@ class Confirms final : public Receipts {
  public:
   Confirms(const ProducerContext& context, const ConfirmSpec& spec);
 
-  bool select(engine::Broker& broker, engine::ChannelId channel) override;
+  [[nodiscard]] engine::Method selection() const override { return engine::SelectConfirms{}; }
   [[nodiscard]] bool has_room() const override;
   [[nodiscard]] bool is_idle() const override { return outstanding_ == 0 && retries_.empty(); }
   void track(Body body) override { track(body, 0); }

@@ -14,17 +14,18 @@ Producer::Producer(ProducerGroup& group, std::uint32_t instance)
       instance_(instance),
       meters_(group.meters()),
       messages_(group.messages()),
-      sender_(world_.recorder.add_sender(
+      sender_(recorder_.add_sender(
           meters_, instance,
-          {world_.key.with(group.path()).with("messages").with(instance), messages_.number()})),
+          {services_.key.with(group.path()).with("messages").with(instance), messages_.number()})),
       is_unlimited_(std::holds_alternative<Unlimited>(group.spec().schedule)),
       messages_left_(group.spec().messages.value_or(std::numeric_limits<std::uint64_t>::max())),
       schedule_(make_schedule(group.spec(), group.curve(),
-                              world_.key.with(group.path()).with("arrivals").with(instance))),
-      due_timer_(world_.environment, this),
+                              services_.key.with(group.path()).with("arrivals").with(instance))),
+      due_timer_(services_.environment, this),
       pump_timer_(process_, this) {
   const ProducerSpec& spec = group.spec();
-  const ProducerContext context{world_, process_, channel_, meters_, call<&Producer::pump>(this)};
+  const ProducerContext context{recorder_, services_.names, process_,
+                                channel_,  meters_,         call<&Producer::pump>(this)};
   if (spec.confirms) {
     receipts_ = std::make_unique<Confirms>(context, *spec.confirms);
   } else if (spec.transaction_batch) {
@@ -35,7 +36,7 @@ Producer::Producer(ProducerGroup& group, std::uint32_t instance)
 
 void Producer::begin_work() {
   const double phase = static_cast<double>(instance_) / std::max(group_.count(), instance_ + 1);
-  set_next_due(schedule_->resume(world_.now(), phase));
+  set_next_due(schedule_->resume(scheduler_.now(), phase));
 }
 
 void Producer::wind_down() {
@@ -46,13 +47,13 @@ void Producer::wind_down() {
 void Producer::halt(bool /*crashed*/) {
   set_next_due(kNever);
   pump_timer_.cancel();
-  while (!waiting_.empty()) world_.ledger().release(stop_waiting());
+  while (!waiting_.empty()) recorder_.ledger().release(stop_waiting());
   if (receipts_) receipts_->halt();
   if (rpc_) rpc_->channel_lost();
 }
 
 void Producer::follow(const RateCurve& curve) {
-  const Time due = schedule_->follow(curve, world_.now());
+  const Time due = schedule_->follow(curve, scheduler_.now());
   if (is_running()) set_next_due(due);
 }
 
@@ -60,14 +61,18 @@ std::size_t Producer::setup_round_trips() const {
   return (receipts_ ? 1 : 0) + (rpc_ ? rpc_->setup_round_trips() : 0);
 }
 
-bool Producer::prepare(engine::Broker& broker, engine::ChannelId channel) {
-  return (!receipts_ || receipts_->select(broker, channel)) &&
-         (!rpc_ || rpc_->prepare(broker, channel));
+void Producer::add_setup(std::vector<engine::Method>& methods) const {
+  if (receipts_) methods.push_back(receipts_->selection());
+  if (rpc_) rpc_->add_setup(methods);
+}
+
+void Producer::queue_declared(QueueId queue) {
+  if (rpc_) rpc_->queue_declared(queue);
 }
 
 void Producer::channel_opened() {
   // At time zero, consumers may still have to subscribe.
-  if (!world_.setting_up) pump();
+  if (scheduler_.has_started()) pump();
 }
 
 void Producer::channel_lost() {
@@ -78,7 +83,7 @@ void Producer::channel_lost() {
 
 void Producer::delivered(Task& reply) {
   rpc_->answered(reply.body);
-  world_.tasks.release(reply);
+  services_.tasks.release(reply);
   pump();
 }
 
@@ -93,7 +98,7 @@ void Producer::committed() {
 }
 
 void Producer::set_next_due(Time due) {
-  next_due_ = messages_left_ > 0 ? std::max(due, world_.now()) : kNever;
+  next_due_ = messages_left_ > 0 ? std::max(due, scheduler_.now()) : kNever;
   due_timer_.set(next_due_);
 }
 
@@ -106,20 +111,20 @@ void Producer::set_next_due(Time due) {
     } else {
       start_waiting(body);
     }
-  } while (next_due_ <= world_.now());
+  } while (next_due_ <= scheduler_.now());
   due_timer_.set(next_due_);
   if (!waiting_.empty() || !has_more_to_generate()) pump();
 }
 
 Body Producer::generate() {
   const std::uint64_t sequence = schedule_->sequence();
-  if (rarely(world_.scout().is_needed()) && group_.count() <= Scout::kBatch) {
-    world_.scout().expect_messages(messages_, sender_, sequence);
+  if (rarely(services_.hints.are_needed()) && group_.count() <= CacheHints::kBatch) {
+    services_.hints.expect_messages(messages_, sender_, sequence);
   }
-  const Body body = world_.ledger().create(sender_, sequence, world_.now());
-  messages_.endow(world_.ledger(), body);
+  const Body body = recorder_.ledger().create(sender_, sequence, scheduler_.now());
+  messages_.endow(recorder_.ledger(), body);
   ++meters_.generated;
-  world_.recorder.trace("due", body);
+  recorder_.trace("due", body);
   next_due_ = schedule_->advance();
   if (--messages_left_ == 0) next_due_ = kNever;
   return body;
@@ -127,34 +132,34 @@ Body Producer::generate() {
 
 bool Producer::can_publish() const {
   return channel_.is_open() && !channel_.is_blocked() && !process_.paused() &&
-         channel_.free_at() <= world_.now() && (usually(!receipts_) || receipts_->has_room());
+         channel_.free_at() <= scheduler_.now() && (usually(!receipts_) || receipts_->has_room());
 }
 
 void Producer::send(Body body) {
   ++meters_.published;
-  world_.recorder.trace("published", body);
+  recorder_.trace("published", body);
   channel_.publish(body);
-  if (rarely(rpc_ != nullptr)) rpc_->called(world_.ledger()[body]);
+  if (rarely(rpc_ != nullptr)) rpc_->called(recorder_.ledger()[body]);
   if (usually(!receipts_)) return;
-  world_.ledger().claim(body);
+  recorder_.ledger().claim(body);
   receipts_->track(body);
 }
 
 [[gnu::noinline]] void Producer::start_waiting(Body body) {
-  if (waiting_.empty()) meters_.blocked_instances.add(1, world_.now());
-  meters_.waiting.add(1, world_.now());
+  if (waiting_.empty()) meters_.blocked_instances.add(1, scheduler_.now());
+  meters_.waiting.add(1, scheduler_.now());
   waiting_.push_back(body);
 }
 
 Body Producer::stop_waiting() {
-  meters_.waiting.add(-1, world_.now());
-  if (waiting_.size() == 1) meters_.blocked_instances.add(-1, world_.now());
+  meters_.waiting.add(-1, scheduler_.now());
+  if (waiting_.size() == 1) meters_.blocked_instances.add(-1, scheduler_.now());
   return waiting_.take_front();
 }
 
 [[gnu::noinline]] void Producer::pump() {
   if (process_.paused()) {
-    if (!pump_timer_.armed()) pump_timer_.set(world_.now());
+    if (!pump_timer_.armed()) pump_timer_.set(scheduler_.now());
     return;
   }
   while (can_publish()) {
@@ -162,7 +167,8 @@ Body Producer::stop_waiting() {
     if (!can_send_new()) break;
     if (!waiting_.empty()) {
       const Body body = stop_waiting();
-      world_.ledger().set_time_in_clients(body, {world_.now() - world_.ledger()[body].born});
+      recorder_.ledger().set_time_in_clients(body,
+                                             {scheduler_.now() - recorder_.ledger()[body].born});
       send(body);
     } else if (is_unlimited_ && has_more_to_generate()) {
       send(generate());
@@ -170,7 +176,7 @@ Body Producer::stop_waiting() {
       break;
     }
   }
-  if (channel_.free_at() > world_.now() && !pump_timer_.armed()) {
+  if (channel_.free_at() > scheduler_.now() && !pump_timer_.armed()) {
     pump_timer_.set(channel_.free_at());
   }
 

@@ -28,7 +28,8 @@ class Producer final : public Client {
   [[nodiscard]] bool can_abort_stopping() const override { return true; }
 
   [[nodiscard]] std::size_t setup_round_trips() const override;
-  bool prepare(engine::Broker& broker, engine::ChannelId channel) override;
+  void add_setup(std::vector<engine::Method>& methods) const override;
+  void queue_declared(QueueId queue) override;
   void channel_opened() override;
   void channel_lost() override;
   void delivered(Task& reply) override;

@@ -9,11 +9,11 @@ namespace brokersim {
 
 class ProducerGroup final : public ClientGroup {
  public:
-  ProducerGroup(World& world, Network& network, const ProducerSpec& spec, ProducerMeters& meters)
-      : ClientGroup(world, network, spec.client, "producers." + spec.client.id),
+  ProducerGroup(ClientServices& services, const ProducerSpec& spec, ProducerMeters& meters)
+      : ClientGroup(services, spec.client, "producers." + spec.client.id),
         spec_(spec),
         meters_(meters),
-        messages_(world.add_message_class(spec.message, trace_of(spec), spec.client.vhost, "")) {
+        messages_(services.messages.add(spec.message, trace_of(spec), spec.client.vhost, "")) {
     if (const auto* paced = std::get_if<Paced>(&spec.schedule)) {
       curve_ = std::make_shared<const RateCurve>(paced->rate, spec.client.start);
     }

@@ -4,18 +4,22 @@
 #include <cstdint>
 #include <optional>
 
+#include "sim/model/client_services.hpp"
 #include "sim/model/network/channel.hpp"
 
 namespace brokersim {
 
 /// What the parts of one producer instance share.
 struct ProducerContext {
-  World& world;
+  Recorder& recorder;
+  engine::Broker& names;
   Process& process;
   Channel& channel;
   ProducerMeters& meters;
   /// Tells the producer that it may be able to send more.
   Action unblocked;
+
+  [[nodiscard]] Time now() const { return process.scheduler().now(); }
 };
 
 /// How a producer learns that the broker has its messages: by confirms or by transactions.
@@ -24,7 +28,7 @@ class Receipts {
   virtual ~Receipts() = default;
 
   /// Puts a channel that is being opened into its mode.
-  virtual bool select(engine::Broker& broker, engine::ChannelId channel) = 0;
+  [[nodiscard]] virtual engine::Method selection() const = 0;
 
   [[nodiscard]] virtual bool has_room() const = 0;
   /// Whether it neither waits for the broker nor has anything to send again.

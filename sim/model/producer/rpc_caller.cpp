@@ -1,23 +1,35 @@
 #include "sim/model/producer/rpc_caller.hpp"
 
 namespace brokersim {
+namespace {
+
+constexpr const char* kDirectReplyTo = "amq.rabbitmq.reply-to";
+
+}  // namespace
 
 RpcCaller::RpcCaller(const ProducerContext& context, const RpcSpec& spec)
-    : context_(context), spec_(spec), timer_(context.process, this) {}
+    : context_(context), spec_(spec), timer_(context.process, this) {
+  context.channel.far_end().set_reply_to(context.names.intern(kDirectReplyTo));
+}
 
 std::size_t RpcCaller::setup_round_trips() const {
   return spec_.reply_to == RpcSpec::ReplyTo::exclusive ? 2 : 1;
 }
 
-bool RpcCaller::prepare(engine::Broker& broker, engine::ChannelId channel) {
-  std::string address = "amq.rabbitmq.reply-to";
-  if (spec_.reply_to == RpcSpec::ReplyTo::exclusive) {
-    const auto declared = broker.declare_queue(channel, {.exclusive = true, .auto_delete = true});
-    if (!declared.ok()) return false;
-    address = broker.name_of(declared.value().queue);
-  }
-  context_.channel.far_end().set_reply_to(broker.intern(address));
-  return broker.consume(channel, {.queue = address, .no_ack = true}).ok();
+void RpcCaller::add_setup(std::vector<engine::Method>& methods) const {
+  const bool has_queue = spec_.reply_to == RpcSpec::ReplyTo::exclusive;
+  if (has_queue)
+    methods.emplace_back(engine::QueueDeclaration{.exclusive = true, .auto_delete = true});
+  // An empty name stands for the queue that was declared last.
+  methods.emplace_back(
+      engine::Subscription{.queue = has_queue ? "" : kDirectReplyTo, .no_ack = true});
+}
+
+/// The queue for replies is the last that a set-up declares.
+void RpcCaller::queue_declared(QueueId queue) {
+  if (spec_.reply_to != RpcSpec::ReplyTo::exclusive) return;
+  engine::Broker& names = context_.names;
+  context_.channel.far_end().set_reply_to(names.intern(names.name_of(queue)));
 }
 
 [[gnu::noinline]] void RpcCaller::called(const MessageRecord& request) {
@@ -26,7 +38,7 @@ bool RpcCaller::prepare(engine::Broker& broker, engine::ChannelId channel) {
   while (!calls_.empty() && calls_.size() < distance_from_oldest(reply)) {
     calls_.push_back({.is_over = true});
   }
-  calls_.push_back({request.born, context_.world.now(), reply});
+  calls_.push_back({request.born, context_.now(), reply});
   ++waiting_;
   watch_timeout();
 }
@@ -34,7 +46,7 @@ bool RpcCaller::prepare(engine::Broker& broker, engine::ChannelId channel) {
 void RpcCaller::answered(Body reply) {
   Call* call = find(reply);
   if (call == nullptr || call->is_over) return;
-  context_.meters.rpc.record(context_.world.now() - call->born);
+  context_.meters.rpc.record(context_.now() - call->born);
   end(*call);
 }
 
@@ -70,7 +82,7 @@ void RpcCaller::watch_timeout() {
 }
 
 void RpcCaller::time_out() {
-  const Time sent_by = context_.world.now() - spec_.timeout.value_or(kNever);
+  const Time sent_by = context_.now() - spec_.timeout.value_or(kNever);
   while (!calls_.empty() && calls_.front().sent <= sent_by) fail_oldest();
   watch_timeout();
   context_.unblocked();

@@ -13,7 +13,8 @@ class RpcCaller {
 
   [[nodiscard]] std::size_t setup_round_trips() const;
   /// Subscribes to the replies, on a channel that is being opened.
-  bool prepare(engine::Broker& broker, engine::ChannelId channel);
+  void add_setup(std::vector<engine::Method>& methods) const;
+  void queue_declared(QueueId queue);
 
   [[nodiscard]] bool has_room() const { return !spec_.in_flight || waiting_ < *spec_.in_flight; }
   [[nodiscard]] bool is_idle() const { return waiting_ == 0; }

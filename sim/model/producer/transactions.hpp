@@ -12,29 +12,27 @@ class Transactions final : public Receipts {
   Transactions(const ProducerContext& context, std::uint32_t batch)
       : context_(context), batch_(batch) {}
 
-  bool select(engine::Broker& broker, engine::ChannelId channel) override {
-    return broker.select_transactions(channel).ok();
-  }
+  [[nodiscard]] engine::Method selection() const override { return engine::SelectTransactions{}; }
 
   [[nodiscard]] bool has_room() const override { return !is_committing_; }
   [[nodiscard]] bool is_idle() const override { return uncommitted_.empty(); }
 
   void track(Body body) override {
-    uncommitted_.push_back({body, context_.world.now()});
+    uncommitted_.push_back({body, context_.now()});
     if (uncommitted_.size() == batch_) flush();
   }
 
   void flush() override {
     if (is_committing_ || uncommitted_.empty()) return;
     is_committing_ = true;
-    context_.channel.commit();
+    context_.channel.send(engine::Commit{});
   }
 
   void committed() override {
     for (const auto& [body, sent] : uncommitted_) {
       ++context_.meters.confirmed;
-      context_.meters.confirm.record(context_.world.now() - sent);
-      context_.world.ledger()[body].confirmed = true;
+      context_.meters.confirm.record(context_.now() - sent);
+      context_.recorder.ledger()[body].confirmed = true;
     }
     end_transaction("committed");
   }
@@ -54,8 +52,8 @@ class Transactions final : public Receipts {
 
   void end_transaction(const char* step) {
     for (const Published& message : uncommitted_) {
-      context_.world.recorder.trace(step, message.body);
-      context_.world.ledger().release(message.body);
+      context_.recorder.trace(step, message.body);
+      context_.recorder.ledger().release(message.body);
     }
     uncommitted_.clear();
     is_committing_ = false;

@@ -20,15 +20,16 @@ void SerialProcess::begin_turn() {
     }
   }
   cost += turn_cost_ + std::exchange(debt_, 0);
-  const Action end = call<&SerialProcess::end_turn>(this);
-  cores_ != nullptr ? cores_->run(cost, end) : scheduler_.schedule(scheduler_.now() + cost, end);
+  cores_->run(cost, call<&SerialProcess::end_turn>(this));
 }
 
 void SerialProcess::end_turn() {
   while (!in_turn_.empty()) {
     const Work work = in_turn_.take_front();
     if (work.next != nullptr) {
-      work.next->post({work.next_cost, work.done});
+      work.next->post({0, work.done});
+    } else if (work.disk != nullptr) {
+      work.disk->sync(work.bytes, work.done);
     } else if (work.done.function != nullptr) {
       work.done();
     }

@@ -1,24 +1,27 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "engine/core/ring.hpp"
+#include "sim/model/disk.hpp"
 #include "sim/model/profile/cores.hpp"
 
 namespace brokersim {
 
-/// Does one thing at a time: one of the broker's processes, or a disk. It works in turns. A turn
+/// One of the broker's processes, which does one thing at a time. It works in turns. A turn
 /// takes up what is waiting, has a cost of its own, and shows its results when it ends. So a busy
-/// process is more efficient than an idle one, and writes that wait together share one fsync.
+/// process is more efficient than an idle one.
 class SerialProcess {
  public:
   struct Work {
     Duration cost = 0;
     /// May be empty.
     Action done;
-    /// If there is a next process, `done` waits for that too.
+    /// If there is a next process, or a disk to sync so many bytes, `done` waits for that too.
     SerialProcess* next = nullptr;
-    Duration next_cost = 0;
+    Disk* disk = nullptr;
+    std::uint32_t bytes = 0;
     /// It goes ahead of all that is not.
     bool is_urgent = false;
   };
@@ -27,7 +30,7 @@ class SerialProcess {
   SerialProcess(Scheduler& scheduler, Duration turn_cost, Duration longest_turn)
       : scheduler_(scheduler), turn_cost_(turn_cost), longest_turn_(longest_turn) {}
 
-  /// From its next turn on. A disk needs none.
+  /// From its next turn on.
   void run_on(Cores& cores) { cores_ = &cores; }
   void post(const Work& work);
   /// Not counting what is urgent.

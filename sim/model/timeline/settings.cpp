@@ -41,12 +41,14 @@ std::optional<PolicySpec> policy_after(const setting::Policy& change,
 
 }  // namespace
 
-Settings::Settings(World& world, Cast& cast) : world_(world), cast_(cast) {
-  for (const PolicySpec& policy : world.scenario.topology.policies) policies_[policy.id] = policy;
+Settings::Settings(const std::vector<PolicySpec>& policies, const Scheduler& scheduler,
+                   ClockedBroker& broker, Clients& clients)
+    : written_policies_(policies), scheduler_(scheduler), broker_(broker), clients_(clients) {
+  for (const PolicySpec& policy : policies) policies_[policy.id] = policy;
 }
 
 Undo Settings::begin(const SettingChange& change) {
-  const Time since = world_.now();
+  const Time since = scheduler_.now();
   for (const Setting& setting : change.settings) {
     Variable& variable = variable_of(setting);
     // An entry that repeats outlasts its own earlier turn, which therefore no longer matters.
@@ -73,16 +75,16 @@ Settings::Variable& Settings::variable_of(const Setting& setting) {
     if constexpr (std::is_same_v<Kind, setting::Policy>) {
       return &policies_[one.value.id];
     } else if constexpr (std::is_same_v<Kind, setting::Count>) {
-      return &cast_.group(one.client);
+      return &clients_.group(one.client);
     } else if constexpr (requires { one.client; }) {
       // Clients that share a connection share these.
-      return &cast_.group(one.client).network_settings();
+      return &clients_.group(one.client).network_settings();
     } else if constexpr (requires { one.producer; }) {
-      return &cast_.producers[one.producer];
+      return &clients_.producers[one.producer];
     } else if constexpr (requires { one.consumer; }) {
-      return &cast_.consumers[one.consumer];
+      return &clients_.consumers[one.consumer];
     } else {
-      return &cast_.resources[one.resource];
+      return &clients_.resources[one.resource];
     }
   };
   return variables_[{setting.index(), std::visit(owner, setting)}];
@@ -108,69 +110,70 @@ void Settings::update(Variable& variable) {
 }
 
 Undo Settings::change(const setting::Count& count) {
-  ClientGroup& group = cast_.group(count.client);
+  ClientGroup& group = clients_.group(count.client);
   const std::uint32_t before = group.count();
   group.set_count(count.value);
   return [&group, before] { group.set_count(before); };
 }
 
 Undo Settings::change(const setting::Latency& latency) {
-  return assign(cast_.group(latency.client).network_settings().latency, latency.value);
+  return assign(clients_.group(latency.client).network_settings().latency, latency.value);
 }
 
 Undo Settings::change(const setting::Bandwidth& bandwidth) {
-  return assign(cast_.group(bandwidth.client).network_settings().bytes_per_second, bandwidth.value);
+  return assign(clients_.group(bandwidth.client).network_settings().bytes_per_second,
+                bandwidth.value);
 }
 
 Undo Settings::change(const setting::Rate& rate, Time since) {
-  ProducerGroup& group = cast_.producers[rate.producer];
+  ProducerGroup& group = clients_.producers[rate.producer];
   auto before = group.set_curve(std::make_shared<const RateCurve>(rate.value, since));
   return [&group, before = std::move(before)] { group.set_curve(before); };
 }
 
 Undo Settings::change(const setting::Work& work) {
-  return assign(cast_.producers[work.producer].messages().spec().work, work.value);
+  return assign(clients_.producers[work.producer].messages().spec().work, work.value);
 }
 
 Undo Settings::change(const setting::Poison& poison) {
-  return assign(cast_.producers[poison.producer].messages().spec().poison, poison.value);
+  return assign(clients_.producers[poison.producer].messages().spec().poison, poison.value);
 }
 
 Undo Settings::change(const setting::Speed& speed) {
-  ConsumerSettings& consumer = cast_.consumers[speed.consumer].spec();
+  ConsumerSettings& consumer = clients_.consumers[speed.consumer].spec();
   return retime(consumer, assign(consumer.speed, speed.value));
 }
 
 Undo Settings::change(const setting::Service& service) {
-  ConsumerSettings& consumer = cast_.consumers[service.consumer].spec();
+  ConsumerSettings& consumer = clients_.consumers[service.consumer].spec();
   return retime(consumer, assign(consumer.service, service.value));
 }
 
 Undo Settings::retime(ConsumerSettings& consumer, Undo undo) const {
-  consumer.retimed_at = world_.now();
+  consumer.retimed_at = scheduler_.now();
   return [this, &consumer, undo = std::move(undo)] {
-    consumer.retimed_at = world_.now();
+    consumer.retimed_at = scheduler_.now();
     undo();
   };
 }
 
 Undo Settings::change(const setting::FailureChance& chance) {
-  return assign(cast_.consumers[chance.consumer].spec().failure_chance, chance.value);
+  return assign(clients_.consumers[chance.consumer].spec().failure_chance, chance.value);
 }
 
 Undo Settings::change(const setting::ForgetAckChance& chance) {
-  return assign(cast_.consumers[chance.consumer].spec().forget_ack_chance, chance.value);
+  return assign(clients_.consumers[chance.consumer].spec().forget_ack_chance, chance.value);
 }
 
 Undo Settings::change(const setting::Capacity& capacity) {
-  Resource& resource = cast_.resources[capacity.resource];
+  Resource& resource = clients_.resources[capacity.resource];
   const std::uint32_t before = resource.capacity();
   resource.set_capacity(capacity.value);
   return [&resource, before] { resource.set_capacity(before); };
 }
 
 Undo Settings::change(const std::string& policy_id, const std::vector<Override>& overrides) {
-  const std::vector<PolicySpec>& written = world_.scenario.topology.policies;
+  const std::vector<PolicySpec>& written = written_policies_;
   const auto found = std::ranges::find(written, policy_id, &PolicySpec::id);
   const auto original = found != written.end() ? std::optional(*found) : std::nullopt;
 
@@ -187,7 +190,7 @@ Undo Settings::change(const std::string& policy_id, const std::vector<Override>&
 }
 
 bool Settings::put_policy(const std::string& id, const std::optional<PolicySpec>& policy) {
-  engine::Broker& broker = world_.broker();
+  engine::Broker& broker = broker_.now();
   if (policy && !broker.set_policy(broker.vhost(policy->vhost), policy->policy).ok()) return false;
   std::optional<PolicySpec>& current = policies_[id];
   const bool is_replaced = policy && current && policy->vhost == current->vhost &&

@@ -8,7 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "sim/model/cast.hpp"
+#include "sim/model/clients.hpp"
+#include "sim/model/clocked_broker.hpp"
 
 namespace brokersim {
 
@@ -19,7 +20,8 @@ using Undo = std::function<void()>;
 /// still in force, or else the scenario's.
 class Settings {
  public:
-  Settings(World& world, Cast& cast);
+  Settings(const std::vector<PolicySpec>& policies, const Scheduler& scheduler,
+           ClockedBroker& broker, Clients& clients);
 
   /// Puts the change in force until the result is called. Neither has an effect before commit().
   Undo begin(const SettingChange& change);
@@ -64,8 +66,10 @@ class Settings {
   /// False, with nothing changed, if the broker refuses the policy.
   bool put_policy(const std::string& id, const std::optional<PolicySpec>& policy);
 
-  World& world_;
-  Cast& cast_;
+  const std::vector<PolicySpec>& written_policies_;
+  const Scheduler& scheduler_;
+  ClockedBroker& broker_;
+  Clients& clients_;
   std::map<std::string, std::optional<PolicySpec>> policies_;
   /// By the kind of setting and the object that has it.
   std::map<std::pair<std::size_t, const void*>, Variable> variables_;

@@ -4,7 +4,8 @@
 #include <map>
 #include <vector>
 
-#include "sim/model/replication.hpp"
+#include "sim/metrics/timeline_mark.hpp"
+#include "sim/model/simulated_broker.hpp"
 #include "sim/model/timeline/settings.hpp"
 
 namespace brokersim {
@@ -12,13 +13,15 @@ namespace brokersim {
 /// Does what the scenario's timeline says, and undoes it after its `for`.
 class Timeline {
  public:
-  Timeline(World& world, Cast& cast);
+  /// Faults of nodes and changes of policy are for the simulated broker alone.
+  Timeline(const Scenario& scenario, const ClientServices& services, SimulatedBroker& simulated,
+           TargetBroker& target, Clients& clients);
 
   std::vector<TimelineMark> take_marks() { return std::move(marks_); }
 
  private:
   /// One entry, with the stream that draws its times and targets.
-  struct Cue {
+  struct Item {
     const TimelineEntry& entry;
     Random random;
     std::uint64_t times_played = 0;
@@ -36,22 +39,26 @@ class Timeline {
   };
 
   Instant& instant_at(Time time);
-  void schedule(std::uint32_t cue, Time at);
+  void schedule(std::uint32_t item, Time at);
   void play_instant();
-  void play(std::uint32_t cue);
+  void play(std::uint32_t item);
 
-  std::vector<Undo> perform(const ClientFault& fault, Cue& cue);
-  std::vector<Undo> perform(const QueueOperation& operation, Cue& cue);
-  std::vector<Undo> perform(const SettingChange& change, Cue& cue);
-  std::vector<Undo> perform(const NodeFault& fault, Cue& cue);
-  std::vector<Undo> perform(const Partition& partition, Cue& cue);
-  std::vector<Undo> perform(const NodeAlarm& alarm, Cue& cue);
-  static std::vector<Client*> victims(const ClientGroup& group, const ClientFault& fault, Cue& cue);
+  std::vector<Undo> perform(const ClientFault& fault, Item& item);
+  std::vector<Undo> perform(const QueueOperation& operation, Item& item);
+  std::vector<Undo> perform(const SettingChange& change, Item& item);
+  std::vector<Undo> perform(const NodeFault& fault, Item& item);
+  std::vector<Undo> perform(const Partition& partition, Item& item);
+  std::vector<Undo> perform(const NodeAlarm& alarm, Item& item);
+  static std::vector<Client*> victims(const ClientGroup& group, const ClientFault& fault,
+                                      Item& item);
 
-  World& world_;
-  Cast& cast_;
+  Scheduler& scheduler_;
+  const QueueDirectory& queues_;
+  TargetBroker& target_;
+  cluster::Cluster* cluster_;
+  Clients& clients_;
   Settings settings_;
-  std::vector<Cue> cues_;
+  std::vector<Item> items_;
   std::map<Time, Instant> instants_;
   std::vector<TimelineMark> marks_;
 };

@@ -156,6 +156,7 @@ void read_top_level(MapReader& map, Loading& loading) {
   if (const auto& profile = scenario.broker.profile) {
     scenario.cluster.flush_time = profile->flush;
     scenario.cluster.fsync_time = profile->fsync;
+    scenario.cluster.fsync_per_mb = profile->fsync_per_mb;
   }
   map.optional("limits", scenario.limits, read_limits);
   map.optional("network", loading.network,

@@ -41,6 +41,8 @@ struct ClusterSpec {
 
   Duration flush_time = 300 * kMicrosecond;
   Duration fsync_time = 600 * kMicrosecond;
+  /// Only a profile sets this.
+  Duration fsync_per_mb = 0;
   Duration writeback_time = 30 * kSecond;
 
   Duration crash_detection = 20 * kMillisecond;

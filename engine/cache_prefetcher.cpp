@@ -1,0 +1,129 @@
+#include "engine/cache_prefetcher.hpp"
+
+#include "engine/broker_parts.hpp"
+#include "engine/core/prefetch.hpp"
+
+namespace brokersim::engine {
+
+std::span<const CachePrefetcher::Successor> CachePrefetcher::expect_acks(
+    std::span<const ChannelId> channels) {
+  // In a cluster, a channel's consumers lead to sessions and not to queues.
+  if (node_.context.peers != nullptr) return {};
+  channels_.clear();
+  queues_.clear();
+  for (const ChannelId id : channels) {
+    const Channel* channel = node_.connections.find(id);
+    if (channel != nullptr) channels_.push_back(&channel->deliveries());
+  }
+  in_stages(
+      channels_, [](const Deliveries& channel) { prefetch(channel, channel.timeout_.shortest_); },
+      [](const Deliveries& channel) {
+        channel.unacked_.prefetch_ends();
+        if (const Consumer* consumer = channel.consumers.front()) {
+          prefetch(*consumer, consumer->left_line_at);
+        }
+      },
+      [&](const Deliveries& channel) {
+        if (channel.unacked_.empty()) return;
+        const Pending& oldest = channel.unacked_.oldest();
+        const Consumer& consumer = *oldest.consumer;
+        if (consumer.queue == nullptr || oldest.message == kNone<MessageId>) return;
+        const auto* queue = static_cast<const Queue*>(consumer.queue);
+        prefetch(node_.context.messages[oldest.message]);
+        prefetch(*queue, queue->watcher_);
+        if (consumer.tier != nullptr) prefetch(*consumer.tier);
+        queues_.push_back(queue);
+      });
+  return expect_successors();
+}
+
+std::span<const CachePrefetcher::Successor> CachePrefetcher::expect_successors() {
+  const MessageStore& store = node_.context.messages;
+  successors_.clear();
+  std::erase_if(queues_, [](const Queue* queue) { return queue->ready_count() == 0; });
+  in_stages(
+      queues_,
+      [&](const Queue& queue) {
+        if (const MessageId id = queue.peek(); id != kNone<MessageId>) prefetch(store[id]);
+      },
+      [&](const Queue& queue) {
+        const MessageId id = queue.peek();
+        if (id == kNone<MessageId>) return;
+        const Entry& entry = store[id];
+        if (queue.ready_count() > 1) prefetch(store[entry.next]);
+        successors_.push_back({queue.id(), entry.envelope.body, entry.ready_since});
+      });
+  return successors_;
+}
+
+std::span<const CachePrefetcher::Turn> CachePrefetcher::expect_publishes(
+    ExchangeId exchange, std::span<const Symbol> keys) {
+  if (node_.context.peers != nullptr) return {};
+  const RouteCache& routes = node_.catalog.routes();
+  for (const Symbol key : keys) routes.prefetch_plain(exchange, key);
+  queues_.clear();
+  for (const Symbol key : keys) {
+    const Route* route = routes.find_plain(exchange, key);
+    if (route != nullptr && route->sole_queue != nullptr) queues_.push_back(route->sole_queue);
+  }
+  consumers_.clear();
+  in_stages(
+      queues_,
+      [](const Queue& queue) {
+        prefetch(queue, queue.watcher_);
+        prefetch(queue.settings().overflow);
+      },
+      [](const Queue& queue) {
+        if (!queue.line_.tiers_.empty()) prefetch(queue.line_.tiers_.front());
+      },
+      [](const Queue& queue) {
+        if (!queue.line_.tiers_.empty()) prefetch(*queue.line_.tiers_.front());
+      },
+      [&](const Queue& queue) {
+        if (queue.line_.tiers_.empty()) return;
+        if (const Consumer* next = queue.line_.tiers_.front()->waiting.front()) {
+          prefetch(*next, next->left_line_at);
+          consumers_.push_back(next);
+        }
+      });
+  return expect_deliveries();
+}
+
+std::span<const CachePrefetcher::Turn> CachePrefetcher::follow_line(ConsumerId served) {
+  constexpr std::size_t kBatch = 8;
+  const Consumer* consumer = &node_.services.consumers[served];
+  if (!consumer->in_line.linked()) return {};
+  if (static_cast<const Queue*>(consumer->queue)->subscriber_count() < 4 * kBatch) return {};
+  // Each call asks for one more link, so that the walk itself never waits.
+  for (std::size_t step = 0; step <= kBatch; ++step) consumer = consumer->in_line.next;
+  prefetch(*consumer->in_line.next, consumer->in_line.next->left_line_at);
+  down_the_line_.push_back(consumer->id);
+  if (down_the_line_.size() < kBatch) return {};
+
+  consumers_.clear();
+  for (const ConsumerId id : down_the_line_) {
+    const Consumer& waiting = node_.services.consumers[id];
+    if (waiting.subscribed && waiting.queue != nullptr) consumers_.push_back(&waiting);
+  }
+  down_the_line_.clear();
+  return expect_deliveries();
+}
+
+std::span<const CachePrefetcher::Turn> CachePrefetcher::expect_deliveries() {
+  const auto channel_of = [](const Consumer& consumer) -> const Deliveries& {
+    return static_cast<const Deliveries&>(*consumer.receiver);
+  };
+  turns_.clear();
+  in_stages(
+      consumers_,
+      [&](const Consumer& consumer) {
+        prefetch(channel_of(consumer), channel_of(consumer).timeout_.shortest_);
+      },
+      [&](const Consumer& consumer) {
+        channel_of(consumer).unacked_.prefetch_ends();
+        turns_.push_back({channel_of(consumer).channel_, consumer.queue->id()});
+      });
+  return turns_;
+}
+
+}  // namespace brokersim::engine

@@ -1,0 +1,327 @@
+// The client's end of a session.
+
+#include "engine/cluster/session.hpp"
+
+#include <utility>
+
+#include "engine/amqp/refusals.hpp"
+#include "engine/cluster/flow_control.hpp"
+
+namespace brokersim::engine {
+namespace {
+
+/// How long a channel waits for a quorum queue that has no leader.
+constexpr Duration kQuorumCallTimeout = 65 * kSecond;
+
+}  // namespace
+
+Session::Session(Context& context, SessionPool& pool, std::uint32_t number)
+    : context_(context),
+      pool_(pool),
+      number_(number),
+      call_timer_(context.deadlines, [this] { time_out(); }),
+      auto_settlement_(context.deadlines, [this] { send({Kind::credit}); }) {}
+
+void Session::begin(QueueClient& client, SessionHost& host) {
+  const Queue& queue = host.replica().queue();
+  id_ = queue.id();
+  node_ = client.node();
+  host_ = &host;
+  client_ = &client;
+  is_quorum_ = queue.settings().type == QueueType::quorum;
+  is_stateless_ = client.sender() == nullptr;
+  is_enrolled_ = is_stateless_ || !is_quorum_;
+  is_abandoned_ = is_muted_ = is_dismissed_ = false;
+  credit_ = kInitialCredit;
+  heard_ = applied_ = publishes_taken_ = untransmitted_bytes_ = 0;
+  sender_ = {};
+  set_writer_blocked(false);
+  client.sessions_[id_] = this;
+  host.add(*this);
+}
+
+// Sending.
+
+void Session::send(const Command& command) {
+  commands_.push_back(command);
+  if (call_ != Kind::enrol || command.kind == Kind::enrol) transmit(false);
+}
+
+/// What follows an enrolment stays behind until the queue has answered that.
+void Session::transmit(bool is_resent) {
+  const bool is_enrolling = call_ == Kind::enrol;
+  const std::uint64_t count = is_enrolling ? call_position_ : applied_ + commands_.size();
+  const std::uint64_t bytes = is_enrolling ? 0 : std::exchange(untransmitted_bytes_, 0);
+  host_->carry_commands(*this, count, bytes, is_resent);
+}
+
+void Session::publish(const Envelope& envelope, QueueClient& client, Ticket ticket) {
+  context_.observer.held(copy_of(envelope));
+  host_->publish_sent(node_);
+  const Sender* sender = client.sender();
+  if (!std::exchange(is_enrolled_, true)) [[unlikely]] {
+    client.sender()->standings[id_].known_since = context_.next_serial();
+    client.call_began();
+    call(Kind::enrol, nullptr);
+  }
+  const bool is_behind = is_quorum_ ? commands_.size() >= kQuorumSoftLimit : --credit_ <= 0;
+  if (is_behind) set_congested(true);
+  untransmitted_bytes_ += envelope.size_bytes;
+  send({.kind = Kind::publish,
+        .envelope = context_.messages.share(envelope),
+        .ticket = ticket,
+        .batch = sender != nullptr ? sender->batch : 0});
+}
+
+void Session::settle(Consumer& consumer, Messages messages) {
+  send_verdict(consumer, messages, Verdict::ack);
+}
+
+void Session::requeue(Consumer& consumer, Messages messages) {
+  send_verdict(consumer, messages, Verdict::requeue);
+}
+
+void Session::discard(Consumer& consumer, Messages messages) {
+  send_verdict(consumer, messages, Verdict::discard);
+}
+
+void Session::send_verdict(Consumer& consumer, Messages messages, Verdict verdict) {
+  const auto count = static_cast<std::uint32_t>(messages.size());
+  invariant(count <= consumer.unacked, "a channel settles only what it holds");
+  consumer.unacked -= count;
+  for (const MessageId number : messages) settled_.push_back(number);
+  send({.kind = Kind::settle, .verdict = verdict, .count = count});
+}
+
+void Session::synchronise() {
+  client_->call_began();
+  call(Kind::synchronise, nullptr);
+}
+
+void Session::close() {
+  leave_client();
+  send({Kind::close});
+}
+
+void Session::set_congested(bool is_congested) {
+  if (std::exchange(is_congested_, is_congested) != is_congested && client_ != nullptr) {
+    client_->set_congested(is_congested);
+  }
+}
+
+// Calls.
+
+void Session::call(Kind kind, Consumer* consumer) {
+  invariant(call_ == Kind::nothing, "a client makes one call to a queue at a time");
+  call_ = kind;
+  caller_ = consumer;
+  call_position_ = applied_ + commands_.size() + 1;
+  request_ = ConsumerRequest(consumer);
+  consumer_timeout_ = host_->replica().queue().consumer_timeout();
+  if (is_quorum_) call_timer_.set(context_.now + kQuorumCallTimeout);
+  send({kind});
+}
+
+void Session::end_call(QueueClient& client, const Refusal* refusal) {
+  const Kind kind = std::exchange(call_, Kind::nothing);
+  call_timer_.cancel();
+  if (kind == Kind::nothing) return;
+  if (caller_ == nullptr) return client.call_ended();
+  Receiver& receiver = *caller_->receiver;
+  if (kind == Kind::unsubscribe) return receiver.cancelled(*caller_);
+  if (refusal != nullptr) return receiver.refused(*caller_, *refusal);
+  if (kind == Kind::fetch) return receiver.fetched(*caller_, std::exchange(messages_left_, {}));
+  caller_->subscribed = true;
+  receiver.subscribed(*caller_);
+}
+
+/// A publish that cannot enrol is refused, and the next one tries again.
+void Session::time_out() {
+  if (call_ == Kind::enrol) return sever(Loss::queue_unreachable);
+  client_->fail(refuse(ReplyCode::internal_error, "a queue did not answer {} in time",
+                       call_ == Kind::consume ? "a subscription" : "a method"));
+}
+
+// Hearing.
+
+void Session::hear(std::uint64_t count) {
+  const std::uint32_t generation = generation_;
+  while (generation == generation_ && !is_abandoned_ && heard_ < count) {
+    ++heard_;
+    Notice notice = notices_.take_front();
+    switch (notice.kind) {
+      case Notice::Kind::nothing: break;
+      case Notice::Kind::delivery:
+        client_ != nullptr ? hear_delivery(notice) : withdraw(notice);
+        break;
+      case Notice::Kind::confirm: conclude(unconfirmed_.take_front(), client_, true); break;
+      case Notice::Kind::credit:
+        credit_ += kCreditGrant;
+        set_congested(credit_ <= 0);
+        break;
+      case Notice::Kind::answer:
+      case Notice::Kind::refusal: {
+        const bool has_enrolled = call_ == Kind::enrol;
+        if (client_ != nullptr) {
+          end_call(*client_, notice.kind == Notice::Kind::refusal ? &refusal_ : nullptr);
+        }
+        call_ = Kind::nothing;
+        if (has_enrolled && !commands_.empty()) transmit(false);
+      }
+    }
+  }
+  if (substitute_prefetch_.active() && notices_.size() < kUnsentLimit && is_served()) [[unlikely]] {
+    set_writer_blocked(false);
+    host_->replica().queue().credit(channel_);
+  }
+}
+
+void Session::hear_delivery(const Notice& notice) {
+  Consumer& consumer = *notice.consumer;
+  if (!consumer.no_ack) {
+    ++consumer.unacked;
+  } else if (is_quorum_ && !consumer.is_get()) {
+    auto_settlement_.set_by(context_.now);
+  }
+  context_.arriving = &notice.entry;
+  consumer.receiver->receive(consumer, notice.number, notice.entry, notice.delivery_count);
+  context_.arriving = nullptr;
+  context_.messages.drop(notice.entry.envelope);
+}
+
+void Session::conclude(const Unconfirmed& publish, QueueClient* client, bool has_arrived) {
+  if (publish.envelope) release(*publish.envelope, has_arrived);
+  if (client != nullptr && publish.ticket != kNoAnswer) {
+    client->answered(publish.ticket, id_, publish.admission);
+  }
+}
+
+Copy Session::copy_of(const Envelope& envelope) const {
+  return {.place = Place::transit, .body = envelope.body, .queue = id_};
+}
+
+void Session::release(const Envelope& envelope, bool has_arrived) {
+  context_.observer.released(copy_of(envelope), has_arrived);
+  context_.messages.drop(envelope);
+}
+
+// Failures.
+
+void Session::resend() {
+  // Nobody is left to send a closed channel's last commands again.
+  if (client_ == nullptr) return abandon();
+  // A stateless client sends nothing again. The next command shows the queue what it has missed.
+  if (is_stateless_ && is_quorum_) return send({Kind::nothing});
+  untransmitted_bytes_ = 0;
+  for (std::size_t position = 0; position < commands_.size(); ++position) {
+    untransmitted_bytes_ += commands_[position].envelope.size_bytes;
+  }
+  transmit(true);
+}
+
+/// The client's consumers lose their port. Their delivery tags stay valid.
+QueueClient* Session::leave_client() {
+  if (client_ == nullptr) return nullptr;
+  set_congested(false);
+  call_timer_.cancel();
+  auto_settlement_.cancel();
+  client_->sessions_.erase(id_);
+  if (const Receiver* receiver = client_->receiver()) {
+    receiver->consumers.for_each([&](Consumer& consumer) {
+      if (consumer.queue == this) consumer.queue = nullptr;
+    });
+  }
+  QueueClient* client = std::exchange(client_, nullptr);
+  set_writer_blocked(false);
+  return client;
+}
+
+void Session::abandon() {
+  leave_client();
+  call_ = Kind::nothing;
+  is_abandoned_ = true;
+  free_if_done();
+}
+
+void Session::sever(Loss loss, std::size_t publishes_left) {
+  const bool is_deleted = loss == Loss::queue_deleted;
+  if (is_deleted) hear(heard_ + notices_.size());
+  for (std::size_t position = 0; position < notices_.size(); ++position) {
+    withdraw(notices_[position]);
+  }
+  if (client_ != nullptr) {
+    const Refusal why = refuse(ReplyCode::not_found, "the queue is deleted or out of reach");
+    end_call(*client_, &why);
+    if (Receiver* receiver = client_->receiver()) {
+      for (Consumer* consumer : receiver->consumers.items()) {
+        if (consumer->queue == this) receiver->orphaned(*consumer);
+      }
+    }
+  }
+  QueueClient* client = leave_client();
+  while (!unconfirmed_.empty()) {
+    Unconfirmed publish = unconfirmed_.take_front();
+    if (!is_deleted) publish.admission = Admission::refused;
+    conclude(publish, client, false);
+  }
+  for (std::size_t left = commands_.size(); left > 0; --left) {
+    const Command command = commands_.take_front();
+    if (command.kind != Kind::publish) continue;
+    if (commands_.size() - (left - 1) < publishes_left) {
+      commands_.push_back({.kind = Kind::publish, .envelope = command.envelope});
+    } else {
+      if (is_deleted) {
+        context_.observer.removed({.queue = id_,
+                                   .body = command.envelope.body,
+                                   .from = Place::arriving,
+                                   .reason = RemovalReason::deleted});
+      }
+      release(command.envelope, is_deleted);
+    }
+    conclude({command.ticket, 0, is_deleted ? Admission::taken : Admission::refused}, client,
+             false);
+  }
+  abandon();
+}
+
+void Session::fail_over(SessionHost& successor, std::uint64_t inherited) {
+  if (client_ == nullptr) return sever(Loss::queue_unreachable);
+  for (std::size_t position = 0; position < notices_.size(); ++position) {
+    withdraw(notices_[position]);
+  }
+  std::vector<Consumer*> consumers;
+  if (const Receiver* receiver = client_->receiver()) consumers = receiver->consumers.items();
+  std::erase_if(consumers, [&](const Consumer* consumer) { return consumer->queue != this; });
+  QueueClient& client = *leave_client();
+  Session& heir = pool_.begin(client, successor);
+  heir.channel_.skip_numbers_of(channel_);
+  heir.consumer_timeout_ = consumer_timeout_;
+  for (Consumer* consumer : consumers) {
+    consumer->queue = &heir;
+    if (consumer->subscribed) heir.channel_.inherit(ConsumerRequest(consumer));
+  }
+  // The first command starts the inherited subscriptions.
+  heir.is_muted_ = true;
+  heir.send({Kind::nothing});
+
+  const auto send_again = [&](const Envelope& envelope, Ticket ticket) {
+    heir.publish(envelope, client, ticket);
+    release(envelope, true);
+  };
+  while (!unconfirmed_.empty()) {
+    const Unconfirmed publish = unconfirmed_.take_front();
+    if (publish.admitted > inherited && publish.envelope) {
+      send_again(*publish.envelope, publish.ticket);
+    } else {
+      conclude(publish, &client, true);
+    }
+  }
+  while (!commands_.empty()) {
+    const Command command = commands_.take_front();
+    if (command.kind == Kind::publish) send_again(command.envelope, command.ticket);
+  }
+  if (call_ != Kind::nothing) heir.call(call_, caller_);
+  abandon();
+}
+
+}  // namespace brokersim::engine

@@ -1,0 +1,183 @@
+// The queue's end of a session.
+
+#include <utility>
+
+#include "engine/cluster/flow_control.hpp"
+#include "engine/cluster/session.hpp"
+
+namespace brokersim::engine {
+
+void Session::apply(std::uint64_t count, bool is_resent) {
+  if ((is_resent || is_muted_) && is_served()) [[unlikely]] {
+    if (!notices_.empty()) host_->carry_notices(*this, heard_ + notices_.size());
+    if (std::exchange(is_muted_, false)) {
+      channel_.leave();
+      if (is_served()) channel_.resubscribe(host_->replica().queue());
+    }
+  }
+  const std::uint32_t generation = generation_;
+  while (generation == generation_ && applied_ < count && !commands_.empty() && is_served()) {
+    const Command command = commands_.take_front();
+    // Each command of a stateless client is a log entry of its own, so those before it were lost.
+    if (++applied_ < count && is_stateless_ && is_quorum_) {
+      if (command.kind == Kind::publish) release(command.envelope, false);
+    } else {
+      execute(command);
+    }
+  }
+  if (is_quorum_ && commands_.size() < kQuorumSoftLimit) set_congested(false);
+}
+
+void Session::execute(const Command& command) {
+  Queue& queue = host_->replica().queue();
+  switch (command.kind) {
+    case Kind::nothing: return;
+    case Kind::publish: return enqueue(command);
+    case Kind::settle:
+      numbers_.clear();
+      while (numbers_.size() < command.count) numbers_.push_back(settled_.take_front());
+      return channel_.settle(numbers_, command.verdict);
+    case Kind::credit: return queue.credit(channel_);
+    case Kind::stop_deliveries: return channel_.stop_deliveries();
+    case Kind::close: is_abandoned_ = true; return dismiss();
+    case Kind::enrol:
+    case Kind::synchronise: return send_answer(std::nullopt);
+    case Kind::consume: return channel_.consume(queue, request_);
+    case Kind::unsubscribe: return channel_.unsubscribe(queue, request_);
+    case Kind::fetch: return channel_.fetch(queue, request_);
+  }
+}
+
+void Session::enqueue(const Command& command) {
+  Replica& replica = host_->replica();
+  sender_.batch = command.batch;
+  const Admission admission =
+      replica.queue().enqueue(command.envelope, is_stateless_ ? nullptr : &sender_);
+  if (!is_quorum_ && ++publishes_taken_ % kCreditGrant == 0) notify({Notice::Kind::credit});
+
+  const bool is_awaited = command.ticket != kNoAnswer;
+  const bool is_kept = host_->may_lose_tail();
+  if (!is_kept) release(command.envelope, true);
+  if (!is_awaited && !is_kept) return;
+  unconfirmed_.push_back({command.ticket, replica.mark().admitted, admission,
+                          is_kept ? std::optional(command.envelope) : std::nullopt});
+  host_->confirm_when_safe(*this, is_awaited && command.envelope.persistent);
+}
+
+// Notices.
+
+void Session::notify(const Notice& notice) {
+  notices_.push_back(notice);
+  host_->carry_notices(*this, heard_ + notices_.size());
+}
+
+void Session::confirm() { notify({Notice::Kind::confirm}); }
+
+void Session::send_delivery(Consumer* original, MessageId number, const Entry& entry,
+                            std::uint32_t delivery_count) {
+  context_.messages.share(entry.envelope);
+  host_->delivery_sent(node_);
+  // On a link that works, the limit would only pace a burst by one round trip.
+  if (!is_quorum_ && notices_.size() + 1 >= kUnsentLimit && !host_->reaches(node_)) {
+    set_writer_blocked(true);
+  }
+  notify({Notice::Kind::delivery, delivery_count, number, original, entry});
+}
+
+void Session::send_answer(std::optional<std::uint64_t> messages_left) {
+  messages_left_ = messages_left;
+  notify({Notice::Kind::answer});
+}
+
+void Session::send_refusal(const Refusal& why) {
+  refusal_ = why;
+  notify({Notice::Kind::refusal});
+}
+
+/// A policy is seen on all nodes at once.
+void Session::expect_acks_within(Duration timeout) {
+  consumer_timeout_ = timeout;
+  if (client_ != nullptr) client_->receiver()->expect_acks_within(timeout);
+}
+
+/// A classic queue asks a channel's limiter before each delivery. That call takes no time here.
+void Session::set_writer_blocked(bool is_blocked) {
+  substitute_prefetch_ = is_blocked ? SharedPrefetch{.limit = 1, .used = 1} : SharedPrefetch{};
+  const Receiver* receiver = client_ != nullptr && !is_blocked ? client_->receiver() : nullptr;
+  channel_.shared_prefetch =
+      receiver != nullptr ? receiver->shared_prefetch : &substitute_prefetch_;
+}
+
+/// The client will never get this notice, if it is a delivery.
+void Session::withdraw(Notice& notice) {
+  if (notice.kind != Notice::Kind::delivery) return;
+  notice.kind = Notice::Kind::nothing;
+  if (client_ != nullptr) {
+    const Consumer& consumer = *notice.consumer;
+    if (consumer.is_get()) {
+      messages_left_.reset();
+    } else if (!is_quorum_ && !consumer.no_ack) {
+      --consumer.receiver->shared_prefetch->used;
+    }
+  }
+  host_->delivery_lost(notice.entry.envelope.body);
+  context_.messages.drop(notice.entry.envelope);
+}
+
+// The end.
+
+void Session::mute() {
+  channel_.stop_deliveries();
+  is_muted_ = true;
+}
+
+void Session::suspend() {
+  if (is_abandoned_) return dismiss();
+  is_muted_ = true;
+  channel_.leave();
+  for (std::size_t position = 0; position < notices_.size(); ++position) {
+    withdraw(notices_[position]);
+  }
+}
+
+void Session::dismiss() {
+  channel_.leave();
+  channel_.forget_subscriptions();
+  is_dismissed_ = true;
+  free_if_done();
+}
+
+void Session::free_if_done() {
+  if (!is_abandoned_ || !is_dismissed_) return;
+  invariant(client_ == nullptr, "a client leaves a session before it is freed");
+  for (; !notices_.empty(); notices_.pop_front()) withdraw(notices_.front());
+  while (!unconfirmed_.empty()) conclude(unconfirmed_.take_front(), nullptr, false);
+  while (!commands_.empty()) {
+    const Command command = commands_.take_front();
+    if (command.kind == Kind::publish) release(command.envelope, false);
+  }
+  settled_.clear();
+  call_ = Kind::nothing;
+  ++generation_;
+  host_->remove(*this);
+  pool_.release(*this);
+}
+
+void Session::for_each_copy(const std::function<void(const Copy&)>& visit) const {
+  for (std::size_t position = 0; position < commands_.size(); ++position) {
+    const Command& command = commands_[position];
+    if (command.kind == Kind::publish) visit(copy_of(command.envelope));
+  }
+  for (std::size_t position = 0; position < unconfirmed_.size(); ++position) {
+    if (const auto& envelope = unconfirmed_[position].envelope) visit(copy_of(*envelope));
+  }
+}
+
+void Session::for_each_delivery(const std::function<void(Body)>& visit) const {
+  for (std::size_t position = 0; position < notices_.size(); ++position) {
+    const Notice& notice = notices_[position];
+    if (notice.kind == Notice::Kind::delivery) visit(notice.entry.envelope.body);
+  }
+}
+
+}  // namespace brokersim::engine

@@ -1,0 +1,141 @@
+#include "sim/model/cache_prefetcher.hpp"
+
+#include <array>
+
+#include "engine/core/prefetch.hpp"
+#include "sim/model/consumer/consumer.hpp"
+
+namespace brokersim {
+namespace {
+
+void prefetch_settings(const ConsumerSettings& spec) {
+  prefetch(spec.service, spec.forget_ack_chance);
+  prefetch(spec.retimed_at);
+}
+
+}  // namespace
+
+CachePrefetcher::CachePrefetcher(Scheduler& scheduler, Recorder& recorder, NetworkServices& network,
+                                 const engine::Broker& broker)
+    : scheduler_(scheduler),
+      recorder_(recorder),
+      network_(network),
+      in_broker_(broker.prefetcher()) {}
+
+void CachePrefetcher::watch(engine::ChannelId channel, const Client& consumer) {
+  if (channel == kNone<engine::ChannelId>) return;
+  if (consumer_on_.size() <= index_of(channel)) consumer_on_.resize(index_of(channel) + 1);
+  consumer_on_[index_of(channel)] = &static_cast<const Consumer&>(consumer);
+}
+
+void CachePrefetcher::count_consumer() {
+  if (++consumer_count_ != kCrowd) return;
+  are_needed_ = true;
+  network_.on_delivery = [this](const engine::Delivery& delivery) {
+    follow_line(delivery.consumer);
+  };
+  scheduler_.preview_with([this](std::span<const Event> events) { expect_events(events); });
+}
+
+[[gnu::noinline]] void CachePrefetcher::expect_messages(const MessageClass& messages,
+                                                        std::uint32_t sender,
+                                                        std::uint64_t sequence) {
+  if (sequence % kBatch != 0 || messages.key_count() < kBatch) return;
+  std::array<engine::Symbol, kBatch> keys{};
+  for (engine::Symbol& key : keys) {
+    key = messages.routing_key(
+        {.key = recorder_.ledger().key_of(sender, sequence), .sequence = sequence});
+    ++sequence;
+  }
+  expect_deliveries(in_broker_.expect_publishes(messages.exchange(), keys));
+}
+
+[[gnu::noinline]] void CachePrefetcher::follow_line(engine::ConsumerId served) {
+  if (served == kNone<engine::ConsumerId>) return;
+  const auto turns = in_broker_.follow_line(served);
+  if (!turns.empty()) expect_deliveries(turns);
+}
+
+void CachePrefetcher::prefetch_parts(const Consumer& consumer) {
+  prefetch(consumer, consumer.channel_.far_end_);
+  prefetch(consumer.state_);
+  prefetch(consumer.context_, consumer.inbox_.waiting_);
+}
+
+void CachePrefetcher::expect_deliveries(std::span<const engine::CachePrefetcher::Turn> turns) {
+  consumers_.clear();
+  for (const auto [channel, queue] : turns) {
+    const QueueMeters& meters = recorder_.meters_of(queue);
+    prefetch(meters.enqueued, meters.ever_enqueued);
+    if (index_of(channel) >= consumer_on_.size()) continue;
+    if (const Consumer* consumer = consumer_on_[index_of(channel)]) consumers_.push_back(consumer);
+  }
+  in_stages(consumers_, prefetch_parts, [](const Consumer& consumer) {
+    const ConsumerContext& context = consumer.context_;
+    prefetch(consumer.connection_.downlink());
+    prefetch_settings(context.spec);
+    prefetch(context.meters.buffered);
+    if (const Worker* worker = consumer.free_worker_) {
+      prefetch(*worker, worker->is_handling_);
+      prefetch(consumer.tools_.busy_workers);
+    } else {
+      consumer.inbox_.waiting_.prefetch_back();
+    }
+  });
+}
+
+void CachePrefetcher::expect_events(std::span<const Event> events) {
+  using HandlingTimer = decltype(Worker::handling_timer_);
+  workers_.clear();
+  for (const Event& event : events) {
+    if (!HandlingTimer::made(event.action)) continue;
+    const Worker& worker = HandlingTimer::owner_of(event.action);
+    prefetch(worker, worker.is_handling_);
+    workers_.push_back(&worker);
+  }
+  std::erase_if(workers_, [](const Worker* worker) { return worker->tasks_ == nullptr; });
+  expect_ends_of_handlings();
+}
+
+void CachePrefetcher::expect_ends_of_handlings() {
+  // Near enough to when they end for a histogram, whose cache lines each span 40%.
+  const Time now = scheduler_.now();
+  Recorder& recorder = recorder_;
+  channels_.clear();
+  in_stages(
+      workers_,
+      [](const Worker& worker) {
+        prefetch(*worker.tasks_);
+        prefetch_parts(worker.consumer_);
+      },
+      [&](const Worker& worker) {
+        const Consumer& consumer = worker.consumer_;
+        const ConsumerContext& context = worker.context_;
+        const QueueMeters& queue = recorder.meters_of(worker.tasks_->queue);
+        prefetch(recorder.ledger()[worker.tasks_->body]);
+        prefetch(consumer.connection_.uplink(), consumer.connection_.downlink());
+        prefetch(consumer.tools_.busy_workers);
+        prefetch_settings(context.spec);
+        prefetch(context.meters.completed, context.meters.buffered);
+        prefetch(queue.enqueued, queue.ever_enqueued);
+        if (!consumer.inbox_.waiting_.empty()) prefetch(consumer.inbox_.waiting_.front());
+        channels_.push_back(consumer.channel_.far_end_.id());
+      },
+      [&](const Worker& worker) {
+        const Task& task = *worker.tasks_;
+        const MessageRecord& message = recorder.ledger()[task.body];
+        const TaskList& waiting = worker.consumer_.inbox_.waiting_;
+        const ConsumerMeters& meters = worker.context_.meters;
+        recorder.order().prefetch_entries(message, task.queue, task.routing_key);
+        meters.service.prefetch_bucket(now - worker.began_at_);
+        meters.latency.prefetch_bucket(now - message.born);
+        if (!waiting.empty()) meters.buffer.prefetch_bucket(now - waiting.front().due);
+      });
+  for (const auto [queue, body, ready_since] : in_broker_.expect_acks(channels_)) {
+    if (is_reply(body)) continue;
+    prefetch(recorder.ledger()[body]);
+    recorder.meters_of(queue).wait.prefetch_bucket(now - ready_since);
+  }
+}
+
+}  // namespace brokersim

@@ -1,0 +1,46 @@
+#include "sim/model/clients.hpp"
+
+#include <algorithm>
+#include <vector>
+
+namespace brokersim {
+
+Clients::Clients(const Scenario& scenario, ClientServices& services) : network(services.network) {
+  Meters& meters = services.recorder.meters();
+  for (const ResourceSpec& spec : scenario.resources) {
+    resources.emplace_back(services.environment, spec, meters.resources[resources.size()]);
+  }
+  for (const ProducerSpec& spec : scenario.producers) {
+    producers.emplace_back(services, spec, meters.producers[producers.size()]);
+  }
+  for (const ConsumerSpec& spec : scenario.consumers) {
+    Resource* resource = spec.uses ? &resources[*spec.uses] : nullptr;
+    consumers.emplace_back(services, spec, meters.consumers[consumers.size()], resource);
+    if (spec.autoscale) autoscalers_.emplace_back(consumers.back(), *spec.autoscale);
+  }
+}
+
+void Clients::start() {
+  std::vector<ClientGroup*> groups;
+  for (ProducerGroup& group : producers) groups.push_back(&group);
+  for (ConsumerGroup& group : consumers) groups.push_back(&group);
+  std::ranges::stable_sort(groups, {},
+                           [](ClientGroup* group) { return group->client_spec().order; });
+  for (ClientGroup* group : groups) {
+    group->schedule_start();
+    network.complete_handshakes();
+  }
+}
+
+ClientGroup& Clients::group(ClientRef client) {
+  if (client.role == ClientRef::Role::producer) return producers[client.index];
+  return consumers[client.index];
+}
+
+std::uint64_t Clients::copies_in_consumers() const {
+  std::uint64_t copies = 0;
+  for (const ConsumerGroup& group : consumers) copies += group.copies_held();
+  return copies;
+}
+
+}  // namespace brokersim

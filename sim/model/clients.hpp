@@ -1,0 +1,31 @@
+#pragma once
+
+#include <deque>
+
+#include "sim/model/consumer/autoscaler.hpp"
+#include "sim/model/consumer/consumer_group.hpp"
+#include "sim/model/producer/producer_group.hpp"
+
+namespace brokersim {
+
+/// A scenario's producers and consumers, and the resources that they share, in its order.
+class Clients {
+ public:
+  Clients(const Scenario& scenario, ClientServices& services);
+
+  /// Connects the clients that start at time zero, and schedules the others.
+  void start();
+
+  ClientGroup& group(ClientRef client);
+  [[nodiscard]] std::uint64_t copies_in_consumers() const;
+
+  Network& network;
+  std::deque<Resource> resources;
+  std::deque<ProducerGroup> producers;
+  std::deque<ConsumerGroup> consumers;
+
+ private:
+  std::deque<Autoscaler> autoscalers_;
+};
+
+}  // namespace brokersim

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "sim/model/cluster/episodes.hpp"
+#include "sim/model/cluster/fabric.hpp"
+
+namespace brokersim::cluster {
+
+/// Lets faults overlap: a node boots once the last thing that keeps it down has ended. Under Mnesia
+/// it then waits until it can be sure of having the latest topology.
+class NodeLifecycle final : public MembershipListener {
+ public:
+  NodeLifecycle(Scheduler& scheduler, Fabric& fabric, const ClusterSpec& spec, bool uses_mnesia,
+                Episodes& episodes);
+
+  [[nodiscard]] std::uint32_t outages(NodeId node) const { return nodes_[node].outages; }
+
+  void take_down(NodeId node, NodeFailure failure);
+  void bring_back(NodeId node, NodeFailure failure);
+
+  /// The result is for thaw(), which does nothing if the process has died in between.
+  std::uint64_t freeze(NodeId node);
+  void thaw(NodeId node, std::uint64_t freeze);
+
+  void membership_changed() override;
+
+ private:
+  struct State {
+    std::uint32_t outages = 0;
+    std::uint32_t power_cuts = 0;
+    std::uint64_t deaths = 0;
+    /// When it went down, it knew every other disc node to be down.
+    bool had_latest_disc = false;
+    /// The episode, while it waits for a peer.
+    std::optional<std::size_t> wait;
+  };
+
+  [[nodiscard]] bool is_last_disc_node(NodeId node) const;
+  [[nodiscard]] bool may_boot(NodeId node) const;
+  void boot_waiting_nodes();
+  void stop_waiting(NodeId node);
+
+  Scheduler& scheduler_;
+  Fabric& fabric_;
+  const ClusterSpec& spec_;
+  bool uses_mnesia_;
+  Episodes& episodes_;
+  std::vector<State> nodes_;
+};
+
+}  // namespace brokersim::cluster

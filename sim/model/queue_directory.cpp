@@ -1,0 +1,33 @@
+#include "sim/model/queue_directory.hpp"
+
+#include <utility>
+
+namespace brokersim {
+
+QueueDirectory::QueueDirectory(const Inventory& inventory, Recorder& recorder,
+                               engine::Broker& names,
+                               std::function<void(QueueId, const QueueSpec&)> on_new)
+    : inventory_(inventory),
+      recorder_(recorder),
+      names_(names),
+      on_new_(std::move(on_new)),
+      by_id_(inventory.queues().size()) {
+  for (const QueueSpec& queue : inventory.queues()) add(queue.id, queue.declaration.name);
+}
+
+QueueId QueueDirectory::add(const std::string& id, const std::string& name) {
+  const std::size_t index = inventory_.queue_index(id);
+  const QueueSpec& spec = inventory_.queues()[index];
+  const QueueId queue = names_.queue_id(names_.vhost(spec.vhost), name);
+  if (salts_.size() <= index_of(queue)) salts_.resize(index_of(queue) + 1);
+  std::uint64_t& salt = salts_[index_of(queue)];
+  if (salt != 0) return queue;
+
+  salt = Random(RandomKey(0).with(spec.vhost).with(name))() | 1U;
+  by_id_[index].push_back(queue);
+  recorder_.watch(queue, recorder_.meters().queues[index]);
+  on_new_(queue, spec);
+  return queue;
+}
+
+}  // namespace brokersim

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "engine/broker.hpp"
+#include "sim/metrics/recorder.hpp"
+#include "sim/model/inventory.hpp"
+
+namespace brokersim {
+
+/// Which of the broker's queues each of the scenario's queues is.
+class QueueDirectory {
+ public:
+  /// `on_new` is told of each queue as it is added.
+  QueueDirectory(const Inventory& inventory, Recorder& recorder, engine::Broker& names,
+                 std::function<void(QueueId, const QueueSpec&)> on_new);
+
+  [[nodiscard]] const Inventory& inventory() const { return inventory_; }
+  /// Makes the broker's queue of this name count as the scenario's queue `id`.
+  QueueId add(const std::string& id, const std::string& name);
+  /// More than one if each instance of a client has its own.
+  [[nodiscard]] const std::vector<QueueId>& called(const std::string& id) const {
+    return by_id_[inventory_.queue_index(id)];
+  }
+  /// Random bits that depend on the queue's name alone.
+  [[nodiscard]] std::uint64_t salt_of(QueueId queue) const { return salts_[index_of(queue)]; }
+
+ private:
+  std::vector<std::uint64_t> salts_;
+  const Inventory& inventory_;
+  Recorder& recorder_;
+  engine::Broker& names_;
+  std::function<void(QueueId, const QueueSpec&)> on_new_;
+  std::vector<std::vector<QueueId>> by_id_;
+};
+
+}  // namespace brokersim
