@@ -30,11 +30,14 @@ Deliveries::Deliveries(ChannelServices& services, ChannelId channel, Responder& 
 [[gnu::flatten]] void Deliveries::receive(Consumer& consumer, MessageId id, const Entry& entry,
                                           std::uint32_t delivery_count) {
   const Envelope& envelope = entry.envelope;
+  // On 3.13 a direct reply borrows the next tag without using it up.
+  const bool keeps_tag =
+      rarely(consumer.queue == nullptr) && context_.settings.version == Version::v3_13;
   Delivery delivery{.channel = channel_,
                     .consumer = consumer.is_get() ? kNone<ConsumerId> : consumer.id,
                     .queue = queue_id_of(consumer),
                     .message = id,
-                    .tag = ++last_tag_,
+                    .tag = keeps_tag ? last_tag_ + 1 : ++last_tag_,
                     .body = envelope.body,
                     .size_bytes = envelope.size_bytes,
                     .routing_key = envelope.routing_key,

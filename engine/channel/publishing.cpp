@@ -148,9 +148,17 @@ Status Publishing::select_transactions() {
                                             bool mandatory) {
   for (const Queue* queue : route.queues)
     targets_.push_back({queue->id(), queue->settings().type, queue->serial()});
-  replies_.insert(replies_.end(), route.replies.begin(), route.replies.end());
-  uncommitted_.push_back({envelope, mandatory && route.leads_nowhere(), !route.delays.empty(),
-                          targets_.size(), replies_.size()});
+  bool has_left = !route.delays.empty();
+  for (const Symbol address : route.replies) {
+    // 3.13 delivers a direct reply while it routes it.
+    if (context_.settings.version == Version::v3_13) {
+      has_left |= services_.replies.send({address, envelope}, client_.node());
+    } else {
+      replies_.push_back(address);
+    }
+  }
+  uncommitted_.push_back(
+      {envelope, mandatory && route.leads_nowhere(), has_left, targets_.size(), replies_.size()});
   context_.observer.held({.place = Place::transaction, .body = envelope.body});
   // The plugin takes a message while it is routed, so a transaction does not hold it back.
   services_.transport.start_delays(route, envelope, client_.node());
@@ -159,6 +167,8 @@ Status Publishing::select_transactions() {
 Status Publishing::commit(const std::unordered_set<QueueId>& remembered) {
   Sender& sender = *client_.sender();
   const auto known_to_be_gone = [&](const Target& target) {
+    // 3.13 goes on past a queue that has gone.
+    if (context_.settings.version == Version::v3_13) return false;
     if (services_.catalog[target.queue].queue) return false;
     const bool was_told = sender.standings[target.queue].known_since > target.serial;
     return was_told || !remembered.contains(target.queue);
@@ -190,7 +200,7 @@ void Publishing::send(const Uncommitted& message, const Uncommitted& previous, T
   const Route& route = route_of(message, previous);
   expect_answers(ticket, route);
   const bool went_on = services_.transport.deliver(route, message.envelope, client_, ticket);
-  if (!went_on && !message.was_delayed) context_.observer.unroutable(message.envelope.body);
+  if (!went_on && !message.has_left) context_.observer.unroutable(message.envelope.body);
   if (message.returns) give_back(message.envelope);
   release(message, went_on);
 }
@@ -220,7 +230,7 @@ void Publishing::rollback() {
 
 void Publishing::release(const Uncommitted& message, bool went_on) {
   context_.observer.released({.place = Place::transaction, .body = message.envelope.body},
-                             went_on || message.was_delayed);
+                             went_on || message.has_left);
   context_.messages.drop(message.envelope);
 }
 

@@ -57,7 +57,8 @@ class Publishing {
   struct Uncommitted {
     Envelope envelope;
     bool returns = false;
-    bool was_delayed = false;
+    /// It has entered a delay or reached a requester already.
+    bool has_left = false;
     std::size_t targets_end = 0;
     std::size_t replies_end = 0;
   };

@@ -82,8 +82,9 @@ void DeadLetterWorker::offer(Ticket ticket) {
   Pending& letter = pending_.at(ticket);
   const Annotations& notes = *context_.messages.annotations(letter.envelope);
   const Route& route = router_.route(letter.envelope, node());
+  // A delay is no route, so the letter is retained and enters the delay again at each retry.
   bool has_route =
-      !letter.published_at && router_.deliver_outside_queues(route, letter.envelope, node());
+      router_.deliver_outside_queues(route, letter.envelope, node()) && route.delays.empty();
   letter.was_refused = false;
   // One more than it has asked, so that no answer can end it before the last has been asked.
   ++letter.unanswered;

@@ -1,0 +1,41 @@
+description: A commit to a deleted quorum queue succeeds only on a channel that read from it and was not told.
+broker: {version: "3.13"}
+steps:
+  - queue.declare: {queue: polled, durable: true, arguments: {x-queue-type: quorum}}
+  - basic.get: {queue: polled, connection: c}
+  - tx.select: {connection: c}
+  - basic.publish: {routing_key: polled, body: m, mandatory: true, connection: c}
+  - queue.delete: {queue: polled}
+  - tx.commit: {connection: c}
+  - connection.close: {connection: c}
+  - queue.declare: {queue: cancelled, durable: true, arguments: {x-queue-type: quorum}}
+  - basic.consume: {queue: cancelled, consumer_tag: t, connection: c}
+  - basic.cancel: {consumer_tag: t, connection: c}
+  - tx.select: {connection: c}
+  - basic.publish: {routing_key: cancelled, body: m, mandatory: true, connection: c}
+  - queue.delete: {queue: cancelled}
+  - tx.commit: {connection: c}
+  - connection.close: {connection: c}
+  - queue.declare: {queue: consumed, durable: true, arguments: {x-queue-type: quorum}}
+  - basic.consume: {queue: consumed, consumer_tag: t, connection: c}
+  - tx.select: {connection: c}
+  - basic.publish: {routing_key: consumed, body: m, mandatory: true, connection: c}
+  - queue.delete: {queue: consumed}
+  - tx.commit: {connection: c}
+  - connection.close: {connection: c}
+  - queue.declare: {queue: published, durable: true, arguments: {x-queue-type: quorum}}
+  - basic.get: {queue: published, connection: c}
+  - basic.publish: {routing_key: published, body: first, connection: c}
+  - tx.select: {connection: c}
+  - basic.publish: {routing_key: published, body: m, mandatory: true, connection: c}
+  - queue.delete: {queue: published}
+  - tx.commit: {connection: c}
+  - connection.close: {connection: c}
+  - queue.declare: {queue: holding, durable: true, arguments: {x-queue-type: quorum}}
+  - basic.publish: {routing_key: holding, body: first}
+  - basic.get: {queue: holding, connection: c}
+  - tx.select: {connection: c}
+  - basic.publish: {routing_key: holding, body: m, mandatory: true, connection: c}
+  - queue.delete: {queue: holding}
+  - tx.commit: {connection: c}
+  - connection.close: {connection: c}
