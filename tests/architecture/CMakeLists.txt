@@ -1,0 +1,3 @@
+if(NOT BROKERSIM_SANITIZE)
+  brokersim_pytest(architecture test_layers.py)
+endif()

@@ -1,0 +1,24 @@
+"""Random conversations give the same transcript on a lone node and on clusters."""
+
+import os
+import subprocess
+
+import pytest
+from generator import generate
+
+FIRST = int(os.environ.get("BROKERSIM_FIRST_SEED", "1"))
+COUNT = int(os.environ.get("BROKERSIM_SCRIPTS", "20"))
+
+
+def transcript(file, *options):
+    command = [os.environ["BROKERSIM"], "script", file, *options]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+
+
+@pytest.mark.parametrize("seed", range(FIRST, FIRST + COUNT))
+def test_nodes_change_no_answer(seed, tmp_path):
+    file = tmp_path / "script.yaml"
+    file.write_text(generate(seed, "3.13" if seed % 4 == 0 else "4.2").text())
+    alone = transcript(file)
+    assert transcript(file, "--nodes", "1") == alone
+    assert transcript(file, "--nodes", "3") == alone
