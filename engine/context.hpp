@@ -5,7 +5,7 @@
 
 #include "engine/amqp/symbols.hpp"
 #include "engine/cluster/peers.hpp"
-#include "engine/core/deadlines.hpp"
+#include "engine/deadlines.hpp"
 #include "engine/core/ring.hpp"
 #include "engine/message/message_store.hpp"
 #include "engine/observer.hpp"

@@ -118,7 +118,7 @@ class Session final : public QueuePort {
     Verdict verdict{};
     /// How many of `settled_` belong to it.
     std::uint32_t count = 0;
-    Envelope envelope;
+    Envelope envelope{};  // NOLINT(readability-redundant-member-init): GCC 12 needs it
     Ticket ticket = kNoAnswer;
     /// See Sender::batch.
     std::uint64_t batch = 0;

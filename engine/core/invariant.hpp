@@ -1,9 +1,13 @@
 #pragma once
 
+#include <stdexcept>
+#include <string>
+
 namespace brokersim {
 
-/// Throws std::logic_error.
-[[noreturn]] void broken_invariant(const char* rule);
+[[noreturn, gnu::cold, gnu::noinline]] inline void broken_invariant(const char* rule) {
+  throw std::logic_error(std::string("a bug in brokersim broke the rule that ") + rule);
+}
 
 /// Guards against our own bugs, in release builds too. Bad input never gets this far.
 inline void invariant(bool holds, const char* rule) {

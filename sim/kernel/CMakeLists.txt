@@ -1,1 +1,1 @@
-brokersim_library(kernel FOLDERS . PUBLIC brokersim::engine PRIVATE Boost::headers)
+brokersim_library(kernel FOLDERS . PRIVATE Boost::headers)

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/core/deadlines.hpp"
+#include "engine/deadlines.hpp"
 #include "engine/core/flat_map.hpp"
 #include "engine/core/indexed_heap.hpp"
 #include "engine/core/intrusive_list.hpp"

@@ -1,4 +1,4 @@
-#include "engine/core/deadlines.hpp"
+#include "engine/deadlines.hpp"
 
 #include <algorithm>
 
