@@ -75,7 +75,7 @@ void ClassicHost::remove(Session& session) {
 
 void ClassicHost::end_dials() {
   context_.fabric.step([this] {
-    for (const auto [number, end] : std::map(dialling_)) {
+    for (const auto& [number, end] : std::map(dialling_)) {
       Session& session = context_.state.session(number);
       if (end <= context_.now() && context_.fabric.is_running(session.node())) {
         end_dial(session, false);
