@@ -80,10 +80,10 @@ void CopyTracker::explain_arrival(Body body, const Arrival& arrival) {
     dead_letter(body, *dead);
   }
   if (find(body, arrival.queue, false) == nullptr) {
-    // The prefix changes a key's hash, so the broker may pick another queue than predicted.
+    // It is a duplicate, unless the broker has picked another queue than predicted.
     const auto misplaced = first_ready([](const Copy& copy) { return copy.deliveries == 0; });
     enter(body, {.queue = arrival.queue});
-    if (misplaced && !arrival.redelivered) {
+    if (misplaced && !arrival.redelivered && !routes_.is_certain()) {
       services_.ledger().foresee(body, misplaced->queue, Fate::forwarded);
       leave(body, misplaced->queue, false);
     }

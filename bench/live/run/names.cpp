@@ -7,7 +7,7 @@
 
 namespace brokersim::live {
 
-Names::Names(const std::vector<VhostSpec>& vhosts) : vhosts_(vhosts) {
+Names::Names(const std::vector<VhostSpec>& vhosts, bool has_bare_keys) : vhosts_(vhosts), has_bare_keys_(has_bare_keys) {
   std::random_device entropy;
   prefix_ = fmt::format("brokersim-{:08x}{:08x}", entropy(), entropy());
 }
@@ -24,7 +24,7 @@ engine::Table Names::real_headers(const std::string& vhost, engine::Table header
     auto* keys = std::get_if<engine::Array>(&field.value);
     if (keys == nullptr || (name != "CC" && name != "BCC")) continue;
     for (engine::Field& key : *keys) {
-      if (const auto* text = key.as<std::string>()) key.value = real(vhost, *text);
+      if (const auto* text = key.as<std::string>()) key.value = real_key(vhost, *text);
     }
   }
   return headers;

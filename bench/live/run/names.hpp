@@ -18,16 +18,23 @@ inline constexpr std::size_t kLongestLiveName = 220;
 /// So do all routing keys: the default exchange reads a key as a queue's name, and with the prefix
 /// that can only be a queue of the run. The prefix is one word of a topic, so patterns match as
 /// before.
+///
+/// A prefix would change a key's hash. So where an exchange hashes keys, they stay bare, and the
+/// run's own copy takes the default exchange's place everywhere.
 class Names {
  public:
-  explicit Names(const std::vector<VhostSpec>& vhosts);
+  Names(const std::vector<VhostSpec>& vhosts, bool has_bare_keys);
 
   [[nodiscard]] const std::string& prefix() const { return prefix_; }
+  [[nodiscard]] bool has_bare_keys() const { return has_bare_keys_; }
 
-  /// For a queue or a routing key. All virtual hosts share the URL's, each with its own prefix.
+  /// For a queue. All virtual hosts share the URL's, each with its own prefix.
   [[nodiscard]] std::string real(const std::string& vhost, std::string_view name) const;
   [[nodiscard]] std::string real_exchange(const std::string& vhost, std::string_view name) const {
-    return name.empty() ? "" : real(vhost, name);
+    return name.empty() && !has_bare_keys_ ? "" : real(vhost, name);
+  }
+  [[nodiscard]] std::string real_key(const std::string& vhost, std::string_view key) const {
+    return has_bare_keys_ ? std::string(key) : real(vhost, key);
   }
   /// The run's own direct exchange, to which each queue of the virtual host is bound by its name.
   [[nodiscard]] std::string default_exchange_copy(const std::string& vhost) const {
@@ -43,10 +50,14 @@ class Names {
     const std::size_t dot = name.find('.');
     return dot == std::string_view::npos ? "" : name.substr(dot + 1);
   }
+  [[nodiscard]] std::string_view original_key(std::string_view key) const {
+    return has_bare_keys_ ? key : original(key);
+  }
 
  private:
   std::string prefix_;
   const std::vector<VhostSpec>& vhosts_;
+  bool has_bare_keys_;
 };
 
 }  // namespace brokersim::live

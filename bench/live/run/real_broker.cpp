@@ -59,6 +59,12 @@ RealBroker::RealBroker(const Scenario& scenario, const BrokerAddress& address)
 
 void RealBroker::begin(ClientServices& services) {
   context_.emplace(scenario_, services, address_, poller_, plan_);
+  if (plan_.hashes_message_ids()) {
+    context_->warnings.push_back(
+        {"hashed-message-id", "live",
+         "An exchange hashes message_id, which a live run fills in itself, so the two runs place "
+         "messages differently. Hash the routing key or a header to compare them."});
+  }
   const std::vector<Declaration> declarations = plan_.initial_declarations();
   if (!plan_.exchanges().empty()) {
     BlockingChannel channel(address_, poller_, plan_.names().prefix());

@@ -122,7 +122,7 @@ void RealChannel::announce(engine::DeliveryTag tag, QueueId queue, amqp_bytes_t 
   if (state_ != State::open && needs_ack) return;
   const engine::Symbol routing_key =
       queue == kNone<QueueId> ? engine::Symbol{}
-                              : context_.services.names.intern(Names::original(text_of(key)));
+                              : context_.services.names.intern(context_.plan.names().original_key(text_of(key)));
   announced_ = {tag, {{}, queue, routing_key, redelivered}, needs_ack};
 }
 

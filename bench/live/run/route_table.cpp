@@ -12,7 +12,7 @@ const Destination& RouteTable::destination(const std::string& vhost,
     const engine::Broker& ids = services_.names;
     const Names& names = plan_.names();
     found.exchange = names.real_exchange(vhost, ids.name_of(message.exchange));
-    found.routing_key = names.real(vhost, ids.name_of(message.routing_key));
+    found.routing_key = names.real_key(vhost, ids.name_of(message.routing_key));
     found.properties = message.properties;
     if (message.properties) found.headers = names.real_headers(vhost, message.properties->headers);
   }

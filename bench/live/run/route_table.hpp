@@ -50,6 +50,8 @@ class RouteTable {
   /// Returns nothing while the queue does not exist.
   std::optional<engine::QueueSettings> settings_of(QueueId id);
 
+  [[nodiscard]] bool is_certain() const { return !plan_.hashes_message_ids(); }
+
   void subscribed(QueueId id) { ++queue(id).consumers; }
   void unsubscribed(QueueId id);
   void remove(QueueId id);

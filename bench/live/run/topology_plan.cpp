@@ -6,6 +6,8 @@
 #include <iterator>
 #include <utility>
 
+#include "sim/model/inventory.hpp"
+
 namespace brokersim::live {
 namespace {
 
@@ -37,6 +39,18 @@ std::optional<std::string> text_argument(const engine::Table& table, const std::
   return text != nullptr ? std::optional(*text) : std::nullopt;
 }
 
+/// Whether any consistent-hash exchange hashes that property or, with none, the routing key.
+bool hashes(const Scenario& scenario, const std::optional<std::string>& property) {
+  return std::ranges::any_of(Inventory(scenario).exchanges(), [&](const ExchangeSpec& exchange) {
+    const engine::Table& arguments = exchange.declaration.arguments;
+    const std::string& type = exchange.declaration.type;
+    return (type == "x-delayed-message" ? text_argument(arguments, "x-delayed-type") : type) ==
+               "x-consistent-hash" &&
+           !text_argument(arguments, "hash-header") &&
+           text_argument(arguments, "hash-property") == property;
+  });
+}
+
 /// `prefix` is "x-" for arguments, and empty for a policy.
 bool dead_letters_to_default_exchange_without_key(const engine::Table& table,
                                                   const std::string& prefix) {
@@ -65,7 +79,8 @@ engine::QueueSettings settings_as_given(const engine::Table& arguments) {
 
 TopologyPlan::TopologyPlan(const Scenario& scenario)
     : scenario_(scenario),
-      names_(scenario.topology.vhosts),
+      names_(scenario.topology.vhosts, hashes(scenario, std::nullopt)),
+      hashes_message_ids_(hashes(scenario, "message_id")),
       expiry_(scenario.duration + kExpiryMargin +
               static_cast<Duration>(scenario.topology.queues.size()) * kExpiryForEachQueue),
       local_broker_{scenario.broker.version} {
@@ -81,7 +96,7 @@ TopologyPlan::TopologyPlan(const Scenario& scenario)
 void TopologyPlan::find_default_exchange_users() {
   for (const Topology* topology : topologies_of(scenario_)) {
     for (const QueueSpec& queue : topology->queues) {
-      if (dead_letters_to_default_exchange_without_key(queue.declaration.arguments, "x-")) {
+      if (names_.has_bare_keys() || dead_letters_to_default_exchange_without_key(queue.declaration.arguments, "x-")) {
         default_exchange_users_.insert(queue.vhost);
       }
     }
@@ -152,7 +167,7 @@ std::vector<Declaration> TopologyPlan::declarations(const Topology& topology) {
     const std::string name = names_.real(queue.vhost, queue.declaration.name);
     own.push_back({method::bind({.source = names_.default_exchange_copy(queue.vhost),
                                  .destination = name,
-                                 .routing_key = name}),
+                                 .routing_key = names_.real_key(queue.vhost, queue.declaration.name)}),
                    "the binding of the queue " + queue.id});
   }
   for (const BindingSpec& binding : topology.bindings) own.push_back(declare(binding));
@@ -173,6 +188,7 @@ std::string TopologyPlan::mention_exchange(const std::string& vhost, const std::
   if (name.starts_with("amq.") && !initial_built_ins_.contains({vhost, name})) {
     built_ins_to_copy_.emplace(vhost, name);
   }
+  if (name.empty() && names_.has_bare_keys()) default_exchange_users_.insert(vhost);
   return names_.real_exchange(vhost, name);
 }
 
@@ -198,7 +214,7 @@ Declaration TopologyPlan::declare_default_exchange_copy(const std::string& vhost
   engine::ExchangeDeclaration real{
       .name = names_.default_exchange_copy(vhost), .type = "direct", .durable = true};
   real.auto_delete = auto_deleted_.contains({vhost, ""});
-  real.internal = true;
+  real.internal = !names_.has_bare_keys();
   engine::set(real.arguments, "alternate-exchange", {names_.missing_exchange()});
   exchanges_.insert(real.name);
   return {method::declare(std::move(real)), "a copy of the default exchange"};
@@ -224,7 +240,7 @@ QueueEnvironment TopologyPlan::environment_of(const std::string& vhost,
                                names_.missing_exchange()};
   const auto& exchange = settings.dead_letter_exchange;
   const auto& key = settings.dead_letter_routing_key;
-  if (key) environment.dead_letter_routing_key = names_.real(vhost, *key);
+  if (key) environment.dead_letter_routing_key = names_.real_key(vhost, *key);
   if (!exchange) return environment;
   environment.dead_letter_exchange = exchange->empty() && !key ? names_.default_exchange_copy(vhost)
                                                                : mention_exchange(vhost, *exchange);
@@ -248,7 +264,7 @@ Declaration TopologyPlan::declare(const BindingSpec& spec) {
   // A hash exchange reads the key as a weight, and a local random one needs it to be empty.
   const std::string& routing = inner != nullptr ? *inner : type;
   if (routing != "x-consistent-hash" && routing != "x-local-random") {
-    real.routing_key = names_.real(spec.vhost, real.routing_key);
+    real.routing_key = names_.real_key(spec.vhost, real.routing_key);
   }
   real.source = mention_exchange(spec.vhost, real.source);
   real.destination = real.destination_type == engine::DestinationType::queue

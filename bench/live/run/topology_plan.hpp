@@ -31,6 +31,8 @@ class TopologyPlan {
   explicit TopologyPlan(const Scenario& scenario);
 
   [[nodiscard]] const Names& names() const { return names_; }
+  /// The run fills in `message_id` itself, so the local broker cannot tell where such a message goes.
+  [[nodiscard]] bool hashes_message_ids() const { return hashes_message_ids_; }
   engine::Broker& local_broker() { return local_broker_.broker; }
   /// It changes whenever the local broker's topology may have changed.
   [[nodiscard]] std::uint64_t revision() const { return revision_; }
@@ -77,6 +79,7 @@ class TopologyPlan {
 
   const Scenario& scenario_;
   Names names_;
+  bool hashes_message_ids_;
   Duration expiry_;
   engine::Version real_version_ = engine::Version::v4_2;
   ScratchBroker local_broker_;

@@ -181,6 +181,28 @@ def test_counts(shared_host, summaries, name):
     assert shared_host.names() == []
 
 
+def test_a_hash_exchange_places_keys_as_the_simulated_one_does(host):
+    scenario = """
+exchanges: {events: {type: topic}, shards: {type: x-consistent-hash}}
+queues: {a: {}, b: {}, c: {}, late: {arguments: {x-message-ttl: 0, x-dead-letter-exchange: shards}}}
+bindings:
+  - {source: events, destination: shards, destination_type: exchange, routing_key: "*"}
+  - {source: shards, destination: a, routing_key: "1"}
+  - {source: shards, destination: b, routing_key: "2"}
+  - {source: shards, destination: c, routing_key: "3"}
+producers:
+  p: {exchange: events, routing_key: {zipf: {keys: 50, exponent: 0.5}}, messages: 300}
+  by-name: {routing_key: late, messages: 7}
+consumers: {a: {queue: a}, b: {queue: b}, c: {queue: c}}
+"""
+    real, simulated = (
+        [run["metrics"][f"consumers.{name}.completed"]["value"] for name in "abc"]
+        for run in json.loads(host.finish(host.start_live(DURATION + scenario, "--json")))["runs"]
+    )
+    assert real == simulated
+    assert sum(real) == 307
+
+
 def test_the_same_seeded_messages_and_the_result_folder(host):
     scenario = """
 duration: 1s

@@ -112,8 +112,10 @@ def play(host, scenario):
     return host.start_live(f'broker: {{version: "{host.broker.version}"}}\n{scenario}', "--json")
 
 
-@pytest.fixture(scope="module")
-def leaks(either_broker, new_host):
+@pytest.fixture(scope="module", params=["x-consistent-hash", "fanout"])
+def leaks(either_broker, new_host, request):
+    """Routing keys have the run's prefix only if no exchange hashes them."""
+    scenario = EVERY_EXIT.replace("x-consistent-hash", request.param)
     started = {}
     for name, definition in LEAKS.items():
         host = new_host(either_broker)
@@ -123,7 +125,7 @@ def leaks(either_broker, new_host):
         # A policy applies only where all its keys do, so classic queues need one of their own.
         classic = {key: value for key, value in definition.items() if "strategy" not in key}
         host.set_policy(classic, "classic_queues")
-        started[name] = host, play(host, EVERY_EXIT)
+        started[name] = host, play(host, scenario)
     return {name: (host, runs_of(host, process)) for name, (host, process) in started.items()}
 
 
