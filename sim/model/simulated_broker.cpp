@@ -1,7 +1,6 @@
 #include "sim/model/simulated_broker.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "sim/model/client_services.hpp"
@@ -42,18 +41,6 @@ cluster::DiskRisk disk_risk_of(const Scenario& scenario) {
     }
   }
   return risk;
-}
-
-std::vector<NodeId> nodes_to_try(const ClientSpec& client, std::uint32_t instance,
-                                 const ClusterSpec& cluster) {
-  std::vector<NodeId> nodes = client.nodes;
-  if (nodes.empty()) {
-    nodes.resize(cluster.nodes.size());
-    std::iota(nodes.begin(), nodes.end(), 0);
-  }
-  const auto first = static_cast<std::ptrdiff_t>(client.spread ? instance % nodes.size() : 0);
-  std::ranges::rotate(nodes, nodes.begin() + first);
-  return nodes;
 }
 
 }  // namespace

@@ -1,6 +1,10 @@
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
+#include <numeric>
+#include <vector>
 
 #include "engine/endpoint.hpp"
 #include "sim/scenario/spec/client.hpp"
@@ -25,5 +29,18 @@ class TargetBroker {
   /// Like Scheduler::run_until().
   virtual bool run_until(Time end) = 0;
 };
+
+/// The order in which one instance of a client tries the nodes.
+inline std::vector<NodeId> nodes_to_try(const ClientSpec& client, std::uint32_t instance,
+                                        const ClusterSpec& cluster) {
+  std::vector<NodeId> nodes = client.nodes;
+  if (nodes.empty()) {
+    nodes.resize(cluster.nodes.size());
+    std::iota(nodes.begin(), nodes.end(), 0);
+  }
+  const auto first = static_cast<std::ptrdiff_t>(client.spread ? instance % nodes.size() : 0);
+  std::ranges::rotate(nodes, nodes.begin() + first);
+  return nodes;
+}
 
 }  // namespace brokersim

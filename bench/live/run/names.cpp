@@ -7,7 +7,8 @@
 
 namespace brokersim::live {
 
-Names::Names(const std::vector<VhostSpec>& vhosts, bool has_bare_keys) : vhosts_(vhosts), has_bare_keys_(has_bare_keys) {
+Names::Names(const std::vector<VhostSpec>& vhosts, bool has_bare_keys)
+    : vhosts_(vhosts), has_bare_keys_(has_bare_keys) {
   std::random_device entropy;
   prefix_ = fmt::format("brokersim-{:08x}{:08x}", entropy(), entropy());
 }

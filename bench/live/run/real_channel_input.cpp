@@ -121,8 +121,9 @@ void RealChannel::announce(engine::DeliveryTag tag, QueueId queue, amqp_bytes_t 
   // The broker requeues it when it reads the channel's close.
   if (state_ != State::open && needs_ack) return;
   const engine::Symbol routing_key =
-      queue == kNone<QueueId> ? engine::Symbol{}
-                              : context_.services.names.intern(context_.plan.names().original_key(text_of(key)));
+      queue == kNone<QueueId>
+          ? engine::Symbol{}
+          : context_.services.names.intern(context_.plan.names().original_key(text_of(key)));
   announced_ = {tag, {{}, queue, routing_key, redelivered}, needs_ack};
 }
 

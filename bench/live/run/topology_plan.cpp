@@ -96,7 +96,8 @@ TopologyPlan::TopologyPlan(const Scenario& scenario)
 void TopologyPlan::find_default_exchange_users() {
   for (const Topology* topology : topologies_of(scenario_)) {
     for (const QueueSpec& queue : topology->queues) {
-      if (names_.has_bare_keys() || dead_letters_to_default_exchange_without_key(queue.declaration.arguments, "x-")) {
+      if (names_.has_bare_keys() ||
+          dead_letters_to_default_exchange_without_key(queue.declaration.arguments, "x-")) {
         default_exchange_users_.insert(queue.vhost);
       }
     }
@@ -165,10 +166,11 @@ std::vector<Declaration> TopologyPlan::declarations(const Topology& topology) {
     own.push_back(declare(queue));
     if (!default_exchange_users_.contains(queue.vhost)) continue;
     const std::string name = names_.real(queue.vhost, queue.declaration.name);
-    own.push_back({method::bind({.source = names_.default_exchange_copy(queue.vhost),
-                                 .destination = name,
-                                 .routing_key = names_.real_key(queue.vhost, queue.declaration.name)}),
-                   "the binding of the queue " + queue.id});
+    own.push_back(
+        {method::bind({.source = names_.default_exchange_copy(queue.vhost),
+                       .destination = name,
+                       .routing_key = names_.real_key(queue.vhost, queue.declaration.name)}),
+         "the binding of the queue " + queue.id});
   }
   for (const BindingSpec& binding : topology.bindings) own.push_back(declare(binding));
 

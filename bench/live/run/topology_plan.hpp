@@ -31,7 +31,8 @@ class TopologyPlan {
   explicit TopologyPlan(const Scenario& scenario);
 
   [[nodiscard]] const Names& names() const { return names_; }
-  /// The run fills in `message_id` itself, so the local broker cannot tell where such a message goes.
+  /// The run fills in `message_id` itself, so the local broker cannot tell where such a message
+  /// goes.
   [[nodiscard]] bool hashes_message_ids() const { return hashes_message_ids_; }
   engine::Broker& local_broker() { return local_broker_.broker; }
   /// It changes whenever the local broker's topology may have changed.
