@@ -10,6 +10,7 @@ if(BROKERSIM_LIVE AND RABBITMQ_INCLUDE_DIR AND RABBITMQ_LIBRARY)
   brokersim_library(live COLD FOLDERS amqp calibrate run PUBLIC brokersim::experiment
     PRIVATE Eigen3::Eigen fmt::fmt Threads::Threads ${RABBITMQ_LIBRARY})
   target_include_directories(brokersim_live SYSTEM PRIVATE ${RABBITMQ_INCLUDE_DIR})
+  add_subdirectory(../cluster ${PROJECT_BINARY_DIR}/bench/cluster)
 else()
   message(STATUS "Without rabbitmq-c: `live` and `calibrate` will say what to install")
   brokersim_library(live COLD FOLDERS absent PUBLIC brokersim::experiment)

@@ -1,5 +1,5 @@
 // Mirrored queues, and partitions under Mnesia. The ranges are what RabbitMQ 3.13.7 did in the
-// experiments of real/observe.py.
+// experiments of bench/cluster/observe.py.
 
 #include "tests/cluster/story.hpp"
 

@@ -1,5 +1,5 @@
 // Disks, declarations and booting on RabbitMQ 3.13. The figures are what 3.13.7 did in the
-// experiments of real/observe.py.
+// experiments of bench/cluster/observe.py.
 
 #include "tests/cluster/story.hpp"
 

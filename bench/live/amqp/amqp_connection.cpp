@@ -107,6 +107,27 @@ pollfd AmqpConnection::interest(bool reads) const {
   return {events == 0 ? -1 : amqp_get_sockfd(state_.get()), static_cast<short>(events), 0};
 }
 
+void AmqpConnection::expect_faults() {
+  expects_faults_ = true;
+  check(amqp_tune_connection(state_.get(), most_channels(), amqp_get_frame_max(state_.get()), 0));
+}
+
+// The library swallows heartbeat frames, so only the kernel knows.
+Duration AmqpConnection::silence() const {
+  tcp_info info{};
+  socklen_t length = sizeof info;
+  getsockopt(amqp_get_sockfd(state_.get()), IPPROTO_TCP, TCP_INFO, &info, &length);
+  return info.tcpi_last_data_recv * kMillisecond;
+}
+
+void AmqpConnection::send_heartbeat() {
+  if (!queued_.empty()) return;
+  send(0, Method([](amqp_connection_state_t state, amqp_channel_t channel) {
+         const amqp_frame_t frame{AMQP_FRAME_HEARTBEAT, channel, {}};
+         return amqp_send_frame(state, &frame);
+       }));
+}
+
 void AmqpConnection::send(amqp_channel_t channel, Outgoing outgoing) {
   const auto* publication = std::get_if<Publication>(&outgoing);
   unsent_bytes_ += kHeadBytes + (publication != nullptr ? publication->message.size_bytes : 0);
@@ -239,7 +260,10 @@ void AmqpConnection::on_connection_method(const amqp_method_t& method) {
         fmt::format("the broker at {} closed a connection: {}", address_.place(),
                     text_of(fields_of<amqp_connection_close_t>(method).reply_text)));
   }
+  if (method.id == AMQP_CONNECTION_UNBLOCKED_METHOD) is_blocked_ = false;
   if (method.id == AMQP_CONNECTION_BLOCKED_METHOD) {
+    is_blocked_ = true;
+    if (expects_faults_) return;
     throw std::runtime_error(fmt::format(
         "the broker at {} has blocked publishers: {}. Clear its alarm, or put less load on it",
         address_.place(), text_of(fields_of<amqp_connection_blocked_t>(method).reason)));

@@ -57,13 +57,21 @@ class AmqpConnection {
   [[nodiscard]] std::size_t unsent_bytes() const { return unsent_bytes_; }
   [[nodiscard]] pollfd interest(bool reads) const;
 
+  /// From now on, being blocked is no error, and heartbeats are the caller's to send and watch.
+  void expect_faults();
+  [[nodiscard]] bool is_blocked() const { return is_blocked_; }
+  /// The time since anything came from the broker.
+  [[nodiscard]] Duration silence() const;
+  /// Does nothing if other frames are waiting to be sent.
+  void send_heartbeat();
+
   void send(amqp_channel_t channel, Outgoing outgoing);
 
   // These throw ConnectionLost.
   /// Writes what fits.
   void flush();
   /// Valid until the next call. This is also where the library sends and watches heartbeats.
-  /// It throws if the broker blocks the connection.
+  /// It throws if the broker blocks the connection, unless faults are expected.
   std::optional<amqp_frame_t> receive();
   /// Whether the last read from the socket brought more than receive() has given.
   [[nodiscard]] bool has_buffered_input() const;
@@ -94,6 +102,8 @@ class AmqpConnection {
   std::ptrdiff_t room_ = 0;
   /// The unwritten bytes of the first publication's body, once its header is written.
   std::optional<std::size_t> body_left_;
+  bool expects_faults_ = false;
+  bool is_blocked_ = false;
 };
 
 }  // namespace brokersim::live

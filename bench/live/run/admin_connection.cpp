@@ -26,9 +26,9 @@ AdminConnection::AdminConnection(const BrokerAddress& address, Poller& poller,
 AdminConnection::~AdminConnection() { poller_.remove(*this); }
 
 void AdminConnection::declare(const std::vector<Declaration>& declarations) {
-  for (const auto& [method, subject] : declarations) {
+  for (const Declaration& declaration : declarations) {
     Interruption::throw_if_asked();
-    requests_.push_back({method, "declare " + subject});
+    requests_.push_back({declaration.method, "declare " + declaration.subject});
     finish_requests();
   }
 }

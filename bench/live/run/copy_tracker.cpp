@@ -91,11 +91,15 @@ void CopyTracker::explain_arrival(Body body, const Arrival& arrival) {
   services_.ledger().release(body);
 }
 
-void CopyTracker::dead_letter(Body body, Copy copy) {
-  Ledger& ledger = services_.ledger();
+std::vector<QueueId> CopyTracker::dead_letter_queues(Body body, const Copy& copy) {
   engine::Message message = services_.messages.compose(body);
   message.routing_key = copy.routing_key;
-  const std::vector<QueueId> queues = routes_.dead_letter_queues(copy.queue, message);
+  return routes_.dead_letter_queues(copy.queue, message);
+}
+
+void CopyTracker::dead_letter(Body body, Copy copy) {
+  Ledger& ledger = services_.ledger();
+  const std::vector<QueueId> queues = dead_letter_queues(body, copy);
   // This comes first, because a dead letter that returns to the same queue reopens its job.
   ledger.foresee(body, copy.queue, queues.empty() ? Fate::discarded : Fate::forwarded);
   for (const QueueId queue : queues) enter(body, {queue, copy.routing_key});
@@ -165,6 +169,14 @@ bool CopyTracker::could_be_dropped(Body body, const Copy& copy) {
          peak_.reaches_length_limit(*rules) || (rules->delivery_limit && copy.deliveries > 0);
 }
 
+// A dead letter that no queue on its way could have dropped was lost.
+bool CopyTracker::could_be_discarded(Body body, const Copy& copy) {
+  if (!could_be_dropped(body, copy)) return false;
+  const std::vector<QueueId> next = dead_letter_queues(body, copy);
+  return next.empty() || routes_.queue(copy.queue).was_purged ||
+         std::ranges::any_of(next, [&](QueueId queue) { return could_be_dropped(body, {queue}); });
+}
+
 void CopyTracker::reconcile(const std::map<QueueId, std::uint64_t>& held) {
   // A dead letter that nobody consumed is missing from one queue and extra in another, so only the
   // sum tells how many are gone.
@@ -199,7 +211,9 @@ void CopyTracker::reconcile(const std::map<QueueId, std::uint64_t>& held) {
     if (missing[queue]-- <= 0) continue;
     if (all_missing-- == 0) return;
     if (is_open && is_unexplained) ++departures_[queue].unexplained;
-    ledger.foresee(body, queue, is_unexplained ? Fate::lost : Fate::discarded);
+    ledger.foresee(
+        body, queue,
+        could_be_discarded(body, *find(body, queue, false)) ? Fate::discarded : Fate::lost);
     leave(body, queue, false);
   }
 }

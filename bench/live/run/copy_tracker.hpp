@@ -68,6 +68,8 @@ class CopyTracker {
   void explain_arrival(Body body, const Arrival& arrival);
   void dead_letter(Body body, Copy copy);
   bool could_be_dropped(Body body, const Copy& copy);
+  bool could_be_discarded(Body body, const Copy& copy);
+  std::vector<QueueId> dead_letter_queues(Body body, const Copy& copy);
 
   ClientServices& services_;
   RouteTable& routes_;

@@ -6,6 +6,7 @@
 
 #include "bench/live/amqp/blocking_channel.hpp"
 #include "bench/live/live.hpp"
+#include "bench/live/run/cluster_target.hpp"
 #include "bench/live/run/interruption.hpp"
 #include "bench/live/run/real_broker.hpp"
 #include "bench/live/run/unobservable_metrics.hpp"
@@ -117,6 +118,24 @@ LiveResult play(RunPlan plan, const Target& target,
              (warning.code == "unstable" || warning.code == "unfinished");
     });
   }
+  return result;
+}
+
+ClusterResult play_on_cluster(RunPlan plan, const ClusterTarget& cluster) {
+  plan.scenario.simulates_nodes = true;
+  const UnobservableMetrics unobservable(plan.scenario);
+  unobservable.drop_expectations(plan.scenario);
+  Scenario scenario = with_finite_links(plan.scenario);
+  // These keep their places, since an entry's number is the key of its random draws.
+  for (TimelineEntry& entry : scenario.timeline) {
+    if (acts_on_nodes(entry)) entry.at = kNever;
+  }
+  const BrokerAddress first(cluster.nodes.front());
+  RealBroker broker(scenario, first, &cluster);
+  RunTally tally(scenario);
+  tally.add(replicate(scenario, 0, {.external_broker = &broker}));
+  ClusterResult result{tally.finish(std::move(plan)), broker.generator_lag().most_behind};
+  result.run.metrics = unobservable.with_nulls(result.run.metrics);
   return result;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "bench/live/live.hpp"
+#include "bench/live/run/cluster_target.hpp"
 #include "bench/live/run/names.hpp"
 #include "sim/input/mistakes.hpp"
 #include "sim/model/inventory.hpp"
@@ -19,11 +20,11 @@ constexpr Duration kLongestHeartbeat = 65'535 * kSecond;
 
 class PlayabilityCheck {
  public:
-  PlayabilityCheck(const Scenario& scenario, const Origin& file)
-      : scenario_(scenario), inventory_(scenario), file_(file) {}
+  PlayabilityCheck(const Scenario& scenario, const Origin& file, bool is_cluster)
+      : scenario_(scenario), inventory_(scenario), file_(file), is_cluster_(is_cluster) {}
 
   void inspect() {
-    inspect_broker();
+    is_cluster_ ? inspect_cluster() : inspect_broker();
     for (const TimelineEntry& entry : scenario_.timeline) inspect(entry);
     inspect(scenario_.topology);
     for (const ProducerSpec& producer : scenario_.producers) inspect(producer);
@@ -66,6 +67,24 @@ class PlayabilityCheck {
     }
   }
 
+  void inspect_cluster() {
+    if (scenario_.broker.version != engine::Version::v4_2) {
+      refuse(file_, "broker.version", "the nodes are RabbitMQ 4.2");
+    }
+    if (scenario_.broker.disk_limit) refuse(file_, "broker.disk_limit", "the nodes share one disk");
+    if (scenario_.cluster.latency.mean() != ClusterSpec().latency.mean()) {
+      refuse(file_, "cluster.latency", "the nodes talk over loopback");
+    }
+    if (scenario_.cluster.net_tick_time % kSecond != 0) {
+      refuse(file_, "cluster.net_tick_time", "Erlang has whole seconds");
+    }
+    for (const ExchangeSpec& exchange : inventory_.exchanges()) {
+      if (exchange.declaration.type != "x-delayed-message") continue;
+      refuse(exchange.origin, "exchanges." + exchange.id,
+             "the nodes lack the delayed-message plugin");
+    }
+  }
+
   void inspect(const TimelineEntry& entry) {
     const std::string what = "the timeline's \"" + entry.label + "\"";
     if (const auto* change = std::get_if<SettingChange>(&entry.action)) {
@@ -77,11 +96,12 @@ class PlayabilityCheck {
         }
       }
     } else if (const auto* operation = std::get_if<QueueOperation>(&entry.action)) {
+      if (is_cluster_) return refuse(file_, what, "it has no connection that outlasts every fault");
       for (const std::string& id : operation->queues) {
         if (inventory_.queue(id).declaration.exclusive)
           refuse(file_, what, "the queue is exclusive");
       }
-    } else if (!std::holds_alternative<ClientFault>(entry.action)) {
+    } else if (acts_on_nodes(entry) && !is_cluster_) {
       refuse(file_, what, "it does no harm to the broker's nodes");
     }
   }
@@ -92,6 +112,9 @@ class PlayabilityCheck {
     }
     for (const QueueSpec& queue : topology.queues) {
       inspect_name(queue.origin, queue.declaration.name);
+      if (is_cluster_ && queue.node && &topology != &scenario_.topology) {
+        refuse(queue.origin, "`node` on queues." + queue.id, "a client declares on its own node");
+      }
       if (queue.dispatch == Dispatch::least_unacked || queue.dispatch == Dispatch::random) {
         refuse(
             queue.origin,
@@ -146,6 +169,7 @@ class PlayabilityCheck {
   const Scenario& scenario_;
   Inventory inventory_;
   const Origin& file_;
+  bool is_cluster_;
   Mistakes mistakes_;
   std::uint64_t clients_ = 0;
 };
@@ -153,7 +177,17 @@ class PlayabilityCheck {
 }  // namespace
 
 void check_playable(const Scenario& scenario, const Origin& file) {
-  PlayabilityCheck(scenario, file).inspect();
+  PlayabilityCheck(scenario, file, false).inspect();
+}
+
+void check_playable_on_cluster(const Scenario& scenario, const Origin& file) {
+  PlayabilityCheck(scenario, file, true).inspect();
+}
+
+bool acts_on_nodes(const TimelineEntry& entry) {
+  return !std::holds_alternative<ClientFault>(entry.action) &&
+         !std::holds_alternative<QueueOperation>(entry.action) &&
+         !std::holds_alternative<SettingChange>(entry.action);
 }
 
 }  // namespace brokersim::live

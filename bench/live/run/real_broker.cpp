@@ -42,15 +42,20 @@ void RealBroker::RealEndpoint::send(Time /*now*/, engine::ChannelNumber channel,
   if (current_) current_->hang_up();
   const auto* opening = std::get_if<engine::OpenConnection>(&method);
   if (opening == nullptr) return;
-  current_ = std::make_shared<RealConnection>(*broker_.context_, client_, spec_, opening->attempt);
+  current_ =
+      std::make_shared<RealConnection>(*broker_.context_, client_, spec_, opening->attempt, nodes_);
   broker_.connections_.push_back(current_);
   if (broker_.context_->services.scheduler.has_started()) return;
   Interruption::throw_if_asked();
   current_->update();
 }
 
-RealBroker::RealBroker(const Scenario& scenario, const BrokerAddress& address)
-    : scenario_(scenario), address_(address), plan_(scenario) {
+RealBroker::RealBroker(const Scenario& scenario, const BrokerAddress& address,
+                       const ClusterTarget* cluster)
+    : scenario_(scenario), address_(address), cluster_(cluster), plan_(scenario) {
+  for (std::size_t node = 0; cluster != nullptr && node < cluster->nodes.size(); ++node) {
+    nodes_.emplace_back(cluster->nodes[node]).target.timeout = scenario.cluster.connect_timeout;
+  }
   product_ = admin_.emplace(address, poller_, plan_.names().prefix()).amqp->broker();
   if (product_.starts_with("RabbitMQ 3.")) plan_.set_real_version(engine::Version::v3_13);
   // Else the kernel may stretch each sleep by 50 microseconds.
@@ -58,7 +63,7 @@ RealBroker::RealBroker(const Scenario& scenario, const BrokerAddress& address)
 }
 
 void RealBroker::begin(ClientServices& services) {
-  context_.emplace(scenario_, services, address_, poller_, plan_);
+  context_.emplace(scenario_, services, address_, nodes_, poller_, plan_);
   if (plan_.hashes_message_ids()) {
     context_->warnings.push_back(
         {"hashed-message-id", "live",
@@ -66,6 +71,7 @@ void RealBroker::begin(ClientServices& services) {
          "messages differently. Hash the routing key or a header to compare them."});
   }
   const std::vector<Declaration> declarations = plan_.initial_declarations();
+  if (cluster_ != nullptr) return declare_on_nodes(declarations);
   if (!plan_.exchanges().empty()) {
     BlockingChannel channel(address_, poller_, plan_.names().prefix());
     refuse_foreign_bindings(channel, plan_.exchanges());
@@ -74,9 +80,19 @@ void RealBroker::begin(ClientServices& services) {
   admin_->declare(declarations);
 }
 
+void RealBroker::declare_on_nodes(const std::vector<Declaration>& declarations) {
+  admin_.reset();
+  std::deque<AdminConnection> admins;
+  for (const BrokerAddress& node : nodes_)
+    admins.emplace_back(node, poller_, plan_.names().prefix());
+  for (const Declaration& declaration : declarations)
+    admins[declaration.node].declare({declaration});
+}
+
 engine::Endpoint& RealBroker::endpoint_for(Connection& connection, const ClientSpec& client,
-                                           std::uint32_t /*instance*/) {
-  return endpoints_.emplace_back(*this, connection, client);
+                                           std::uint32_t instance) {
+  return endpoints_.emplace_back(*this, connection, client,
+                                 nodes_to_try(client, instance, scenario_.cluster));
 }
 
 void RealBroker::operate(QueueOperation::Kind kind, QueueId queue) {
@@ -90,7 +106,11 @@ void RealBroker::operate(QueueOperation::Kind kind, QueueId queue) {
 }
 
 bool RealBroker::run_until(Time end) {
-  if (zero_ == kNever) zero_ = wall_clock();
+  if (context_->is_over) return true;
+  if (zero_ == kNever) {
+    if (cluster_ != nullptr) cluster_->on_start();
+    zero_ = wall_clock();
+  }
   Scheduler& scheduler = context_->services.scheduler;
   for (;;) {
     Interruption::throw_if_asked();
@@ -110,6 +130,7 @@ bool RealBroker::run_until(Time end) {
   if (end < scenario_.duration) return true;
   close_clients();
   reconcile();
+  if (cluster_ != nullptr) return true;
   std::ranges::move(find_policy_effects(*context_), std::back_inserter(context_->warnings));
   return true;
 }
@@ -139,7 +160,7 @@ void RealBroker::update_connections() {
 
 void RealBroker::sample_depths() {
   ClientServices& services = context_->services;
-  if (services.now() < next_sample_ || !admin_->is_idle()) return;
+  if (services.now() < next_sample_ || !admin_ || !admin_->is_idle()) return;
   const auto& queues = context_->routes.queues();
   next_sample_ = services.now() +
                  std::max(kShortestDepthInterval, std::ssize(queues) * kDepthIntervalForEachQueue);
@@ -161,6 +182,10 @@ void RealBroker::sample_depths() {
 // Closing a connection makes the broker process all that it sent, and requeue its unacked messages.
 void RealBroker::close_clients() {
   context_->is_over = true;
+  if (cluster_ != nullptr) {
+    held_dead_letters_ = cluster_->on_end();
+    admin_.emplace(address_, poller_, plan_.names().prefix());
+  }
   for (const auto& connection : connections_) connection->hang_up();
   const auto are_closed = [&] {
     update_connections();
@@ -188,6 +213,18 @@ void RealBroker::reconcile() {
     held = std::move(again);
   }
   context_->copies.reconcile(held);
+  if (cluster_ == nullptr) return;
+
+  // This count is the only sample of each queue's depth. Closing has requeued what was unacked.
+  ClientServices& services = context_->services;
+  for (const auto& [queue, count] : held) {
+    QueueMeters& meters = services.recorder.meters_of(queue);
+    const std::uint64_t queued =
+        count - held_dead_letters_[context_->routes.queue(queue).real_name];
+    meters.ready.set(
+        std::max<std::int64_t>(0, static_cast<std::int64_t>(queued) - meters.unacked.value()),
+        services.now());
+  }
 }
 
 std::map<QueueId, std::uint64_t> RealBroker::count_queues() {
@@ -198,9 +235,10 @@ std::map<QueueId, std::uint64_t> RealBroker::count_queues() {
     const bool went_with_its_clients =
         settings && (settings->exclusive || (settings->auto_delete && real.consumers > 0));
     if (went_with_its_clients) continue;
-    (*held)[queue] = 0;
+    (*held)[queue] = held_dead_letters_[real.real_name];
     if (!settings) continue;
-    admin_->count(real.real_name, [held, id = queue](std::uint32_t ready) { (*held)[id] = ready; });
+    admin_->count(real.real_name,
+                  [held, id = queue](std::uint32_t ready) { (*held)[id] += ready; });
   }
   admin_->finish_requests();
   return *held;

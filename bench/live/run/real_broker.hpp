@@ -3,9 +3,11 @@
 #include <deque>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "bench/live/run/admin_connection.hpp"
+#include "bench/live/run/cluster_target.hpp"
 #include "bench/live/run/real_connection.hpp"
 #include "sim/model/target_broker.hpp"
 
@@ -28,8 +30,9 @@ struct GeneratorLag {
 /// under its own time: so a message that is sent late is still counted from when it was due.
 class RealBroker final : public TargetBroker {
  public:
-  /// Connects, and declares nothing yet.
-  RealBroker(const Scenario& scenario, const BrokerAddress& address);
+  /// Connects, and declares nothing yet. With a cluster, the address is that of its first node.
+  RealBroker(const Scenario& scenario, const BrokerAddress& address,
+             const ClusterTarget* cluster = nullptr);
 
   [[nodiscard]] const std::string& product() const { return product_; }
   [[nodiscard]] const GeneratorLag& generator_lag() const { return generator_lag_; }
@@ -50,8 +53,9 @@ class RealBroker final : public TargetBroker {
   /// Passes a client's methods to its current connection.
   class RealEndpoint final : public engine::Endpoint {
    public:
-    RealEndpoint(RealBroker& broker, Connection& client, const ClientSpec& spec)
-        : broker_(broker), client_(client), spec_(spec) {}
+    RealEndpoint(RealBroker& broker, Connection& client, const ClientSpec& spec,
+                 std::vector<NodeId> nodes)
+        : broker_(broker), client_(client), spec_(spec), nodes_(std::move(nodes)) {}
 
     void send(Time now, engine::ChannelNumber channel, const engine::Method& method) override;
     /// The real broker closes a silent connection by itself.
@@ -61,10 +65,12 @@ class RealBroker final : public TargetBroker {
     RealBroker& broker_;
     Connection& client_;
     const ClientSpec& spec_;
+    std::vector<NodeId> nodes_;
     std::shared_ptr<RealConnection> current_;
   };
 
   [[nodiscard]] Time clock() const { return wall_clock() - zero_; }
+  void declare_on_nodes(const std::vector<Declaration>& declarations);
   bool catch_up(Time end);
   void update_connections();
   void sample_depths();
@@ -74,8 +80,12 @@ class RealBroker final : public TargetBroker {
 
   const Scenario& scenario_;
   const BrokerAddress& address_;
+  const ClusterTarget* cluster_;
+  std::vector<BrokerAddress> nodes_;
+  ClusterTarget::Counts held_dead_letters_;
   Poller poller_;
   TopologyPlan plan_;
+  /// In a cluster there is none while the clock runs, since a fault could hold it up or end it.
   std::optional<AdminConnection> admin_;
   std::string product_;
   std::optional<RunContext> context_;

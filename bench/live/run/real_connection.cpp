@@ -12,11 +12,29 @@ namespace {
 /// With more than this waiting for the socket, messages wait in their producers.
 constexpr std::size_t kMostUnsentBytes = std::size_t{1} << 18U;
 constexpr std::size_t kBytesOfHeldBackStep = 256;
+/// In a cluster, a client watches for silence by pika's rule, as a simulated one does.
+constexpr Duration kSilenceCheckGrace = 5 * kSecond;
+
+/// Null if no node takes the connection.
+std::unique_ptr<AmqpConnection> connect_to_any(const RunContext& context,
+                                               const std::vector<NodeId>& nodes, Duration heartbeat,
+                                               const std::string& name) {
+  for (const NodeId node : nodes) {
+    try {
+      auto connection = std::make_unique<AmqpConnection>(context.nodes[node], heartbeat, name);
+      connection->expect_faults();
+      return connection;
+    } catch (const std::runtime_error&) {
+      continue;
+    }
+  }
+  return nullptr;
+}
 
 }  // namespace
 
 RealConnection::RealConnection(RunContext& context, Connection& client, const ClientSpec& spec,
-                               std::uint32_t attempt)
+                               std::uint32_t attempt, const std::vector<NodeId>& nodes)
     : context_(context),
       client_(client),
       spec_(spec),
@@ -24,10 +42,11 @@ RealConnection::RealConnection(RunContext& context, Connection& client, const Cl
       last_listened_(context.services.now()) {
   const std::string name = fmt::format("{} {}", context.plan.names().prefix(),
                                        spec.connection.empty() ? spec.id : spec.connection);
-  connecting_ = std::async(std::launch::async,
-                           [&address = context.address, heartbeat = spec.heartbeat, name] {
-                             return std::make_unique<AmqpConnection>(address, heartbeat, name);
-                           });
+  connecting_ = std::async(std::launch::async, [&context, &spec, name, nodes] {
+    return context.is_cluster()
+               ? connect_to_any(context, nodes, spec.heartbeat, name)
+               : std::make_unique<AmqpConnection>(context.address, spec.heartbeat, name);
+  });
   context.poller.add(*this);
 }
 
@@ -44,11 +63,31 @@ void RealConnection::update() {
   }
   if (spec_.heartbeat > 0 && now - last_listened_ > spec_.heartbeat) last_long_silence_ = now;
   if (is_listening()) last_listened_ = now;
-  if (is_backed_up_) hold_back_or_release();
+  if (amqp && is_listening()) keep_heartbeat();
+  if (is_backed_up_ || (amqp && amqp->is_blocked())) hold_back_or_release();
+}
+
+void RealConnection::keep_heartbeat() {
+  const Time now = context_.services.now();
+  if (now >= next_heartbeat_) {
+    next_heartbeat_ = now + spec_.heartbeat / 2;
+    amqp->send_heartbeat();
+  }
+  if (now < next_silence_check_) return;
+  const Duration period = spec_.heartbeat + kSilenceCheckGrace;
+  next_silence_check_ = now + period;
+  if (amqp->silence() < period) return;
+  amqp.reset();
+  cut_off("its node fell silent");
 }
 
 void RealConnection::finish_connecting() {
   amqp = connecting_.get();
+  if (!amqp) return cut_off("none of its nodes took it");
+  if (context_.is_cluster() && spec_.heartbeat > 0) {
+    next_heartbeat_ = context_.services.now();
+    next_silence_check_ = next_heartbeat_ + spec_.heartbeat + kSilenceCheckGrace;
+  }
   is_wanted_ ? client_.reply(0, engine::ConnectionOpened{attempt_}) : close_if_done();
 }
 
@@ -97,7 +136,8 @@ void RealConnection::hold_back_or_release() {
   std::size_t waiting = amqp->unsent_bytes();
   for (const auto& [number, channel] : channels_)
     waiting += channel.held_back() * kBytesOfHeldBackStep;
-  const bool is_backed_up = waiting > (is_backed_up_ ? kMostUnsentBytes / 2 : kMostUnsentBytes);
+  const bool is_backed_up =
+      amqp->is_blocked() || waiting > (is_backed_up_ ? kMostUnsentBytes / 2 : kMostUnsentBytes);
   if (std::exchange(is_backed_up_, is_backed_up) != is_backed_up)
     client_.reply(0, engine::Blocked{is_backed_up});
 }
@@ -136,17 +176,21 @@ void RealConnection::on_frame(const amqp_frame_t& frame) {
 }
 
 void RealConnection::lost(const ConnectionLost& loss) {
+  if (context_.is_cluster()) return cut_off(loss.what());
   // A client that the scenario silences is meant to be cut off. Any other loss spoils the run.
   const Time silent_since = context_.services.now() - context_.address.target.timeout;
   if (last_long_silence_ < silent_since && !is_closing_) throw loss;
+  cut_off("it missed its heartbeats");
+}
+
+void RealConnection::cut_off(const std::string& why) {
   for (auto& [number, channel] : channels_) channel.abandon();
   channels_.clear();
   forget_exclusive_queues();
   if (!std::exchange(is_wanted_, false)) return;
   client_.reply(
-      0, engine::ConnectionClosed{attempt_,
-                                  {engine::ReplyCode::connection_forced, engine::Closes::connection,
-                                   "it missed its heartbeats"}});
+      0, engine::ConnectionClosed{
+             attempt_, {engine::ReplyCode::connection_forced, engine::Closes::connection, why}});
 }
 
 }  // namespace brokersim::live

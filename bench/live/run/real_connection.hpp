@@ -4,6 +4,8 @@
 #include <map>
 #include <memory>
 #include <set>
+#include <string>
+#include <vector>
 
 #include "bench/live/run/real_channel.hpp"
 
@@ -12,9 +14,10 @@ namespace brokersim::live {
 /// One opening of a client's connection to the real broker.
 class RealConnection final : public FrameHandler {
  public:
-  /// It connects on another thread, since the library's handshake blocks.
+  /// It connects on another thread, since the library's handshake blocks. In a cluster, it tries
+  /// the `nodes` in order.
   RealConnection(RunContext& context, Connection& client, const ClientSpec& spec,
-                 std::uint32_t attempt);
+                 std::uint32_t attempt, const std::vector<NodeId>& nodes);
   ~RealConnection() override;
 
   /// False once the client has hung up or been cut off.
@@ -33,6 +36,8 @@ class RealConnection final : public FrameHandler {
   [[nodiscard]] bool is_listening() const override;
 
   void finish_connecting();
+  void keep_heartbeat();
+  void cut_off(const std::string& why);
   void open_channel(engine::ChannelNumber channel, const engine::OpenChannel& opening);
   void close_if_done();
   void forget_exclusive_queues();
@@ -49,6 +54,9 @@ class RealConnection final : public FrameHandler {
   bool is_closing_ = false;
   bool is_backed_up_ = false;
   Time last_listened_;
+  /// In a cluster only.
+  Time next_heartbeat_ = kNever;
+  Time next_silence_check_ = kNever;
   /// The latest end of a silence that was long enough for the broker to give the client up.
   Time last_long_silence_ = -kNever;
 };

@@ -10,12 +10,21 @@ namespace brokersim::live {
 /// What all parts of one live replication share.
 struct RunContext {
   RunContext(const Scenario& played, ClientServices& given, const BrokerAddress& broker,
-             Poller& sockets, TopologyPlan& topology)
-      : scenario(played), services(given), address(broker), poller(sockets), plan(topology) {}
+             const std::vector<BrokerAddress>& cluster, Poller& sockets, TopologyPlan& topology)
+      : scenario(played),
+        services(given),
+        address(broker),
+        nodes(cluster),
+        poller(sockets),
+        plan(topology) {}
+
+  [[nodiscard]] bool is_cluster() const { return !nodes.empty(); }
 
   const Scenario& scenario;
   ClientServices& services;
   const BrokerAddress& address;
+  /// Those of a ClusterTarget, and else none.
+  const std::vector<BrokerAddress>& nodes;
   Poller& poller;
   TopologyPlan& plan;
   RouteTable routes{services, plan};

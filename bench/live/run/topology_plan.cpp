@@ -87,7 +87,7 @@ TopologyPlan::TopologyPlan(const Scenario& scenario)
   Mistakes mistakes;
   Declarer(local_broker()).declare_all(scenario.topology, mistakes);
   mistakes.throw_if_any();
-  find_auto_deleted_exchanges();
+  if (!scenario.simulates_nodes) find_auto_deleted_exchanges();
   find_default_exchange_users();
 }
 
@@ -233,7 +233,25 @@ Declaration TopologyPlan::declare(const QueueSpec& spec) {
       real_queue_arguments(real.arguments, settings, environment_of(spec.vhost, settings));
   real.name = names_.real(spec.vhost, real.name);
   if (!real.exclusive) queues_.insert(real.name);
-  return {method::declare(std::move(real)), "the queue " + spec.id};
+  const NodeId node = scenario_.simulates_nodes ? place(spec, settings, real.arguments) : NodeId{0};
+  return {method::declare(std::move(real)), "the queue " + spec.id, node};
+}
+
+// A client that declares a queue again must give the same arguments, so the first `node` counts.
+NodeId TopologyPlan::place(const QueueSpec& spec, const engine::QueueSettings& settings,
+                           engine::Table& arguments) const {
+  const std::vector<QueueSpec>& queues = scenario_.topology.queues;
+  const auto first = std::ranges::find_if(queues, [&](const QueueSpec& other) {
+    return other.vhost == spec.vhost && other.declaration.name == spec.declaration.name;
+  });
+  const std::optional<NodeId> node = first != queues.end() ? first->node : std::nullopt;
+  const bool is_local = node || settings.placement.locator == engine::Locator::client_local;
+  engine::set(arguments, "x-queue-leader-locator",
+              {std::string(is_local ? "client-local" : "balanced")});
+  if (settings.type == engine::QueueType::quorum) {
+    engine::set(arguments, "x-quorum-initial-group-size", {settings.placement.group_size});
+  }
+  return node.value_or(0);
 }
 
 QueueEnvironment TopologyPlan::environment_of(const std::string& vhost,

@@ -20,6 +20,8 @@ struct Declaration {
   Method method;
   /// "the queue work", for messages.
   std::string subject;
+  /// In a cluster, the node that must declare it.
+  NodeId node = 0;
 };
 
 /// Turns a scenario's topology into what is declared on the real broker, and remembers the names.
@@ -73,6 +75,8 @@ class TopologyPlan {
   std::string mention_exchange(const std::string& vhost, const std::string& name);
   Declaration declare(const ExchangeSpec& spec);
   Declaration declare(const QueueSpec& spec);
+  NodeId place(const QueueSpec& spec, const engine::QueueSettings& settings,
+               engine::Table& arguments) const;
   Declaration declare(const BindingSpec& spec);
   Declaration declare_default_exchange_copy(const std::string& vhost);
   QueueEnvironment environment_of(const std::string& vhost, const engine::QueueSettings& settings);

@@ -28,6 +28,9 @@ UnobservableMetrics::UnobservableMetrics(const Scenario& scenario)
     const auto settings = local_broker.settings_of(
         local_broker.queue_id(local_broker.vhost(queue.vhost), queue.declaration.name));
     if (!settings || !can_be_sampled(*settings)) prefixes_.insert(path + ".ready");
+    if (!scenario.simulates_nodes) continue;
+    prefixes_.insert({path + ".ready.mean", path + ".ready.max"});
+    from_final_count_.insert(path + ".ready.final");
   }
   for (const ProducerSpec& producer : scenario.producers) {
     prefixes_.insert("producers." + producer.client.id + ".lateness_ms");
@@ -37,7 +40,8 @@ UnobservableMetrics::UnobservableMetrics(const Scenario& scenario)
 }
 
 bool UnobservableMetrics::contains(const std::string& metric) const {
-  return prefixes_.contains(metric) || prefixes_.contains(metric.substr(0, metric.rfind('.')));
+  return metric.starts_with("nodes.") || prefixes_.contains(metric) ||
+         prefixes_.contains(metric.substr(0, metric.rfind('.')));
 }
 
 void UnobservableMetrics::drop_expectations(Scenario& scenario) const {

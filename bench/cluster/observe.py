@@ -2,7 +2,7 @@
 
 observe.py PREFIX PORT EXPERIMENT
 
-PREFIX is the installation. The nodes use the hundred loopback ports from PORT, a multiple of 100.
+PREFIX is the installation. The nodes use the ten loopback ports from PORT.
 """
 
 import itertools
@@ -18,7 +18,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from clients import (
+from nodes import Node, cluster
+from pika_clients import (
     Consumer,
     Publisher,
     attempt,
@@ -30,7 +31,6 @@ from clients import (
     publish,
     take_all,
 )
-from nodes import Node, cluster
 
 AUTOMATIC = '{"ha-mode": "all", "ha-sync-mode": "automatic"}'
 QUORUM = {"x-queue-type": "quorum"}
@@ -234,7 +234,10 @@ def boot_order(start: Any) -> None:
 
 def partition(handling: str, start: Any, size: int = 3) -> None:
     """The master's node is cut off for 100 s. All nodes have a publisher, the others a consumer."""
-    with start(f"cluster_partition_handling = {handling}", size=size) as (nodes, proxy):
+    with start(f"cluster_partition_handling = {handling}", size=size, proxied=True) as (
+        nodes,
+        proxy,
+    ):
         for run in range(2):
             queue = f"parted{run}"
             nodes[0].set_policy(queue, AUTOMATIC)
@@ -242,12 +245,12 @@ def partition(handling: str, start: Any, size: int = 3) -> None:
             traffic = Traffic(queue, nodes, nodes[1:], 5)
             time.sleep(3)
             fault_at = time.monotonic()
-            proxy.cut_off = {0}
+            proxy.sides = [{0}]
             status = "{rabbit:is_running(), rabbit_node_monitor:partitions()}"
             states: list[str] = []
             while (elapsed := time.monotonic() - fault_at) < 140:
                 if elapsed > 100:
-                    proxy.cut_off = set()
+                    proxy.sides = []
                 now = [node.evaluate(status) + node.describe(queue)[:70] for node in nodes]
                 if now != states:
                     states = now

@@ -8,7 +8,7 @@ port_please(Name, Host) -> erl_epmd:port_please(Name, Host).
 names(Host) -> erl_epmd:names(Host).
 
 address_please("n" ++ Peer, _Host, _Family) ->
-    Own = list_to_integer(os:getenv("RABBITMQ_DIST_PORT")),
-    {ok, {127, 0, 0, 1}, list_to_integer(Peer) + 20 + 10 * (Own rem 10), 6};
+    {ok, Proxy} = inet:parse_address(os:getenv("PROXY_HOST")),
+    {ok, Proxy, list_to_integer(Peer) + 2, 6};
 address_please(Name, Host, Family) ->
     erl_epmd:address_please(Name, Host, Family).
