@@ -28,9 +28,7 @@ class Channel final : public QueueClient {
 
   // A refusal from any of these three must close the channel or its connection.
   Status publish(const Message& message) { return publishing_.publish(message, reply_address_); }
-  Status settle(const Settle& settle) {
-    return deliveries_.acknowledge(settle.tag, settle.multiple, settle.verdict);
-  }
+  Status settle(const Settle& settle) { return deliveries_.acknowledge(settle); }
   /// Any other method of a channel. In a cluster it may be postponed: see MethodGate.
   Status execute(const Method& method);
 

@@ -41,6 +41,9 @@ class ConsumerTimeout {
     active_at_ = context_.now;
   }
 
+  /// The same for a channel that is known to hold a delivery, and so is awake.
+  void note_ack() { active_at_ = context_.now; }
+
   /// Older deliveries have come back, so each must be given to watch() again.
   void start_over() { shortest_ = kNever; }
 

@@ -73,37 +73,40 @@ void Deliveries::refused(Consumer& consumer, const Refusal& why) {
   responder_.end_call();
 }
 
-Status Deliveries::acknowledge(DeliveryTag tag, bool multiple, Verdict verdict) {
-  timeout_.note_activity();
-  const bool everything = multiple && tag == 0;
-  Pending* found = unacked_.find(tag);
-  if (found == nullptr && !everything) [[unlikely]] {
-    return refuse(ReplyCode::precondition_failed, "delivery tag {} is not outstanding", tag);
+Status Deliveries::acknowledge(const Settle& settle) {
+  const bool is_plain = !settle.multiple && !transactional_ && !shared_prefetch_.active();
+  if (!is_plain || !unacked_.begins_with(settle.tag)) [[unlikely]] {
+    return acknowledge_as_batch(settle);
   }
-  if (!multiple && !transactional_) [[likely]] {
-    const Pending pending = unacked_.take(*found);
-    const bool shares_prefetch = shared_prefetch_.active() && !pending.consumer->is_get();
-    conclude(*pending.consumer, {&pending.message, 1}, verdict);
-    if (shares_prefetch) return_shared_credit(1);
-    return {};
-  }
-  acknowledge_as_batch(everything ? kEveryTag : tag, multiple, verdict);
+  timeout_.note_ack();
+  const Pending& oldest = unacked_.oldest();
+  Consumer& consumer = *oldest.consumer;
+  const MessageId message = oldest.message;
+  unacked_.drop_oldest();
+  conclude(consumer, {&message, 1}, settle.verdict);
   return {};
 }
 
-[[gnu::noinline]] void Deliveries::acknowledge_as_batch(DeliveryTag tag, bool multiple,
-                                                        Verdict verdict) {
+[[gnu::noinline]] Status Deliveries::acknowledge_as_batch(const Settle& settle) {
+  const auto [tag, verdict, multiple] = settle;
+  timeout_.note_activity();
+  const bool everything = multiple && tag == 0;
+  Pending* found = unacked_.find(tag);
+  if (found == nullptr && !everything) {
+    return refuse(ReplyCode::precondition_failed, "delivery tag {} is not outstanding", tag);
+  }
   taken_.clear();
   if (multiple) {
-    unacked_.take_until(tag, taken_);
+    unacked_.take_until(everything ? kEveryTag : tag, taken_);
   } else {
-    taken_.push_back(unacked_.take(*unacked_.find(tag)));
+    taken_.push_back(unacked_.take(*found));
   }
   if (transactional_) {
     defer(taken_, verdict);
   } else {
     conclude(taken_, verdict);
   }
+  return {};
 }
 
 void Deliveries::requeue_all() {

@@ -41,7 +41,7 @@ class Deliveries final : public Receiver {
   void name_subscription(Consumer& consumer) { by_tag_[consumer.tag] = &consumer; }
   [[nodiscard]] DeliveryTag next_tag() const { return last_tag_ + 1; }
 
-  Status acknowledge(DeliveryTag tag, bool multiple, Verdict verdict);
+  Status acknowledge(const Settle& settle);
   void requeue_all();
   /// 0 lifts the limit.
   void set_shared_prefetch(std::uint16_t limit);
@@ -72,7 +72,7 @@ class Deliveries final : public Receiver {
     std::size_t end = 0;
   };
 
-  void acknowledge_as_batch(DeliveryTag tag, bool multiple, Verdict verdict);
+  Status acknowledge_as_batch(const Settle& settle);
   void conclude(std::span<Pending> pendings, Verdict verdict);
   void conclude(Consumer& consumer, std::span<const MessageId> messages, Verdict verdict);
   void defer(std::span<const Pending> pendings, Verdict verdict);

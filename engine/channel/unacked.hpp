@@ -37,6 +37,15 @@ class Unacked {
     slots_.push_back(pending);
   }
 
+  [[nodiscard]] bool begins_with(DeliveryTag tag) const { return !empty() && oldest().tag == tag; }
+  void drop_oldest() {
+    slots_.pop_front();
+    while (rarely(gaps_ > 0) && slots_.front().consumer == nullptr) {
+      slots_.pop_front();
+      --gaps_;
+    }
+  }
+
   /// Null if the tag is not outstanding.
   Pending* find(DeliveryTag tag) {
     if (empty()) return nullptr;
@@ -46,14 +55,10 @@ class Unacked {
   Pending take(Pending& found) {
     const Pending pending = found;
     if (&found == &slots_.front()) [[likely]] {
-      slots_.pop_front();
+      drop_oldest();
     } else {
       found.consumer = nullptr;
       ++gaps_;
-    }
-    while (rarely(gaps_ > 0) && slots_.front().consumer == nullptr) {
-      slots_.pop_front();
-      --gaps_;
     }
     return pending;
   }

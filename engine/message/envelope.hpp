@@ -14,7 +14,9 @@ enum class AnnotationsId : std::uint32_t {};
 struct Envelope {
   static constexpr unsigned kExchangeBits = 22;
 
-  std::uint8_t priority = 0;
+  // These four are all bit-fields, so that they are stored as one word and can be read back at
+  // once.
+  std::uint8_t priority : 8 = 0;
   bool has_priority : 1 = false;
   bool persistent : 1 = false;
   ExchangeId exchange : kExchangeBits = {};

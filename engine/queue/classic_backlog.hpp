@@ -19,7 +19,7 @@ class ClassicBacklog {
       : store_(store), levels_(max_priority + 1), max_priority_(max_priority) {}
 
   [[nodiscard]] std::uint8_t level_of(const Entry& entry) const {
-    return std::min(entry.envelope.priority, max_priority_);
+    return std::min<std::uint8_t>(entry.envelope.priority, max_priority_);
   }
   [[nodiscard]] std::uint8_t level_of(MessageId id) const { return level_of(store_[id]); }
 
