@@ -217,13 +217,13 @@ Consumer* Deliveries::find_subscription(std::string_view tag) const {
   return known != by_tag_.end() ? known->second : nullptr;
 }
 
-void Deliveries::surrender(Queue& queue) {
-  const auto write_off = [&](Pending& pending) {
+void Deliveries::drop_deliveries(Queue& queue) {
+  const auto drop_delivered = [&](Pending& pending) {
     if (pending.consumer->queue != &queue) return;
-    queue.write_off(std::exchange(pending.message, kNone<MessageId>));
+    queue.drop_delivered(std::exchange(pending.message, kNone<MessageId>));
   };
-  unacked_.for_each(write_off);
-  std::ranges::for_each(uncommitted_, write_off);
+  unacked_.for_each(drop_delivered);
+  std::ranges::for_each(uncommitted_, drop_delivered);
   timeout_.watch(context_.settings.consumer_timeout.value_or(kNever));
 }
 

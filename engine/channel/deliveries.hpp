@@ -29,7 +29,7 @@ class Deliveries final : public Receiver {
   void fetched(Consumer& consumer, std::optional<std::uint64_t> messages_left) override;
   void refused(Consumer& consumer, const Refusal& why) override;
   void expect_acks_within(Duration timeout) override { timeout_.watch(timeout); }
-  void surrender(Queue& queue) override;
+  void drop_deliveries(Queue& queue) override;
   void for_each_held(const Queue& queue, const std::function<void(MessageId)>& visit) override;
   void orphaned(Consumer& consumer) override;
 

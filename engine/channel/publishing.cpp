@@ -44,7 +44,7 @@ Status Publishing::publish(const Message& message, const std::optional<Symbol>& 
   if (!services_.transport.deliver(route, envelope, client_, ticket)) [[unlikely]] {
     context_.observer.unroutable(envelope.body);
   }
-  if (rarely(returns)) give_back(envelope);
+  if (rarely(returns)) send_return(envelope);
   if (rarely(ticket != kNoAnswer)) answered(ticket, Admission::taken);
   context_.messages.drop(envelope);
   return {};
@@ -121,7 +121,7 @@ void Publishing::expect_answers(Ticket ticket, const Route& route) {
   return {};
 }
 
-[[gnu::noinline]] void Publishing::give_back(const Envelope& envelope) {
+[[gnu::noinline]] void Publishing::send_return(const Envelope& envelope) {
   Message message = client_view(envelope, 0, context_, services_.catalog);
   message.mandatory = true;
   responder_.reply(Returned{std::move(message)});
@@ -173,6 +173,7 @@ Status Publishing::commit(const std::unordered_set<QueueId>& remembered) {
     const bool was_told = sender.standings[target.queue].known_since > target.serial;
     return was_told || !remembered.contains(target.queue);
   };
+  invariant(unconfirmed_.empty(), "a channel commits one transaction at a time");
   sender.batch = context_.next_serial();
   responder_.begin_call();
   const Ticket ticket = open_ticket();
@@ -201,7 +202,7 @@ void Publishing::send(const Uncommitted& message, const Uncommitted& previous, T
   expect_answers(ticket, route);
   const bool went_on = services_.transport.deliver(route, message.envelope, client_, ticket);
   if (!went_on && !message.has_left) context_.observer.unroutable(message.envelope.body);
-  if (message.returns) give_back(message.envelope);
+  if (message.returns) send_return(message.envelope);
   release(message, went_on);
 }
 

@@ -65,7 +65,7 @@ class Publishing {
 
   [[nodiscard]] Refusal refuse_entry(const Message& message) const;
   Status check_annotations(Envelope& envelope, const std::optional<Symbol>& reply_address);
-  void give_back(const Envelope& envelope);
+  void send_return(const Envelope& envelope);
   void withhold(const Envelope& envelope, const Route& route, bool mandatory);
   Ticket open_ticket();
   void expect_answers(Ticket ticket, const Route& route);

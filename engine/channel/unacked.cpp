@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "engine/core/invariant.hpp"
+
 namespace brokersim::engine {
 
 Pending* Unacked::search(DeliveryTag tag) {
@@ -38,6 +40,8 @@ void Unacked::restore(std::vector<Pending> pendings) {
   if (pendings.empty()) return;
   take_until(std::numeric_limits<DeliveryTag>::max(), pendings);
   std::ranges::sort(pendings, {}, &Pending::tag);
+  invariant(std::ranges::adjacent_find(pendings, {}, &Pending::tag) == pendings.end(),
+            "a delivery tag is outstanding once");
   for (const Pending& pending : pendings) slots_.push_back(pending);
 }
 

@@ -128,10 +128,10 @@ void RemoteChannel::refused(Consumer& consumer, const Refusal& why) {
 
 void RemoteChannel::expect_acks_within(Duration timeout) { session_.expect_acks_within(timeout); }
 
-void RemoteChannel::surrender(Queue& queue) {
+void RemoteChannel::drop_deliveries(Queue& queue) {
   std::vector<Pending> held;
   held_.take_until(std::numeric_limits<DeliveryTag>::max(), held);
-  for (const Pending& pending : held) queue.write_off(pending.message);
+  for (const Pending& pending : held) queue.drop_delivered(pending.message);
 }
 
 void RemoteChannel::for_each_held(const Queue& /*queue*/,

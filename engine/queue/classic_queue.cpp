@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/amqp/refusals.hpp"
+#include "engine/core/invariant.hpp"
 
 namespace brokersim::engine {
 namespace {
@@ -96,6 +97,7 @@ void ClassicQueue::take_turn(Consumer& consumer) {
 }
 
 void ClassicQueue::requeue(Consumer& consumer, Messages messages) {
+  invariant(messages.size() <= consumer.unacked, "a consumer requeues only what it was delivered");
   return_credit(consumer, messages.size());
   put_back(messages);
   enforce_limit();

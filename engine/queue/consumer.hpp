@@ -90,8 +90,8 @@ class Receiver {
 
   /// A queue from which the channel may hold messages now has this consumer timeout.
   virtual void expect_acks_within(Duration timeout) = 0;
-  /// The queue is being deleted: each of its unacked messages must go to Queue::write_off().
-  virtual void surrender(Queue& queue) = 0;
+  /// The queue is being deleted: each of its unacked messages must go to Queue::drop_delivered().
+  virtual void drop_deliveries(Queue& queue) = 0;
   virtual void for_each_held(const Queue& queue, const std::function<void(MessageId)>& visit) = 0;
   /// The consumer's queue is gone.
   virtual void orphaned(Consumer& consumer) = 0;

@@ -155,7 +155,7 @@ void Queue::dissolve(RemovalReason reason) {
   std::unordered_set<const Receiver*> asked;
   for (const Consumer* consumer : consumers) {
     if (consumer->unacked > 0 && asked.insert(consumer->receiver).second) {
-      consumer->receiver->surrender(*this);
+      consumer->receiver->drop_deliveries(*this);
     }
   }
   for (Consumer* consumer : consumers) {
@@ -167,7 +167,9 @@ void Queue::dissolve(RemovalReason reason) {
             "a dissolved queue has accounted for every message");
 }
 
-void Queue::write_off(MessageId message) { remove(message, Place::unacked, dissolution_reason_); }
+void Queue::drop_delivered(MessageId message) {
+  remove(message, Place::unacked, dissolution_reason_);
+}
 
 MessageId Queue::new_entry(const Envelope& envelope) {
   const MessageId id = store_.new_entry();
@@ -230,6 +232,7 @@ void Queue::send(Consumer& consumer, MessageId id, std::uint32_t delivery_count)
 }
 
 void Queue::take_back(MessageId id) {
+  invariant(unacked_count_ > 0, "a queue takes back only what it delivered");
   Entry& entry = store_[id];
   --unacked_count_;
   ++ready_count_;
@@ -265,6 +268,8 @@ void Queue::remove(MessageId id, Place from, RemovalReason reason) {
 
 [[gnu::noinline]] void Queue::kill(MessageId id, Place from, DeathReason reason) {
   const Entry& entry = store_[id];
+  invariant((from == Place::unacked ? unacked_count_ : ready_count_) > 0,
+            "a message dies where it is counted");
   uncount(entry, from);
   if (watcher_ != nullptr) watcher_->leaving(entry, false);
   context_.observer.removed({.queue = id_,
@@ -322,6 +327,7 @@ void Queue::attach(Consumer& consumer) {
 }
 
 [[gnu::noinline]] void Queue::detach(Consumer& consumer) {
+  invariant(!consumer.in_line.linked(), "a consumer that has gone gets no turn");
   attached_.erase(consumer);
   --attached_count_;
 }

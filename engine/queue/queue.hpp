@@ -89,7 +89,7 @@ class Queue : public QueuePort {
   virtual void for_each_copy(const std::function<void(const Copy&)>& visit) const;
 
   /// Ends an unacked message of a queue that is dissolving.
-  void write_off(MessageId message);
+  void drop_delivered(MessageId message);
   /// Starts the time for x-expires again, if the queue is unused.
   void renew_lease();
   void set_dispatch_order(DispatchOrder order) { line_.set_order(order); }

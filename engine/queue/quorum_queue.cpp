@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "engine/amqp/refusals.hpp"
+#include "engine/core/invariant.hpp"
 
 namespace brokersim::engine {
 namespace {
@@ -214,6 +215,7 @@ void QuorumQueue::count_failure(MessageId id) {
 }
 
 void QuorumQueue::return_credit(Consumer& consumer, std::size_t count) {
+  invariant(count <= consumer.unacked, "a consumer settles only what it was delivered");
   consumer.unacked -= static_cast<std::uint32_t>(count);
   if (!consumer.subscribed) {
     release_if_finished(consumer);
