@@ -34,6 +34,7 @@ FIGURES: Figures = {
     "queue_depth": over_time.queue_depth,
     "busy_share": busy_share.busy_share,
     "instances": over_time.instances,
+    "nodes": over_time.nodes,
 }
 SWEEP_FIGURES: Figures = {
     "heat_maps": heat_maps.heat_maps,

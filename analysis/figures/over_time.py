@@ -14,12 +14,19 @@ from drawing.text import plain
 from drawing.units import count_axis, latency_axis
 from figures.heading import NOTHING_COMPLETED, latency_caveats, start_page
 from results.summary import Summary
-from results.tables import Results
+from results.tables import Curve, Results
 
 MOST_ROWS = 4
 OFFERED = {"color": "#BBBBBB", "linewidth": 3, "zorder": 2}
 LATENCIES = {"total.latency_ms.p50": "Median", "total.latency_ms.p99": "99th percentile"}
 DEPTHS = {"ready": "ready", "unacked": "delivered, not yet acked"}
+MOST_NODES = 5
+# Each level's title, its unit, and how many of the series' units make one of those.
+NODE_LEVELS = {
+    "leaders": ("leaders", "quorum queues", 1),
+    "connections": ("connections", "connections", 1),
+    "memory_bytes": ("memory", "MB", 1e6),
+}
 
 
 def queues_by_depth(summary: Summary) -> list[str]:
@@ -32,6 +39,10 @@ def consumers_by_size(summary: Summary) -> list[str]:
 
 def consumers_by_throughput(summary: Summary) -> list[str]:
     return summary.ranked_ids("consumers", "throughput")
+
+
+def nodes_in_order(summary: Summary) -> list[str]:
+    return sorted(summary.ranked_ids("nodes", "memory_bytes.max"))
 
 
 def is_handled_more_than_once(summary: Summary) -> bool:
@@ -53,6 +64,7 @@ def wanted_series(summary: Summary) -> set[str]:
         ),
         *(f"consumers.{consumer}.instances" for consumer in consumers_by_size(summary)),
         *(f"consumers.{one}.throughput" for one in consumers_by_throughput(summary)[:MOST_ROWS]),
+        *(f"nodes.{node}.{level}" for node in nodes_in_order(summary) for level in NODE_LEVELS),
     }
 
 
@@ -192,4 +204,34 @@ def instances(results: Results) -> Page | None:
         axes.set_title(plain(consumer, 80))
         draw_curves(axes, curves, width=1.6)
         count_axis(axes.yaxis, "instances", top_of(curves))
+    return page
+
+
+def nodes(results: Results) -> Page | None:
+    """A row for each node. The panels of a column share one scale, so that an imbalance shows."""
+    every = nodes_in_order(results.summary)
+    shown = every[:MOST_NODES]
+    columns = {
+        level: [
+            [
+                (run, Curve(c.x, [v / size for v in c.value], [v / size for v in c.ci95]))
+                for run, c in curves_of(results, f"nodes.{node}.{level}")
+            ]
+            for node in shown
+        ]
+        for level, (_, _, size) in NODE_LEVELS.items()
+    }
+    columns = {level: rows for level, rows in columns.items() if max(map(top_of, rows), default=0)}
+    if not columns:
+        return None
+    notes = [f"The first {len(shown)} of {len(every)} nodes."] if shown != every else []
+    page, panels = timed_page(
+        results, "Nodes", len(shown) * len(columns), len(columns), notes=notes
+    )
+    for column, (level, rows) in enumerate(columns.items()):
+        title, unit, _ = NODE_LEVELS[level]
+        for axes, node, curves in zip(panels[column :: len(columns)], shown, rows, strict=True):
+            axes.set_title(f"{plain(node, 16)}: {title}")
+            draw_curves(axes, curves, width=1.6)
+            count_axis(axes.yaxis, unit, max(map(top_of, rows)))
     return page

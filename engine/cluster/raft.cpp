@@ -38,7 +38,7 @@ Raft::Raft(RaftEffects& effects, std::vector<NodeId> members, CommitRule rule)
 }
 
 void Raft::send(Kind kind, NodeId from, NodeId to, LogPosition log, std::uint64_t bytes) {
-  effects_.send({kind, static_cast<std::uint8_t>(from), static_cast<std::uint8_t>(to),
+  effects_.send({kind, static_cast<std::uint8_t>(from), static_cast<std::uint8_t>(to), 0,
                  members_[from].term, log, bytes});
 }
 
@@ -77,6 +77,7 @@ void Raft::send(Kind kind, NodeId from, NodeId to, LogPosition log, std::uint64_
   const Kind kind = message.kind;
   const Role role = members_[message.to].role;
   if (kind == Kind::probe) return follow(message.to, message.from);
+  if (kind == Kind::timeout_now) return request_votes(message.to, Role::polling);
   if (kind == Kind::poll || kind == Kind::vote) return answer_candidate(message);
   if ((kind == Kind::poll_granted && role == Role::polling) ||
       (kind == Kind::vote_granted && role == Role::candidate)) {
@@ -225,6 +226,24 @@ void Raft::halt(NodeId member, NodeFailure failure) {
 void Raft::start(NodeId member) {
   members_[member].in_touch.set(member);
   if (ids_.size() == 1) election_timeout(member);
+}
+
+bool Raft::can_transfer(NodeId leader, NodeId follower) const {
+  const Member& self = members_[leader];
+  const Progress& progress = self.progress[follower];
+  return follower != leader && self.in_touch[follower] && progress.is_probed &&
+         progress.sent == self.log.index;
+}
+
+/// If the follower does not take over, the old leader stands again after its election timeout.
+void Raft::transfer_leadership(NodeId leader, NodeId follower) {
+  Member& self = members_[leader];
+  invariant(self.role == Role::leader, "only a leader hands over");
+  self.role = Role::follower;
+  self.leader = kNoNode;
+  send(Kind::timeout_now, leader, follower);
+  effects_.role_changed(leader);
+  consider_election(leader);
 }
 
 /// Without a majority in reach nobody stands, so an outage costs no events however long it lasts.

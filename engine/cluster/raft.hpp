@@ -22,6 +22,8 @@ struct RaftMessage {
     poll_granted,
     vote,
     vote_granted,
+    /// A leader that has stepped down asks a follower to stand at once.
+    timeout_now,
     /// The answer to anything from an earlier term.
     outdated,
   };
@@ -29,13 +31,15 @@ struct RaftMessage {
   Kind kind{};
   std::uint8_t from = 0;
   std::uint8_t to = 0;
+  /// For the sender to fill in, so that it can drop what was sent before either end restarted.
+  std::uint8_t epoch = 0;
   Term term = 0;
   LogPosition log;
   /// Of the entries that it appends.
   std::uint64_t bytes = 0;
 };
 
-/// What a Raft group asks of the world. None of these may call back into the group, but for its
+/// What a Raft group needs done for it. None of these may call back into the group, but for its
 /// const methods.
 class RaftEffects {
  public:
@@ -76,6 +80,9 @@ class Raft {
 
   /// Only for a leader.
   void submit(NodeId leader, const LogEntry& entry, std::uint64_t bytes = 0);
+  /// Whether the leader has sent that follower its whole log, so that the follower can win a vote.
+  [[nodiscard]] bool can_transfer(NodeId leader, NodeId follower) const;
+  void transfer_leadership(NodeId leader, NodeId follower);
   void receive(const RaftMessage& message);
   void synced(NodeId member);
   void election_timeout(NodeId member);

@@ -21,7 +21,7 @@ bool Replica::holds_any_of_first(std::uint64_t count) const {
 void Replica::admitted(const Entry& entry) {
   ++message_count_;
   message_bytes_ += entry.envelope.size_bytes;
-  if (listener_ != nullptr) listener_->contents_changed();
+  if (listener_ != nullptr) listener_->message_added(entry);
 }
 
 void Replica::leaving(const Entry& entry, bool acked) {
@@ -33,7 +33,7 @@ void Replica::leaving(const Entry& entry, bool acked) {
     kept_.push_back(entry);
     parts_.context.observer.held(kept_copy(entry));
   }
-  if (listener_ != nullptr) listener_->contents_changed();
+  if (listener_ != nullptr) listener_->message_removed(entry);
 }
 
 void Replica::keep_acked(bool keep) {

@@ -19,9 +19,9 @@ class Replica final : QueueWatcher {
   class Listener {
    public:
     virtual ~Listener() = default;
-    /// A message came or went. Of the engine, only this replica's accessors and
-    /// forget_acked_until() may be used.
-    virtual void contents_changed() = 0;
+    // Of the engine, these may use only this replica's accessors and forget_acked_until().
+    virtual void message_added(const Entry& entry) = 0;
+    virtual void message_removed(const Entry& entry) = 0;
   };
 
   Replica(BrokerParts& parts, Queue& queue, Listener& listener);

@@ -57,7 +57,7 @@ void Session::transmit(bool is_resent) {
 
 void Session::publish(const Envelope& envelope, QueueClient& client, Ticket ticket) {
   context_.observer.held(copy_of(envelope));
-  host_->publish_sent(node_);
+  host_->publish_sent(*this);
   const Sender* sender = client.sender();
   if (!std::exchange(is_enrolled_, true)) [[unlikely]] {
     client.sender()->standings[id_].known_since = context_.next_serial();
@@ -208,10 +208,8 @@ void Session::release(const Envelope& envelope, bool has_arrived) {
 // Failures.
 
 void Session::resend() {
-  // Nobody is left to send a closed channel's last commands again.
-  if (client_ == nullptr) return abandon();
-  // A stateless client sends nothing again. The next command shows the queue what it has missed.
-  if (is_stateless_ && is_quorum_) return send({Kind::nothing});
+  // Nobody sends again what a closed channel sent last, or what a stateless client sent.
+  if (client_ == nullptr || (is_stateless_ && is_quorum_)) return abandon();
   untransmitted_bytes_ = 0;
   for (std::size_t position = 0; position < commands_.size(); ++position) {
     untransmitted_bytes_ += commands_[position].envelope.size_bytes;

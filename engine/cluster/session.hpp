@@ -19,10 +19,10 @@ class SessionPool;
 /// Why a session ends before its client has closed it.
 enum class Loss : std::uint8_t { queue_unreachable, queue_deleted };
 
-/// The dealings of one client with one queue in a cluster, and the client's port to that queue.
-/// Commands go one way and notices the other. Both are numbered and wait here, and the host carries
-/// only how far they go. So sending again after a change of leader is one packet, and nothing can
-/// happen twice.
+/// What passes between one client and one queue in a cluster. It is the client's port to that
+/// queue. Commands go one way and notices the other. Both are numbered and wait here, and the host
+/// carries only how far they go. So sending again after a change of leader is one packet, and
+/// nothing can happen twice.
 ///
 /// The two ends learn of each other only through the host, and end separately.
 class Session final : public QueuePort {
@@ -58,10 +58,13 @@ class Session final : public QueuePort {
   /// Takes in the notices up to that count.
   void hear(std::uint64_t count);
 
+  /// Its client never sends anything again: see QueueClient::Kind.
+  [[nodiscard]] bool is_stateless() const { return is_stateless_; }
+  [[nodiscard]] bool is_closed() const { return client_ == nullptr; }
   [[nodiscard]] bool is_abandoned() const { return is_abandoned_; }
   /// There is a new leader, or a new connection to the queue's node.
   void resend();
-  /// The client's node has died.
+  /// The client's end is gone, as when its node has died.
   void abandon();
   /// Answers what is outstanding, and cancels the consumers. The first few publishes may be left
   /// for the queue, although they are refused.

@@ -34,8 +34,8 @@ class SessionHost {
   /// Whether a successor could lack the latest messages, so that senders must keep them.
   [[nodiscard]] virtual bool may_lose_tail() const = 0;
 
-  // For the books.
-  virtual void publish_sent(NodeId from) = 0;
+  // For metrics and the ledger.
+  virtual void publish_sent(const Session& session) = 0;
   virtual void delivery_sent(NodeId to) = 0;
   /// The queue has dispatched it, and no client will get it.
   virtual void delivery_lost(Body body) = 0;

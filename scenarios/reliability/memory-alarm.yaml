@@ -5,7 +5,7 @@ network: {latency: 0.5ms}
 broker: {memory_limit: 50MB}
 
 queues:
-  images: {}
+  images: {type: quorum}
 producers:
   upload:
     routing_key: images
@@ -19,13 +19,16 @@ consumers:
 variants:
   shared-connection: {}
   own-connection: {consumers.resize.connection: null}
+  classic: {queues.images.type: classic}
 
 expect:
-  # The backlog grows by 10 a second, and passes 500 images at 50s. The broker then stops reading
-  # from a connection that publishes, so the acks that would end the alarm are never read.
-  - {that: nodes.rabbit.alarm_s > 189, variant: shared-connection}
+  # A quorum queue keeps its latest messages in memory. The first alarm, at 17s, moves them to disk,
+  # but the second comes too soon for that. The broker stops reading from a connection that
+  # publishes, so the acks that would end the alarm are never read.
+  - {that: nodes.rabbit.alarm_s > 200, variant: shared-connection}
   - {that: total.completed == 0, variant: shared-connection, from: 1min}
-  # On its own connection the consumer keeps its 20 a second, and the publisher only waits.
-  - {that: total.throughput > 19.9, variant: own-connection, to: 2min}
-  - {that: nodes.rabbit.alarm_s == 0, variant: own-connection, from: 2min}
+  # On its own connection the consumer goes on, and the publisher only waits.
+  - {that: total.completed == total.generated, variant: own-connection}
+  # A classic queue keeps its backlog on disk.
+  - {that: nodes.rabbit.alarm_s == 0, variant: classic}
   - total.lost == 0

@@ -36,6 +36,8 @@ YamlNode timeline_entry(const Fault& fault, const ClusterSpec& cluster) {
   } else if (fault.kind == Kind::alarm) {
     entry.add("alarm", YamlNode::plain("memory"));
     entry.add("node", paths_of(fault.targets));
+  } else if (fault.kind == Kind::rebalance) {
+    entry.add("rebalance", YamlNode::plain("all"));
   } else {
     entry.add(name_of(fault.kind), paths_of(fault.targets));
   }

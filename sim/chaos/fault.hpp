@@ -12,11 +12,20 @@
 namespace brokersim::chaos {
 
 /// Each of the first three does all that the one before it does, and more.
-enum class Kind : std::uint8_t { stop, crash, power_off, freeze, partition, alarm };
+enum class Kind : std::uint8_t {
+  stop,
+  crash,
+  power_off,
+  freeze,
+  partition,
+  alarm,
+  drain,
+  rebalance
+};
 
 /// The timeline's words, in the order of Kind.
-inline constexpr std::array kKindNames{"stop",   "crash",     "power_off",
-                                       "freeze", "partition", "alarm"};
+inline constexpr std::array kKindNames{"stop",      "crash", "power_off", "freeze",
+                                       "partition", "alarm", "drain",     "rebalance"};
 
 inline const char* name_of(Kind kind) { return kKindNames.at(static_cast<std::size_t>(kind)); }
 
@@ -35,7 +44,7 @@ struct Target {
 struct Fault {
   Kind kind{};
   Time at = 0;
-  /// Empty if it never heals.
+  /// Empty if it never heals, and for a rebalance.
   std::optional<Duration> length;
   /// One client, or some nodes. A partition cuts these off from the rest.
   std::vector<Target> targets;

@@ -70,6 +70,10 @@ Time choose_heal_by(const Scenario& scenario, const std::optional<std::string>& 
   return time;
 }
 
+bool needs_peers(Kind kind) {
+  return kind == Kind::partition || kind == Kind::drain || kind == Kind::rebalance;
+}
+
 /// From one step to `most`.
 Duration draw_up_to(Duration most, Random& random) {
   return kStep * (1 + static_cast<Duration>(random.below(std::max<Duration>(most / kStep, 1))));
@@ -115,7 +119,7 @@ void FaultSpace::choose_kinds(const std::vector<std::string>& names) {
       kinds_.push_back(kind);
     } else if (!names.empty()) {
       throw InputError(origin, known[index] + " can strike none of the targets",
-                       kind == Kind::partition && node_count_ == 1
+                       needs_peers(kind) && node_count_ == 1
                            ? "it needs a cluster of two nodes or more"
                            : "add a node to --targets");
     }
@@ -123,13 +127,14 @@ void FaultSpace::choose_kinds(const std::vector<std::string>& names) {
 }
 
 bool FaultSpace::can_strike(Kind kind, const Target& target) const {
-  if (target.is_node()) return kind != Kind::partition || node_count_ > 1;
+  if (target.is_node()) return !needs_peers(kind) || node_count_ > 1;
   return kind == Kind::stop || kind == Kind::crash || kind == Kind::freeze;
 }
 
 bool FaultSpace::allows(const Fault& fault) const {
   return std::ranges::count(kinds_, fault.kind) > 0 && fault.at > begin_ &&
-         fault.at + fault.length.value_or(0) <= heal_by_ && fault.length != 0;
+         fault.at + fault.length.value_or(0) <= heal_by_ && fault.length != 0 &&
+         (fault.kind != Kind::rebalance || !fault.length);
 }
 
 Schedule FaultSpace::draw(std::size_t number, Time busy_until) const {
@@ -155,6 +160,7 @@ Schedule FaultSpace::draw(std::size_t number, Time busy_until) const {
 Fault FaultSpace::draw_fault(Time at, Random& random) const {
   Fault fault{.kind = kinds_[random.below(kinds_.size())], .at = at};
   if (!has_lasting_faults_ || random.chance(0.75)) fault.length = draw_span(heal_by_ - at, random);
+  if (fault.kind == Kind::rebalance) fault.length.reset();
 
   std::vector<Target> open;
   std::ranges::copy_if(targets_, std::back_inserter(open),

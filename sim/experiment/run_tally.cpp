@@ -27,7 +27,11 @@ std::vector<TimelineMark> with_open_faults_ended(std::vector<TimelineMark> marks
   for (TimelineMark& mark : marks) {
     const auto entry = std::ranges::find(scenario.timeline, mark.label, &TimelineEntry::label);
     if (mark.until || entry == scenario.timeline.end()) continue;
-    const bool only_happens = std::holds_alternative<SettingChange>(entry->action) ||
+    // A drain is mostly ended by a restart, and not by the end of the run.
+    const auto* fault = std::get_if<NodeFault>(&entry->action);
+    const bool only_happens = (fault != nullptr && fault->kind == NodeFault::Kind::drain) ||
+                              std::holds_alternative<Rebalance>(entry->action) ||
+                              std::holds_alternative<SettingChange>(entry->action) ||
                               std::holds_alternative<QueueOperation>(entry->action);
     if (!only_happens) mark.until = scenario.duration;
   }

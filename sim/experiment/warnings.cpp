@@ -9,6 +9,7 @@
 #include <set>
 #include <string>
 #include <utility>
+#include <variant>
 
 #include "sim/experiment/growth.hpp"
 #include "sim/experiment/run_length.hpp"
@@ -55,6 +56,7 @@ class WarningFinder {
     if (!add(judge_batch(run_, trend_)) && growth.warnings.empty()) {
       add(judge_leftover(run_, trend_));
     }
+    check_flow_control();
     check_discards();
     check_total("lost", "losing",
                 "got lost: a crash or a closed channel left no copy to deliver again");
@@ -97,6 +99,28 @@ class WarningFinder {
                        "at most {:.0f}. This run's broker works in no time; set broker.profile to "
                        "{}, or to your own from `brokersim calibrate`.",
                        path, enqueued, enqueued / load, kShippedProfileName)});
+    }
+  }
+
+  /// Without a fault, flow control only paces a publisher that sends as fast as it can.
+  void check_flow_control() {
+    const auto strikes_nodes = [](const TimelineEntry& entry) {
+      return std::holds_alternative<NodeFault>(entry.action) ||
+             std::holds_alternative<Partition>(entry.action);
+    };
+    if (!scenario_.simulates_nodes || std::ranges::none_of(scenario_.timeline, strikes_nodes)) {
+      return;
+    }
+    for (const NodeSpec& node : scenario_.cluster.nodes) {
+      const std::string path = "nodes." + node.id;
+      const double seconds = metrics_.value(path + ".flow_s");
+      if (seconds < 1) continue;
+      warnings_.push_back(
+          {"flow-control", path,
+           fmt::format("Flow control stopped publishers on {} for {:.0f} s, because a queue did "
+                       "not keep up. That stops a whole connection, so any messages for healthy "
+                       "queues on it waited too.",
+                       path, seconds)});
     }
   }
 

@@ -161,11 +161,13 @@ struct ResourceMeters {
 struct NodeMeters {
   std::string id;
   Count forwarded = 0;
-  Level memory_bytes, disk_bytes, alarm, flow;
+  Level memory_bytes, disk_bytes, leaders, connections, alarm, flow;
 
   static void each_meter(auto&& visit) {
     visit("memory_bytes", &NodeMeters::memory_bytes);
     visit("disk_bytes", &NodeMeters::disk_bytes);
+    visit("leaders", &NodeMeters::leaders);
+    visit("connections", &NodeMeters::connections);
     visit("", &NodeMeters::alarm);
     visit("", &NodeMeters::flow);
     visit("forwarded", &NodeMeters::forwarded);

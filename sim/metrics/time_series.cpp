@@ -29,6 +29,8 @@ SeriesSampler::SeriesSampler(Meters& meters) {
   for (NodeMeters& node : meters.nodes) {
     follow("nodes." + node.id + ".memory_bytes", node.memory_bytes);
     follow("nodes." + node.id + ".disk_bytes", node.disk_bytes);
+    follow("nodes." + node.id + ".leaders", node.leaders);
+    follow("nodes." + node.id + ".connections", node.connections);
   }
   for (const char* statistic : {"mean", "p50", "p99"}) {
     series_.push_back({std::string("total.latency_ms.") + statistic});

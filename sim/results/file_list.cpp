@@ -19,11 +19,20 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Those of analysis/figures/gallery.py.
-constexpr std::array kPlotNames{
-    "comparison", "latency",   "latency_breakdown",      "latency_by_producer",
-    "throughput", "instances", "throughput_by_consumer", "latency_over_time",
-    "busy_share", "heat_maps", "latency_vs_throughput",  "queue_depth",
-    "metrics"};
+constexpr std::array kPlotNames{"comparison",
+                                "latency",
+                                "latency_breakdown",
+                                "latency_by_producer",
+                                "throughput",
+                                "instances",
+                                "nodes",
+                                "throughput_by_consumer",
+                                "latency_over_time",
+                                "busy_share",
+                                "heat_maps",
+                                "latency_vs_throughput",
+                                "queue_depth",
+                                "metrics"};
 
 /// A list may come with someone else's results, so it must not lead out of the folder.
 bool is_inside_folder(std::string_view name) {

@@ -38,7 +38,9 @@ def test_a_quorum_queue_survives():
     result = summary("chaos", CAREFUL, "--budget", 80)
     assert result["schedules"] == 80
     assert result["counterexample"] is None
-    assert result["search"]["kinds"] == "stop,crash,power_off,freeze,partition,alarm"
+    assert (
+        result["search"]["kinds"] == "stop,crash,power_off,freeze,partition,alarm,drain,rebalance"
+    )
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])

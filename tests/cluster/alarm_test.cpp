@@ -1,4 +1,4 @@
-// Memory, disk and alarms, and consumers that fail while their queue is on another node.
+// Alarms, and consumers that fail while their queue is on another node.
 
 #include "tests/cluster/story.hpp"
 
@@ -52,41 +52,6 @@ TEST_CASE("A connection that has not published can declare during an alarm") {
   const Story story(kAlarm, {"producers.batch={routing_key: q, messages: 500}",
                              "consumers.c.start=6s", "consumers.c.declare={queues: {other: {}}}"});
   CHECK(story.wait_for("completed", 6) < 0.1);
-}
-
-constexpr const char* kGrowing = R"(
-duration: 10s
-cluster: {nodes: [a, b, c, d]}
-queues: {q: {node: b}}
-producers: {p: {routing_key: q, messages: 3000, size: 1kB}}
-)";
-
-TEST_CASE("A classic queue keeps 2,048 messages in memory, on its home alone") {
-  const Story story(kGrowing);
-  CHECK(story["nodes.b.memory_bytes.final"] == 2048 * 1000);
-  CHECK(story["nodes.b.disk_bytes.final"] == 3000 * 1000);
-  CHECK(story["nodes.a.disk_bytes.max"] == 0);
-  CHECK(story["nodes.a.forwarded"] == 3000);
-}
-
-TEST_CASE("A quorum queue takes 32 bytes of memory a message, on each of three members") {
-  const Story story(kGrowing, {"queues.q.type=quorum"});
-  for (const std::string node : {"b", "c", "d"}) {
-    CHECK(story["nodes." + node + ".memory_bytes.final"] == 3000 * 32);
-    CHECK(story["nodes." + node + ".disk_bytes.final"] == 3000 * 1000);
-  }
-  CHECK(story["nodes.a.memory_bytes.max"] == 0);
-}
-
-TEST_CASE("A limit raises the alarm, and draining the queue ends it") {
-  const Story story(kGrowing,
-                    {fmt::format("broker.{}=100kB", GENERATE("memory_limit", "disk_limit")),
-                     "producers.p={routing_key: q, rate: 100/s, arrivals: constant, messages: 150}",
-                     "consumers.c={queue: q, start: 4.5s}"});
-  // The 101st message comes at 1 s, and the monitor sees the empty queue at 5 s.
-  CHECK(story["queues.q.ready.max"] == 101);
-  CHECK(story["nodes.b.alarm_s"] == Approx(4).margin(0.001));
-  CHECK(story["total.completed"] == 150);
 }
 
 constexpr const char* kHolder = R"(

@@ -48,6 +48,10 @@ TEST_CASE("Mistakes about nodes are refused with their cause") {
       {fault("at: 0, partition: [[a], [b]]"), "node c on 0 sides"},
       {fault("at: 0, partition: [[a, b], [b, c]]"), "node b on 2 sides"},
       {fault("at: 0, alarm: cpu"), "memory"},
+      {fault("at: 0, drain: consumers.c"), "matches nothing"},
+      {fault("at: 0, rebalance: nodes.a"), "which queues"},
+      {fault("at: 0, rebalance: queues.none"), "queues.q"},
+      {fault("at: 0, rebalance: all, for: 1s"), "not undone"},
   }));
   check_mistake({setting}, cause);
 }

@@ -103,7 +103,7 @@ duration: 20min
 sample_interval: 20min
 network: {latency: 1ms}
 cluster: {nodes: [a, b, c]}
-broker: {consumer_timeout: 1min, memory_limit: 60kB}
+broker: {consumer_timeout: 1min}
 exchanges:
   both: {type: fanout}
   later: {type: x-delayed-message, arguments: {x-delayed-type: fanout}}
@@ -172,9 +172,13 @@ TEST_CASE("The ledger balances and the queues drain, whatever the features and f
       {"broker.profile={like: rabbitmq-4.2.5, turn: 10ms, connect: 200ms}"},
       mirrored("autoheal", "{ha-mode: exactly, ha-params: 2, ha-sync-mode: automatic}"),
       mirrored("pause_minority", "{ha-mode: all, ha-promote-on-failure: when-synced}"),
-      mirrored("ignore", "{ha-mode: all}")};
-  // Its sides may stay apart for good, so only the ledger is checked.
-  clusters.back().emplace_back("expect=[total.completed > 0]");
+      mirrored("ignore", "{ha-mode: all}"),
+      {}};
+  // The sides of a partition may stay apart for good, and an alarm may block the acks that would
+  // end it. So the last two check only the ledger.
+  for (Settings& settings : std::span(clusters).last(2)) {
+    settings.insert(settings.end(), {"broker.memory_limit=60kB", "expect=[total.completed > 0]"});
+  }
   for (const Settings& settings : clusters) {
     CAPTURE(settings);
     const std::string found =

@@ -4,12 +4,6 @@
 #include <utility>
 
 namespace brokersim::cluster {
-namespace {
-
-/// A classic queue leaves the rest of a backlog on disk.
-constexpr std::uint64_t kMostMessagesInMemory = 2048;
-
-}  // namespace
 
 ClassicHost::ClassicHost(const ClusterContext& context, Placement& placement, NodeId node,
                          DiskRisk risk)
@@ -96,7 +90,11 @@ void ClassicHost::end_dial(Session& session, bool has_connected) {
 void ClassicHost::receive(const Arrival& arrival) {
   if (is_held_up()) return held_up_.push_back(arrival);
   Session* session = find_session(arrival.session, arrival.generation);
-  if (session != nullptr && !is_in_doubt()) session->apply(arrival.count, arrival.is_resent);
+  if (session == nullptr || is_in_doubt()) return;
+  is_applying_ = true;
+  session->apply(arrival.count, arrival.is_resent);
+  is_applying_ = false;
+  measure();
 }
 
 void ClassicHost::confirm_when_safe(Session& session, bool needs_disk) {
@@ -120,10 +118,23 @@ void ClassicHost::give_answers() {
   }
 }
 
+void ClassicHost::message_added(const engine::Entry& entry) {
+  memory_.message_added();
+  if (entry.envelope.size_bytes >= ClassicMemory::kLeastStoredBytes) {
+    context_.resources.store(holders_, entry.envelope);
+  }
+  contents_changed();
+}
+
+void ClassicHost::message_removed(const engine::Entry& /*entry*/) {
+  memory_.message_removed(context_.now());
+  contents_changed();
+}
+
 void ClassicHost::contents_changed() {
   const Time now = context_.now();
   const Duration idle = now - std::exchange(last_active_, now);
-  measure();
+  if (!is_applying_) measure();
   for (const Mirror& mirror : mirrors_) {
     if (!mirror.is_awaited) continue;
     context_.fabric.send(
@@ -139,11 +150,21 @@ void ClassicHost::contents_changed() {
 }
 
 void ClassicHost::measure() {
-  const std::uint64_t count = replica_->message_count();
-  const std::uint64_t bytes = replica_->message_bytes();
-  const std::uint64_t in_memory =
-      count <= kMostMessagesInMemory ? bytes : bytes / count * kMostMessagesInMemory;
-  occupy({static_cast<std::int64_t>(in_memory), static_cast<std::int64_t>(bytes)});
+  if (is_in_service()) charge(memory_.measure(*replica_));
+}
+
+void ClassicHost::charge(Footprint footprint) {
+  const Footprint old = std::exchange(charged_, footprint);
+  context_.resources.add(
+      holders_, {footprint.memory_bytes - old.memory_bytes, footprint.disk_bytes - old.disk_bytes});
+}
+
+void ClassicHost::set_holders(std::vector<NodeId> holders) {
+  if (holders == holders_) return;
+  const Footprint footprint = charged_;
+  charge({});
+  holders_ = std::move(holders);
+  charge(footprint);
 }
 
 // The disk.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/cluster/classic_store.hpp"
+#include "sim/model/cluster/classic_memory.hpp"
 #include "sim/model/cluster/placement.hpp"
 
 namespace brokersim::cluster {
@@ -59,6 +60,10 @@ class ClassicHost final : public QueueHost {
   void mirrors_changed();
   void reconfigure() { store_.set_version(replica_->queue().settings().placement.index); }
 
+  /// Brings what the holders are charged up to date.
+  void measure();
+  void set_holders(std::vector<NodeId> holders);
+
   void home_died(NodeFailure failure);
   /// Ends the doubt: the queue is what its disk has.
   void fall_back_on_disk();
@@ -76,7 +81,8 @@ class ClassicHost final : public QueueHost {
   void remove(Session& session) override;
   [[nodiscard]] bool may_lose_tail() const override { return !mirrors_.empty(); }
   void confirm_when_safe(Session& session, bool needs_disk) override;
-  void contents_changed() override;
+  void message_added(const engine::Entry& entry) override;
+  void message_removed(const engine::Entry& entry) override;
 
  private:
   struct Owed {
@@ -95,7 +101,8 @@ class ClassicHost final : public QueueHost {
   void receive(const Arrival& arrival) override;
   void end_dials();
   void dismiss_sessions();
-  void measure();
+  void contents_changed();
+  void charge(Footprint footprint);
   void give_answers();
 
   void request_flush();
@@ -117,6 +124,9 @@ class ClassicHost final : public QueueHost {
   bool is_retired_ = false;
   const ClassicHost* predecessor_ = nullptr;
   std::uint64_t inherited_ = 0;
+
+  ClassicMemory memory_;
+  Footprint charged_;
 
   engine::ClassicStore store_;
   std::optional<engine::RecoveredState> remains_;

@@ -29,11 +29,11 @@ bool ClassicPlacement::is_in_touch(NodeId node, const ClassicHost& host) const {
 
 /// The node takes the master for down, and knows of no mirror that could take over.
 bool ClassicPlacement::is_given_up(NodeId node, const ClassicHost& host) const {
-  const auto is_a_hope = [&](const Mirror& mirror) {
+  const auto may_take_over = [&](const Mirror& mirror) {
     return mirror.is_alive && !context_.partitions.sees_apart(node, mirror.node);
   };
   return (host.is_retired() || context_.partitions.sees_apart(node, host.node())) &&
-         std::ranges::none_of(host.mirrors(), is_a_hope);
+         std::ranges::none_of(host.mirrors(), may_take_over);
 }
 
 QueueHost* ClassicPlacement::host_for(NodeId node) {
@@ -72,8 +72,18 @@ void ClassicPlacement::reconfigured() {
   context_.fabric.soon(call<&ClassicPlacement::membership_changed>(this));
 }
 
-void ClassicPlacement::wind_up() {
-  for (const auto& host : hosts_) host->wind_up();
+std::uint64_t ClassicPlacement::messages_to_scan(NodeId node) const {
+  for (const ClassicHost* master : masters()) {
+    if (master->node() == node) return master->replica().message_count();
+  }
+  return 0;
+}
+
+void ClassicPlacement::clean_up() {
+  for (const auto& host : hosts_) {
+    host->end_sessions();
+    host->set_holders({});
+  }
 }
 
 void ClassicPlacement::node_stopping(NodeId node) {
@@ -155,6 +165,7 @@ void ClassicPlacement::give_up_on_peers(ClassicHost& master) const {
   });
   for (Session* session : departed) session->mute();
   for (Session* session : departed) session->dismiss();
+  master.measure();
 }
 
 /// The eldest mirror that has lost its master takes over, unless it can still reach an elder.

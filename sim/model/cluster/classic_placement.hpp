@@ -18,7 +18,8 @@ class ClassicPlacement final : public Placement {
   [[nodiscard]] Reach reach_from(NodeId node) const override;
   QueueHost& latest_host() override;
   void reconfigured() override;
-  void wind_up() override;
+  [[nodiscard]] std::uint64_t messages_to_scan(NodeId node) const override;
+  void clean_up() override;
 
   void node_stopping(NodeId node) override;
   void node_died(NodeId node, NodeFailure failure) override;

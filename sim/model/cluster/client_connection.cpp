@@ -45,7 +45,7 @@ void ClientConnection::send(Time /*now*/, engine::ChannelNumber channel,
 void ClientConnection::dial() {
   const NodeId node = habits_.nodes[tried_];
   const bool is_full = connection_max_ && counts_.open[node] >= *connection_max_;
-  if (!context_.fabric.is_running(node) || is_full) {
+  if (!context_.fabric.is_running(node) || context_.fabric.is_drained(node) || is_full) {
     return dial_timer_.set_after(context_.fabric.is_silent(node) ? context_.spec.connect_timeout
                                                                  : habits_.round_trip());
   }
@@ -58,7 +58,7 @@ void ClientConnection::dial() {
 
 void ClientConnection::try_next_node() {
   if (++tried_ < habits_.nodes.size()) return dial();
-  tell_closed("each of its nodes is down or has its limit of connections");
+  tell_closed("each of its nodes is down, is drained or has its limit of connections");
 }
 
 void ClientConnection::hang_up() {
@@ -75,7 +75,7 @@ void ClientConnection::wake() {
   for (Socket& socket : sockets_) socket.wake();
 }
 
-void ClientConnection::node_died(NodeId node, NodeFailure /*failure*/) {
+void ClientConnection::lose_sockets_on(NodeId node) {
   for (Socket& socket : sockets_) {
     if (socket.node() == node) socket.closed();
   }
@@ -88,7 +88,8 @@ void ClientConnection::membership_changed() {
   if (!socket_->is_current()) return;
   if (!fabric.is_silent(socket_->node())) {
     silence_timer_.cancel();
-    if (!socket_->is_open()) leave("went down");
+    if (!socket_->is_open())
+      leave(fabric.is_drained(socket_->node()) ? "was drained" : "went down");
   } else if (habits_.heartbeat > 0 && !silence_timer_.armed()) {
     const Duration period = habits_.heartbeat + kHeartbeatGrace;
     silence_timer_.set_after((2 * period) - ((context_.now() - connected_at_) % period));

@@ -23,7 +23,7 @@ struct ClientHabits {
 
 /// A client's endpoint in a cluster. It tries the client's nodes in order, hands methods to the
 /// socket of the moment, and tells the client when that node is gone.
-class ClientConnection final : public engine::Endpoint, public MembershipListener {
+class ClientConnection final : public engine::Endpoint {
  public:
   ClientConnection(const ClusterContext& context, engine::Broker& broker, SocketCounts& counts,
                    std::optional<std::uint32_t> connection_max, engine::EndpointClient& client,
@@ -34,8 +34,9 @@ class ClientConnection final : public engine::Endpoint, public MembershipListene
   [[nodiscard]] NodeId node() const { return socket_->node(); }
 
   void wake();
-  void node_died(NodeId node, NodeFailure failure) override;
-  void membership_changed() override;
+  /// The node has died, or has closed all its connections.
+  void lose_sockets_on(NodeId node);
+  void membership_changed();
 
  private:
   void dial();

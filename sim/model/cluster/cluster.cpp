@@ -4,6 +4,7 @@
 
 #include "sim/model/cluster/classic_placement.hpp"
 #include "sim/model/cluster/quorum_placement.hpp"
+#include "sim/model/cluster/rebalance.hpp"
 
 namespace brokersim::cluster {
 namespace {
@@ -28,16 +29,17 @@ Cluster::Cluster(Process& environment, ClockedBroker& broker, const ClusterSetti
       episodes_(environment.scheduler(), settings.spec),
       fabric_(environment, settings.spec, settings.key.with("cluster"),
               call<&ClockedBroker::now>(&broker), call<&engine::ClusterState::finish>(&state_)),
-      lifecycle_(environment.scheduler(), fabric_, settings.spec, uses_mnesia(settings), episodes_),
+      lifecycle_(environment.scheduler(), fabric_, settings.spec, uses_mnesia(settings), episodes_,
+                 [this](NodeId node) { return recovery_time(node); }),
       sockets_(fabric_.size()),
       partitions_(environment.scheduler(), fabric_, lifecycle_, settings.spec,
                   uses_mnesia(settings), sockets_.open, episodes_),
       resources_(environment, fabric_, settings.broker, meters, episodes_,
                  call<&Cluster::wake_clients>(this)),
       metadata_(make_metadata(settings, fabric_, partitions_)),
-      context_{environment, settings.spec, fabric_,  partitions_, resources_,
-               episodes_,   state_,        observer, meters},
-      locator_(fabric_, partitions_, settings.key.with("placement")) {
+      context_{environment, settings.spec, fabric_, partitions_, *metadata_,
+               resources_,  episodes_,     state_,  observer,    meters},
+      locator_(context_, settings.key.with("placement")) {
   fabric_.add_listener(lifecycle_);
   fabric_.add_listener(partitions_);
   fabric_.add_listener(resources_);
@@ -62,9 +64,8 @@ void Cluster::for_each_delivery(const std::function<void(engine::Body)>& visit) 
 // Faults.
 
 Cluster::Undo Cluster::strike(NodeFault::Kind kind, NodeId node) {
-  if (kind == NodeFault::Kind::freeze) {
-    return [this, node, freeze = lifecycle_.freeze(node)] { lifecycle_.thaw(node, freeze); };
-  }
+  if (kind == NodeFault::Kind::freeze) return lifecycle_.freeze(node);
+  if (kind == NodeFault::Kind::drain) return lifecycle_.drain(node);
   const NodeFailure failure = kind == NodeFault::Kind::stop    ? NodeFailure::stop
                               : kind == NodeFault::Kind::crash ? NodeFailure::crash
                                                                : NodeFailure::power_off;
@@ -91,6 +92,33 @@ void Cluster::tell_placements(const Tell& tell) {
   }
 }
 
+void Cluster::rebalance(const std::vector<QueueId>& queues) {
+  std::vector<QuorumPlacement*> chosen;
+  const auto choose = [&](Placement& placement) {
+    if (auto* quorum = dynamic_cast<QuorumPlacement*>(&placement)) chosen.push_back(quorum);
+  };
+  fabric_.step([&] {
+    if (queues.empty()) tell_placements(choose);
+    for (const QueueId queue : queues) {
+      if (host_of(queue) != nullptr) choose(*placement_of(queue));
+    }
+    rebalance_leaders(std::move(chosen), fabric_);
+  });
+}
+
+/// A clean stop leaves classic queues a summary, so that they need not be read.
+Duration Cluster::recovery_time(NodeId node) {
+  std::uint64_t messages = 0;
+  if (fabric_.last_failure(node) != NodeFailure::stop) {
+    tell_placements([&](Placement& placement) { messages += placement.messages_to_scan(node); });
+  }
+  const auto times = [](auto count, Duration each) {
+    return static_cast<double>(count) * static_cast<double>(each);
+  };
+  return to_duration(times(resources_.entries_to_replay(node), settings_.spec.replay_time) +
+                     times(messages, settings_.spec.scan_time));
+}
+
 /// Its queues see their consumers go, which ends an auto-delete queue.
 void Cluster::node_stopping(NodeId node) {
   tell_placements([&](Placement& placement) { placement.node_stopping(node); });
@@ -100,7 +128,7 @@ void Cluster::node_stopping(NodeId node) {
 void Cluster::node_died(NodeId node, NodeFailure failure) {
   tell_placements([&](Placement& placement) { placement.node_died(node, failure); });
   state_.close_connections(node);
-  for (ClientConnection& client : clients_) client.node_died(node, failure);
+  for (ClientConnection& client : clients_) client.lose_sockets_on(node);
   // Khepri forgets a crashed node's exclusive queues only when that node boots.
   if (failure == NodeFailure::stop || uses_mnesia(settings_)) state_.forget_connections(node);
   bool any_is_alive = false;
@@ -111,6 +139,17 @@ void Cluster::node_died(NodeId node, NodeFailure failure) {
 void Cluster::node_started(NodeId node) {
   tell_placements([&](Placement& placement) { placement.node_started(node); });
   state_.forget_connections(node);
+}
+
+void Cluster::node_drained(NodeId node) {
+  state_.close_connections(node);
+  state_.forget_connections(node);
+  for (ClientConnection& client : clients_) client.lose_sockets_on(node);
+  tell_placements([&](Placement& placement) { placement.node_drained(node); });
+}
+
+void Cluster::node_revived(NodeId node) {
+  tell_placements([&](Placement& placement) { placement.node_revived(node); });
 }
 
 void Cluster::peer_suspected(NodeId node, NodeId peer) {
@@ -170,16 +209,14 @@ void Cluster::queue_configured(QueueId queue, NodeId declarer) {
   }
   const engine::Broker& names = broker_.names();
   const engine::QueueSettings settings = names.settings_of(queue).value_or(engine::QueueSettings{});
-  const NodeId home = settings.exclusive
-                          ? declarer
-                          : locator_.choose_home(queue, settings.placement.locator, declarer);
+  std::vector<NodeId> nodes = locator_.place(queue, settings, declarer);
   if (settings.type == engine::QueueType::quorum) {
     placements_.push_back(std::make_unique<QuorumPlacement>(
-        context_, queue, locator_.choose_members(home, settings.placement.group_size),
+        context_, queue, std::move(nodes),
         settings_.key.with("elections").with(names.name_of(queue))));
   } else {
-    placements_.push_back(
-        std::make_unique<ClassicPlacement>(context_, queue, settings, home, settings_.risk));
+    placements_.push_back(std::make_unique<ClassicPlacement>(context_, queue, settings,
+                                                             nodes.front(), settings_.risk));
   }
   if (by_queue_.size() <= index_of(queue)) by_queue_.resize(index_of(queue) + 1);
   by_queue_[index_of(queue)] = placements_.back().get();
@@ -188,7 +225,8 @@ void Cluster::queue_configured(QueueId queue, NodeId declarer) {
 void Cluster::queue_deleted(QueueId queue) {
   Placement* placement = placement_of(queue);
   placement->deleted();
-  state_.after_command([placement] { placement->wind_up(); });
+  locator_.forget(queue);
+  state_.after_command([placement] { placement->clean_up(); });
 }
 
 }  // namespace brokersim::cluster

@@ -44,6 +44,8 @@ class Cluster final : engine::Peers, MembershipListener {
   Undo strike(NodeFault::Kind kind, NodeId node);
   Undo split(const Partition& partition);
   Undo raise_alarm(NodeId node);
+  /// Evens out the leaders of the quorum queues among these, or of all if there are none.
+  void rebalance(const std::vector<QueueId>& queues);
 
   [[nodiscard]] std::vector<TimelineMark> marks() const { return episodes_.marks(); }
   /// Visits the deliveries that are between two nodes.
@@ -65,6 +67,8 @@ class Cluster final : engine::Peers, MembershipListener {
   void node_stopping(NodeId node) override;
   void node_died(NodeId node, NodeFailure failure) override;
   void node_started(NodeId node) override;
+  void node_drained(NodeId node) override;
+  void node_revived(NodeId node) override;
   void peer_suspected(NodeId node, NodeId peer) override;
   void peer_down(NodeId node, NodeId peer) override;
   void peer_up(NodeId node, NodeId peer) override;
@@ -76,6 +80,7 @@ class Cluster final : engine::Peers, MembershipListener {
   [[nodiscard]] Placement* placement_of(QueueId queue) const {
     return index_of(queue) < by_queue_.size() ? by_queue_[index_of(queue)] : nullptr;
   }
+  [[nodiscard]] Duration recovery_time(NodeId node);
   void wake_clients();
 
   ClockedBroker& broker_;

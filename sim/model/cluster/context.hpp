@@ -7,6 +7,7 @@
 #include "sim/metrics/meters.hpp"
 #include "sim/model/cluster/episodes.hpp"
 #include "sim/model/cluster/fabric.hpp"
+#include "sim/model/cluster/metadata.hpp"
 #include "sim/model/cluster/observer.hpp"
 #include "sim/model/cluster/partitions.hpp"
 #include "sim/model/cluster/resource_usage.hpp"
@@ -22,6 +23,7 @@ struct ClusterContext {
   const ClusterSpec& spec;
   Fabric& fabric;
   const Partitions& partitions;
+  const Metadata& metadata;
   ResourceUsage& resources;
   Episodes& episodes;
   engine::ClusterState& state;

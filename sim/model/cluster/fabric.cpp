@@ -34,7 +34,7 @@ Fabric::Fabric(Process& environment, const ClusterSpec& spec, RandomKey key, Act
   if (spec.latency.is_constant()) constant_latency_ = to_duration(spec.latency.mean());
 }
 
-[[gnu::noinline]] void Fabric::send_with_care(NodeId from, NodeId to, Packet packet) {
+[[gnu::noinline]] void Fabric::send_slowly(NodeId from, NodeId to, Packet packet) {
   Link& way = link(from, to);
   if (!way.flows) {
     if (sees_down(from, to)) return;
@@ -49,10 +49,10 @@ Fabric::Fabric(Process& environment, const ClusterSpec& spec, RandomKey key, Act
 
 [[gnu::flatten, gnu::noinline]] void Fabric::await(Lane& lane, Time arrival) {
   lane.last_arrival = arrival;
-  scheduler_.schedule(arrival, call<&Fabric::drain>(this, &lane));
+  scheduler_.schedule(arrival, call<&Fabric::deliver_due>(this, &lane));
 }
 
-void Fabric::drain(Lane* lane) {
+void Fabric::deliver_due(Lane* lane) {
   const Time now = scheduler_.now();
   // What is posted for this instant from here on needs an event of its own.
   if (lane->last_arrival == now) lane->last_arrival = now - 1;
@@ -72,7 +72,7 @@ void Fabric::run_at_once(const Frame& frame) {
 void Fabric::arrive(const Frame& frame) {
   Link& way = links_[frame.link];
   if (frame.connection != way.connection) return;
-  if (way.flows || carries_last_words(frame.link / size_, frame.link % size_)) {
+  if (way.flows || delivers_after_crash(frame.link / size_, frame.link % size_)) {
     frame.packet();
   } else {
     hold(way, frame.packet);
@@ -99,7 +99,7 @@ void Fabric::soon(Action action) {
 void Fabric::run_soon() { step(soon_.take_front()); }
 
 /// What a node sent before it crashed is on the wire, and arrives.
-[[gnu::noinline]] bool Fabric::carries_last_words(NodeId from, NodeId to) const {
+[[gnu::noinline]] bool Fabric::delivers_after_crash(NodeId from, NodeId to) const {
   return !is_alive(from) && !is_silent(from) && is_running(to) && trusts(to, from) &&
          link(from, to).partitions == 0;
 }
@@ -116,9 +116,11 @@ void Fabric::kill(NodeId node, NodeFailure failure) {
   }
   step([&] {
     Node& victim = nodes_[node];
-    victim.is_dark |= failure == NodeFailure::power_off;
+    victim.is_powered_off |= failure == NodeFailure::power_off;
     if (is_alive(node) || failure == NodeFailure::power_off) {
       alive_.reset(node);
+      drained_.reset(node);
+      victim.drains = 0;
       victim.failure = failure;
       for (NodeId peer = 0; peer < size_; ++peer) {
         break_connection(node, peer);
@@ -134,7 +136,7 @@ void Fabric::kill(NodeId node, NodeFailure failure) {
 }
 
 void Fabric::restore_power(NodeId node) {
-  nodes_[node].is_dark = false;
+  nodes_[node].is_powered_off = false;
   review();
 }
 
@@ -161,6 +163,25 @@ void Fabric::thaw(NodeId node) {
     }
     review_links();
   });
+}
+
+void Fabric::drain(NodeId node, int change) {
+  nodes_[node].drains += change;
+  review();
+}
+
+void Fabric::review_drain(NodeId node) {
+  if (!is_running(node) || drained_[node] == (nodes_[node].drains > 0)) return;
+  drained_.flip(node);
+  for (MembershipListener* listener : listeners_) {
+    drained_[node] ? listener->node_drained(node) : listener->node_revived(node);
+  }
+}
+
+NodeSet Fabric::serving_nodes() const {
+  NodeSet nodes;
+  for (NodeId node = 0; node < size_; ++node) nodes[node] = is_running(node) && !drained_[node];
+  return nodes;
 }
 
 void Fabric::partition(const Partition& sides, int change) {
@@ -206,6 +227,7 @@ void Fabric::review_links() {
     next = std::min({next, link(from, to).suspect_at, link(from, to).give_up_at});
   });
   review_timer_.set(next);
+  for (NodeId node = 0; node < size_; ++node) review_drain(node);
   for (MembershipListener* listener : listeners_) listener->membership_changed();
 }
 

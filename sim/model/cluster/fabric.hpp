@@ -35,6 +35,9 @@ class MembershipListener {
   /// Their connection is gone, with what was on it. Both ends learn that before they get a new one.
   virtual void peer_down(NodeId /*node*/, NodeId /*peer*/) {}
   virtual void peer_up(NodeId /*node*/, NodeId /*peer*/) {}
+  /// It has entered maintenance mode, or left it without a restart.
+  virtual void node_drained(NodeId /*node*/) {}
+  virtual void node_revived(NodeId /*node*/) {}
   /// Ends every batch of the calls above, and follows a freeze, a thaw or a partition.
   virtual void membership_changed() {}
 };
@@ -60,8 +63,11 @@ class Fabric {
   [[nodiscard]] bool is_running(NodeId node) const { return link(node, node).flows; }
   /// It neither answers nor refuses.
   [[nodiscard]] bool is_silent(NodeId node) const {
-    return nodes_[node].is_dark || nodes_[node].process.paused();
+    return nodes_[node].is_powered_off || nodes_[node].process.paused();
   }
+  [[nodiscard]] bool is_drained(NodeId node) const { return drained_[node]; }
+  /// Those that are running, and not drained.
+  [[nodiscard]] NodeSet serving_nodes() const;
   [[nodiscard]] NodeFailure last_failure(NodeId node) const { return nodes_[node].failure; }
   [[nodiscard]] bool flows(NodeId from, NodeId to) const { return link(from, to).flows; }
   [[nodiscard]] bool is_partitioned(NodeId one, NodeId other) const {
@@ -85,7 +91,7 @@ class Fabric {
   /// A packet to the sender itself takes no time. Before the clock starts, none does.
   void send(NodeId from, NodeId to, const Packet& packet) {
     if (!flows(from, to) || constant_latency_ < 0) [[unlikely]] {
-      return send_with_care(from, to, packet);
+      return send_slowly(from, to, packet);
     }
     post(wire_, from == to ? 0 : constant_latency_, from, to, packet);
   }
@@ -121,6 +127,8 @@ class Fabric {
   /// Freezes nest, and end with the process.
   void freeze(NodeId node);
   void thaw(NodeId node);
+  /// Adds 1 to the node's drains, or -1. They too end with the process, and wait for a thaw.
+  void drain(NodeId node, int change);
   /// Adds 1 to the partitions between the sides, or -1.
   void partition(const Partition& sides, int change);
   /// Brings every link in line with the nodes, the partitions and the time, and tells the
@@ -156,7 +164,8 @@ class Fabric {
     Disk disk;
     /// What waits for the disk.
     Ring<Frame> syncing;
-    bool is_dark = false;
+    bool is_powered_off = false;
+    int drains = 0;
     NodeFailure failure{};
     /// When, within a quarter of the net tick time, it looks at its connections.
     Duration tick_phase = 0;
@@ -206,12 +215,13 @@ class Fabric {
   void await(Lane& lane, Time arrival);
   /// Over a link that is silent, or whose latency varies. By value, so that send() need not store
   /// it.
-  void send_with_care(NodeId from, NodeId to, Packet packet);
-  void drain(Lane* lane);
-  [[nodiscard]] bool carries_last_words(NodeId from, NodeId to) const;
+  void send_slowly(NodeId from, NodeId to, Packet packet);
+  void deliver_due(Lane* lane);
+  [[nodiscard]] bool delivers_after_crash(NodeId from, NodeId to) const;
   static void hold(Link& link, const Packet& packet);
 
   void review_links();
+  void review_drain(NodeId node);
   void watch(NodeId node, NodeId peer);
   void set_view(NodeId node, NodeId peer, View view);
   void break_connection(NodeId one, NodeId other);
@@ -225,6 +235,7 @@ class Fabric {
   Random random_;
   std::deque<Node> nodes_;
   NodeSet alive_ = NodeSet().set();
+  NodeSet drained_;
   std::vector<Link> links_;
   /// Under a constant latency all links share it.
   Lane wire_;

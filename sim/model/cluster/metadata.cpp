@@ -48,6 +48,13 @@ void Khepri::apply(NodeId leader, engine::LogEntry& entry) {
   fabric_.send(leader, entry.subject, packet<&Khepri::grant>(this, entry.value));
 }
 
+/// It remains a member.
+void Khepri::node_drained(NodeId node) {
+  if (group_.leader() != node) return;
+  const std::vector<NodeId> successors = group_.successors();
+  if (!successors.empty()) group_.transfer_leadership(successors.front());
+}
+
 void Khepri::peer_down(NodeId node, NodeId peer) {
   group_.peer_down(node, peer);
   for (auto& [number, request] : requests_) {

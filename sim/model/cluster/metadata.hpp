@@ -18,6 +18,9 @@ class Metadata : public MembershipListener {
   /// How long a channel waits for an answer.
   [[nodiscard]] virtual Duration timeout() const = 0;
 
+  /// Whether what that node proposes now would go to a leader that has fallen silent.
+  [[nodiscard]] virtual bool has_silent_leader(NodeId /*node*/) const { return false; }
+
   /// `granted` is called on that node, at once, later or never. The result is for withdraw().
   std::uint64_t propose(NodeId node, std::function<void()> granted) {
     requests_[++last_request_] = {node, std::move(granted)};
@@ -51,9 +54,14 @@ class Khepri final : public Metadata, RaftGroup::StateMachine {
   Khepri(Fabric& fabric, const ClusterSpec& spec, RandomKey key);
 
   [[nodiscard]] Duration timeout() const override { return 30 * kSecond; }
+  [[nodiscard]] bool has_silent_leader(NodeId node) const override {
+    const NodeId leader = group_.leader_for(node);
+    return fabric_.is_silent(leader) || fabric_.is_partitioned(node, leader);
+  }
 
   void node_died(NodeId node, NodeFailure failure) override { group_.node_died(node, failure); }
   void node_started(NodeId node) override { group_.node_started(node); }
+  void node_drained(NodeId node) override;
   void peer_suspected(NodeId node, NodeId peer) override { group_.peer_suspected(node, peer); }
   void peer_down(NodeId node, NodeId peer) override;
   void peer_up(NodeId node, NodeId peer) override { group_.peer_up(node, peer); }

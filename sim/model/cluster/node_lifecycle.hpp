@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -9,21 +10,21 @@
 
 namespace brokersim::cluster {
 
-/// Lets faults overlap: a node boots once the last thing that keeps it down has ended. Under Mnesia
-/// it then waits until it can be sure of having the latest topology.
+/// Lets faults overlap: a node boots once the last thing that keeps it down has ended, and it has
+/// recovered its queues. Under Mnesia it also waits until it is sure to have the latest topology.
 class NodeLifecycle final : public MembershipListener {
  public:
   NodeLifecycle(Scheduler& scheduler, Fabric& fabric, const ClusterSpec& spec, bool uses_mnesia,
-                Episodes& episodes);
+                Episodes& episodes, std::function<Duration(NodeId)> recovery_time);
 
   [[nodiscard]] std::uint32_t outages(NodeId node) const { return nodes_[node].outages; }
 
   void take_down(NodeId node, NodeFailure failure);
   void bring_back(NodeId node, NodeFailure failure);
 
-  /// The result is for thaw(), which does nothing if the process has died in between.
-  std::uint64_t freeze(NodeId node);
-  void thaw(NodeId node, std::uint64_t freeze);
+  // Each returns what ends it. That does nothing if the process has died in between.
+  std::function<void()> freeze(NodeId node);
+  std::function<void()> drain(NodeId node);
 
   void membership_changed() override;
 
@@ -34,12 +35,16 @@ class NodeLifecycle final : public MembershipListener {
     std::uint64_t deaths = 0;
     /// When it went down, it knew every other disc node to be down.
     bool had_latest_disc = false;
-    /// The episode, while it waits for a peer.
+    /// kNever unless it is recovering its queues.
+    Time recovered_at = kNever;
+    /// The episode, while it recovers or waits for a peer.
     std::optional<std::size_t> wait;
   };
 
   [[nodiscard]] bool is_last_disc_node(NodeId node) const;
   [[nodiscard]] bool may_boot(NodeId node) const;
+  void end_recovery(NodeId node);
+  void boot(NodeId node);
   void boot_waiting_nodes();
   void stop_waiting(NodeId node);
 
@@ -48,6 +53,7 @@ class NodeLifecycle final : public MembershipListener {
   const ClusterSpec& spec_;
   bool uses_mnesia_;
   Episodes& episodes_;
+  std::function<Duration(NodeId)> recovery_time_;
   std::vector<State> nodes_;
 };
 

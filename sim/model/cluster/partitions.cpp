@@ -78,6 +78,21 @@ void Partitions::resume(NodeId node) {
   lifecycle_.bring_back(node, NodeFailure::stop);
 }
 
+/// A node that has restarted may be in touch with two that have given each other up. Only the first
+/// of those is on its side.
+NodeSet Partitions::side_of(NodeId node) const {
+  NodeSet side;
+  side.set(node);
+  for (NodeId peer = 0; peer < fabric_.size(); ++peer) {
+    bool fits = true;
+    for (NodeId other = 0; other < fabric_.size(); ++other) {
+      fits &= !side[other] || are_in_touch(other, peer);
+    }
+    if (fits) side.set(peer);
+  }
+  return side;
+}
+
 /// The side with the most clients wins, then the one with the most nodes. The others restart.
 void Partitions::heal() {
   bool is_split = false;
@@ -85,11 +100,10 @@ void Partitions::heal() {
   std::pair<std::uint64_t, std::size_t> best;
   for (NodeId node = 0; node < fabric_.size(); ++node) {
     if (!fabric_.is_alive(node)) continue;
-    NodeSet side;
+    const NodeSet side = side_of(node);
     std::uint64_t clients = 0;
     for (NodeId peer = 0; peer < fabric_.size(); ++peer) {
       if (fabric_.is_alive(peer) && !fabric_.flows(node, peer)) return;
-      side[peer] = are_in_touch(node, peer);
       if (side[peer]) clients += connections_[peer];
     }
     is_split |= estranged_[node].any();

@@ -38,6 +38,7 @@ class Partitions final : public MembershipListener {
   void pause(NodeId node);
   void restart_later(NodeId node);
   void resume(NodeId node);
+  [[nodiscard]] NodeSet side_of(NodeId node) const;
   void heal();
 
   Scheduler& scheduler_;

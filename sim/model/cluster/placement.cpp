@@ -23,7 +23,7 @@ Session* QueueHost::find_session(std::uint32_t number, std::uint32_t generation)
 void QueueHost::carry_commands(Session& session, std::uint64_t count, std::uint64_t bytes,
                                bool is_resent) {
   const Arrival arrival{
-      count, bytes, session.number(), session.generation(), address_for(session.node()), is_resent};
+      count, bytes, session.number(), session.generation(), address_for(session), is_resent};
   context_.fabric.send(session.node(), arrival.to,
                        packet<&QueueHost::commands_arrived>(this, arrival));
 }
@@ -45,8 +45,8 @@ void QueueHost::notices_arrived(const Arrival& arrival) const {
   }
 }
 
-void QueueHost::publish_sent(NodeId from) {
-  if (address_for(from) != from) ++context_.meters[from].forwarded;
+void QueueHost::publish_sent(const Session& session) {
+  if (address_for(session) != session.node()) ++context_.meters[session.node()].forwarded;
 }
 
 void QueueHost::delivery_sent(NodeId to) {
@@ -59,28 +59,12 @@ void QueueHost::abandon_sessions_of(NodeId node) const {
   }
 }
 
-void QueueHost::wind_up() {
+void QueueHost::end_sessions() const {
   for (Session* session : sessions()) {
     const bool needs_dismissal = !session->is_dismissed();
     if (!session->is_abandoned()) session->sever(engine::Loss::queue_deleted);
     if (needs_dismissal) session->dismiss();
   }
-  set_holders({});
-}
-
-void QueueHost::occupy(Footprint footprint) {
-  const Footprint change{footprint.memory_bytes - footprint_.memory_bytes,
-                         footprint.disk_bytes - footprint_.disk_bytes};
-  footprint_ = footprint;
-  context_.resources.add(holders_, change);
-}
-
-void QueueHost::set_holders(std::vector<NodeId> holders) {
-  if (holders == holders_) return;
-  const Footprint footprint = footprint_;
-  occupy({});
-  holders_ = std::move(holders);
-  occupy(footprint);
 }
 
 }  // namespace brokersim::cluster

@@ -27,12 +27,14 @@ class Placement : public MembershipListener {
   /// The host that last ran a command, from whose node dead letters start.
   virtual QueueHost& latest_host() = 0;
   [[nodiscard]] bool is_available() const { return is_available_; }
+  /// How many messages that node must read to boot after a crash.
+  [[nodiscard]] virtual std::uint64_t messages_to_scan(NodeId /*node*/) const { return 0; }
   /// The queue's policy has changed.
   virtual void reconfigured() {}
 
-  /// The engine is deleting the queue. wind_up() follows when it has finished.
+  /// The engine is deleting the queue. clean_up() follows when it has finished.
   void deleted();
-  virtual void wind_up() = 0;
+  virtual void clean_up() = 0;
 
  protected:
   void set_available(bool is_available);
@@ -70,8 +72,8 @@ class QueueHost : public engine::SessionHost, public engine::Replica::Listener {
 
   /// The channels on that node are gone.
   void abandon_sessions_of(NodeId node) const;
-  /// Ends every session, and frees the space. The queue has been deleted.
-  void wind_up();
+  /// The queue has been deleted.
+  void end_sessions() const;
 
  protected:
   /// Says that a session's commands up to `count` have reached the node `to`.
@@ -84,40 +86,37 @@ class QueueHost : public engine::SessionHost, public engine::Replica::Listener {
     bool is_resent = false;
   };
 
-  /// Where that node sends its commands.
-  [[nodiscard]] virtual NodeId address_for(NodeId /*node*/) const { return node_; }
+  /// The node to which the session sends its commands.
+  [[nodiscard]] virtual NodeId address_for(const Session& /*session*/) const { return node_; }
+  void commands_arrived(const Arrival& arrival);
   virtual void receive(const Arrival& arrival) = 0;
   /// Null if that use of the session has ended.
   [[nodiscard]] Session* find_session(std::uint32_t number, std::uint32_t generation) const;
-
-  /// Charges the holders that much each, in place of the last charge.
-  void occupy(Footprint footprint);
-  void set_holders(std::vector<NodeId> holders);
 
   const ClusterContext& context_;
   Placement& placement_;
   NodeId node_;
   std::unique_ptr<engine::Replica> replica_;
+  std::vector<NodeId> holders_;
+  /// A command is being run, and memory is measured once it is over.
+  bool is_applying_ = false;
 
  private:
   [[nodiscard]] bool is_deleted() const override { return placement_.is_deleted(); }
   void carry_commands(Session& session, std::uint64_t count, std::uint64_t bytes,
                       bool is_resent) override;
-  void commands_arrived(const Arrival& arrival);
   void carry_notices(Session& session, std::uint64_t count) override;
   void notices_arrived(const Arrival& arrival) const;
   [[nodiscard]] bool reaches(NodeId node) const override {
     return context_.fabric.flows(node_, node);
   }
-  void publish_sent(NodeId from) override;
+  void publish_sent(const Session& session) override;
   void delivery_sent(NodeId to) override;
   void delivery_lost(engine::Body body) override {
     context_.observer.delivery_lost(body, placement_.queue());
   }
 
   engine::IntrusiveList<Session, &Session::at_host> sessions_;
-  std::vector<NodeId> holders_;
-  Footprint footprint_;
 };
 
 }  // namespace brokersim::cluster

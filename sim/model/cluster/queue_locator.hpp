@@ -1,37 +1,53 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
-#include "engine/cluster/placement_settings.hpp"
+#include "engine/explanation.hpp"
 #include "sim/kernel/random.hpp"
 #include "sim/model/cluster/context.hpp"
 
 namespace brokersim::cluster {
 
-/// Chooses the nodes of a new queue.
+/// Chooses the nodes of a new queue, as rabbit_queue_location does.
 class QueueLocator {
  public:
-  QueueLocator(const Fabric& fabric, const Partitions& partitions, RandomKey key);
+  QueueLocator(const ClusterContext& context, RandomKey key);
 
   void assign(QueueId queue, NodeId node);
   void assign_all(NodeId node) { everything_to_ = node; }
 
-  /// Its home, or its first leader.
-  NodeId choose_home(QueueId queue, engine::Locator locator, NodeId declarer);
-  /// The leader comes first.
-  std::vector<NodeId> choose_members(NodeId leader, std::int64_t count);
+  /// A classic queue's home, or a quorum queue's members with the leader first.
+  std::vector<NodeId> place(QueueId queue, const engine::QueueSettings& settings, NodeId declarer);
+  /// The queue has been deleted.
+  void forget(QueueId queue);
 
  private:
-  const Fabric& fabric_;
-  const Partitions& partitions_;
+  struct Record {
+    /// Where the scenario wants it, if anywhere.
+    NodeId assigned = kNoNode;
+    bool is_quorum = false;
+    std::vector<NodeId> nodes;
+  };
+
+  Record& record_of(QueueId queue);
+  void count(const Record& record, int change);
+  std::vector<NodeId> choose_members(NodeId declarer, std::size_t size);
+  NodeId choose_leader(std::vector<NodeId> nodes, const engine::QueueSettings& settings,
+                       NodeId declarer);
+  [[nodiscard]] bool has_many_queues() const { return queue_count_ >= 1000; }
+
+  const ClusterContext& context_;
   Random random_;
-  /// By queue; kNoNode where the scenario names none.
-  std::vector<NodeId> assigned_;
+  std::vector<NodeId> by_name_;
   NodeId everything_to_ = kNoNode;
-  // By node: how many queues were placed there.
-  std::vector<std::uint32_t> homes_;
-  std::vector<std::uint32_t> memberships_;
+  /// By queue.
+  std::vector<Record> records_;
+  std::int64_t queue_count_ = 0;
+  // By node: its classic queues, and the quorum queues of which it is a member.
+  std::vector<std::int64_t> homes_;
+  std::vector<std::int64_t> memberships_;
 };
 
 }  // namespace brokersim::cluster

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "sim/model/cluster/placement.hpp"
+#include "sim/model/cluster/quorum_memory.hpp"
 #include "sim/model/cluster/raft_group.hpp"
 
 namespace brokersim::cluster {
@@ -18,10 +20,16 @@ class QuorumPlacement final : public Placement, QueueHost, RaftGroup::StateMachi
   QueueHost* host_for(NodeId /*node*/) override { return this; }
   [[nodiscard]] Reach reach_from(NodeId /*node*/) const override { return Reach::answers; }
   QueueHost& latest_host() override { return *this; }
-  void wind_up() override { QueueHost::wind_up(); }
+  void clean_up() override;
+  RaftGroup& group() { return group_; }
+  [[nodiscard]] std::int64_t entries_since_snapshot() const {
+    return memory_.entries_since_snapshot();
+  }
 
   void node_died(NodeId node, NodeFailure failure) override;
   void node_started(NodeId node) override { group_.node_started(node); }
+  void node_drained(NodeId node) override;
+  void node_revived(NodeId node) override { group_.restart_member(node); }
   void peer_suspected(NodeId node, NodeId peer) override { group_.peer_suspected(node, peer); }
   void peer_down(NodeId node, NodeId peer) override;
   void peer_up(NodeId node, NodeId peer) override { group_.peer_up(node, peer); }
@@ -31,20 +39,34 @@ class QuorumPlacement final : public Placement, QueueHost, RaftGroup::StateMachi
   using Placement::is_deleted;
   using QueueHost::context_;
 
-  [[nodiscard]] NodeId address_for(NodeId node) const override { return group_.leader_for(node); }
+  [[nodiscard]] NodeId address_for(const Session& session) const override;
   [[nodiscard]] bool is_in_charge() const override { return group_.leads(node_); }
   void receive(const Arrival& arrival) override;
   [[nodiscard]] bool may_lose_tail() const override { return false; }
   void confirm_when_safe(Session& session, bool /*needs_disk*/) override { session.confirm(); }
-  void contents_changed() override;
+  void message_added(const engine::Entry& entry) override;
+  void message_removed(const engine::Entry& entry) override;
 
   void apply(NodeId leader, engine::LogEntry& entry) override;
   void retract(const engine::LogEntry& first) override;
   void leader_heard(NodeId node) override;
   void roles_changed() override { membership_changed(); }
+  void execute(const engine::LogEntry& entry);
   void log_departures(NodeId leader);
+  void count_as_leader(NodeId node);
+
+  // At-most-once dead letters go to the leader that the metadata store names.
+  void record_leader();
+  void correct_record();
+  void forward(Arrival arrival);
 
   RaftGroup group_;
+  QuorumMemory memory_;
+  /// The node whose `leaders` includes this queue.
+  NodeId counted_leader_ = kNoNode;
+  NodeId recorded_leader_;
+  bool is_record_stale_ = false;
+  Timer<QuorumPlacement, &QuorumPlacement::correct_record> record_timer_;
 };
 
 }  // namespace brokersim::cluster

@@ -27,19 +27,60 @@ RaftGroup::RaftGroup(Fabric& fabric, const ClusterSpec& spec, RandomKey key,
   }
 }
 
+NodeId RaftGroup::leader() const {
+  NodeId latest = kNoNode;
+  for (const NodeId member : members()) {
+    if (!leads(member)) continue;
+    if (latest == kNoNode || raft_.term_of(member) > raft_.term_of(latest)) latest = member;
+  }
+  return latest;
+}
+
 bool RaftGroup::can_commit() const {
   return std::ranges::any_of(members(), [&](NodeId leader) {
     if (!leads(leader)) return false;
     NodeSet followers;
     for (const NodeId member : members()) {
-      followers[member] =
-          fabric_.flows(leader, member) && raft_.term_of(member) <= raft_.term_of(leader);
+      followers[member] = !stopped_[member] && fabric_.flows(leader, member) &&
+                          raft_.term_of(member) <= raft_.term_of(leader);
     }
     return raft_.is_majority(followers);
   });
 }
 
+std::vector<NodeId> RaftGroup::successors() const {
+  const NodeId from = leader();
+  std::vector<NodeId> nodes = members();
+  std::erase_if(nodes, [&](NodeId to) {
+    return !fabric_.flows(from, to) || fabric_.is_drained(to) || !raft_.can_transfer(from, to);
+  });
+  return nodes;
+}
+
+void RaftGroup::stop_member(NodeId node) {
+  if (!is_running_member(node)) return;
+  node_died(node, NodeFailure::stop);
+  stopped_.set(node);
+  ++epochs_[node];
+  for (const NodeId peer : members()) {
+    if (peer != node) lose_peer(peer, node, true);
+  }
+}
+
+void RaftGroup::restart_member(NodeId node) {
+  if (!stopped_[node]) return;
+  stopped_.reset(node);
+  ++epochs_[node];
+  raft_.start(node);
+  for (const NodeId peer : members()) {
+    if (peer == node || !fabric_.is_alive(peer)) continue;
+    if (fabric_.trusts(node, peer)) peer_up(node, peer);
+    if (fabric_.trusts(peer, node)) peer_up(peer, node);
+  }
+}
+
 void RaftGroup::node_died(NodeId node, NodeFailure failure) {
+  stopped_.reset(node);
   electors_[node].timer.cancel();
   if (raft_.has_member(node)) raft_.halt(node, failure);
 }
@@ -54,22 +95,38 @@ void RaftGroup::peer_suspected(NodeId node, NodeId peer) {
 
 void RaftGroup::peer_down(NodeId node, NodeId peer) {
   if (!raft_.has_member(node) || !raft_.has_member(peer)) return;
-  is_handover_ = !fabric_.is_alive(peer) && fabric_.last_failure(peer) == NodeFailure::stop;
-  raft_.peer_down(node, peer);
+  lose_peer(node, peer, !fabric_.is_alive(peer) && fabric_.last_failure(peer) == NodeFailure::stop);
+}
+
+void RaftGroup::lose_peer(NodeId member, NodeId peer, bool has_stopped) {
+  is_handover_ = has_stopped;
+  raft_.peer_down(member, peer);
   is_handover_ = false;
 }
 
 void RaftGroup::peer_up(NodeId node, NodeId peer) {
-  if (raft_.has_member(node) && raft_.has_member(peer)) raft_.peer_up(node, peer);
+  if (is_running_member(node) && is_running_member(peer)) raft_.peer_up(node, peer);
   if (leads(node)) announce(node, peer);
 }
 
 [[gnu::flatten]] void RaftGroup::send(const engine::RaftMessage& message) {
-  fabric_.send(message.from, message.to, packet<&engine::Raft::receive>(&raft_, message));
+  engine::RaftMessage stamped = message;
+  stamped.epoch = epoch_of(message.from, message.to);
+  fabric_.send(message.from, message.to, packet<&RaftGroup::receive>(this, stamped));
+}
+
+void RaftGroup::receive(const engine::RaftMessage& message) {
+  if (message.epoch != epoch_of(message.from, message.to) || stopped_[message.to]) return;
+  raft_.receive(message);
 }
 
 [[gnu::flatten]] void RaftGroup::sync(NodeId member, std::uint64_t bytes) {
-  fabric_.after_fsync(member, bytes, packet<&engine::Raft::synced>(&raft_, member));
+  fabric_.after_fsync(member, bytes,
+                      packet<&RaftGroup::synced>(this, Sync{member, epochs_[member]}));
+}
+
+void RaftGroup::synced(const Sync& sync) {
+  if (sync.epoch == epochs_[sync.member]) raft_.synced(sync.member);
 }
 
 void RaftGroup::await_election(NodeId member) {
@@ -97,8 +154,8 @@ void RaftGroup::announce(NodeId leader, NodeId to) {
 
 void RaftGroup::hear(const Announcement& announcement) {
   Belief& belief = beliefs_[announcement.to];
-  if (announcement.news.term < belief.term) return;
-  belief = announcement.news;
+  if (announcement.belief.term < belief.term) return;
+  belief = announcement.belief;
   machine_.leader_heard(announcement.to);
 }
 

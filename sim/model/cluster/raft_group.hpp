@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <deque>
 #include <vector>
 
@@ -10,7 +12,7 @@
 
 namespace brokersim::cluster {
 
-/// Runs a Raft group on the fabric: its messages, its disks, its timers, and the news of who leads.
+/// Runs a Raft group on the fabric: its messages, disks and timers. It tells all nodes who leads.
 class RaftGroup final : public MembershipListener, engine::RaftEffects {
  public:
   class StateMachine {
@@ -31,6 +33,8 @@ class RaftGroup final : public MembershipListener, engine::RaftEffects {
 
   [[nodiscard]] const std::vector<NodeId>& members() const { return raft_.members(); }
   [[nodiscard]] bool leads(NodeId node) const { return raft_.leads(node); }
+  /// The leader of the latest term that has one, or kNoNode.
+  [[nodiscard]] NodeId leader() const;
   /// Who that node takes for the leader.
   [[nodiscard]] NodeId leader_for(NodeId node) const { return beliefs_[node].leader; }
   /// Whether some leader could commit an entry now.
@@ -40,6 +44,13 @@ class RaftGroup final : public MembershipListener, engine::RaftEffects {
   void submit(NodeId node, const engine::LogEntry& entry, std::uint64_t bytes = 0) {
     if (leads(node)) raft_.submit(node, entry, bytes);
   }
+
+  /// The members that leader(), which must exist, can hand over to now.
+  [[nodiscard]] std::vector<NodeId> successors() const;
+  void transfer_leadership(NodeId successor) { raft_.transfer_leadership(leader(), successor); }
+  // A member can stop while its node runs on. These do nothing for a node that is not a member.
+  void stop_member(NodeId node);
+  void restart_member(NodeId node);
 
   void node_died(NodeId node, NodeFailure failure) override;
   void node_started(NodeId node) override;
@@ -55,7 +66,12 @@ class RaftGroup final : public MembershipListener, engine::RaftEffects {
 
   struct Announcement {
     NodeId to = 0;
-    Belief news;
+    Belief belief;
+  };
+
+  struct Sync {
+    NodeId member = 0;
+    std::uint8_t epoch = 0;
   };
 
   struct Elector {
@@ -77,6 +93,15 @@ class RaftGroup final : public MembershipListener, engine::RaftEffects {
   void apply(NodeId leader, engine::LogEntry& entry) override;
   void retract(const engine::LogEntry& first) override { machine_.retract(first); }
 
+  [[nodiscard]] std::uint8_t epoch_of(NodeId one, NodeId other) const {
+    return static_cast<std::uint8_t>(epochs_[one] + epochs_[other]);
+  }
+  [[nodiscard]] bool is_running_member(NodeId node) const {
+    return raft_.has_member(node) && !stopped_[node];
+  }
+  void receive(const engine::RaftMessage& message);
+  void synced(const Sync& sync);
+  void lose_peer(NodeId member, NodeId peer, bool has_stopped);
   void take_up_role(NodeId member);
   void announce(NodeId leader, NodeId to);
   void hear(const Announcement& announcement);
@@ -89,6 +114,9 @@ class RaftGroup final : public MembershipListener, engine::RaftEffects {
   // By node.
   std::vector<Belief> beliefs_;
   std::deque<Elector> electors_;
+  /// How often each member has stopped or started apart from its node.
+  std::array<std::uint8_t, engine::kMostNodes> epochs_{};
+  NodeSet stopped_;
   /// The election that is being called follows a leader's clean stop.
   bool is_handover_ = false;
 };

@@ -1,15 +1,46 @@
 #include "sim/model/cluster/resource_usage.hpp"
 
 #include <limits>
+#include <utility>
 
 namespace brokersim::cluster {
 namespace {
 
 constexpr std::int64_t kNoByteLimit = std::numeric_limits<std::int64_t>::max();
-/// RabbitMQ's memory monitor looks once a second, so an alarm cannot flicker with each message.
-constexpr Duration kAlarmCheckInterval = kSecond;
+
+// From RabbitMQ's source.
+constexpr Duration kCheckInterval = kSecond;
+constexpr Duration kForcedRolloverInterval = 20 * kSecond;
+constexpr std::int64_t kMostWalEntries = 500'000;
+constexpr std::int64_t kMostWalBytes = std::int64_t{512} << 20U;
+constexpr std::int64_t kStoreFileBytes = std::int64_t{16} << 20U;
+
+// Erlang's allocator gives freed memory back slowly. These are fitted to runs on 4.2.5.
+constexpr std::int64_t kRetainedBytes = 23'000'000;
+constexpr std::int64_t kRetainedBytesPerEntry = 1800;
+constexpr std::int64_t kReturnedBytesPerCheck = 2'000'000;
+constexpr std::int64_t kRolloverBytesPerEntry = 500;
+
+bool fills_wal(const LogSize& wal) {
+  return wal.entries >= kMostWalEntries || wal.body_bytes >= kMostWalBytes;
+}
 
 }  // namespace
+
+void ResourceUsage::Node::free_entries(LogSize entries, std::int64_t scratch_bytes) {
+  const std::int64_t peak = resident_bytes() + scratch_bytes;
+  const std::int64_t slack = std::max(retained_bytes - live_bytes(), kRetainedBytes) +
+                             (kRetainedBytesPerEntry * entries.entries);
+  tables = tables - entries;
+  retained_bytes = std::min(peak, live_bytes() + slack);
+}
+
+/// The tables of all its queues go to disk.
+void ResourceUsage::Node::roll_wal_over() {
+  if (tables.entries > 0) free_entries(tables, kRolloverBytesPerEntry * tables.entries);
+  wal = {};
+  ++wal_number;
+}
 
 ResourceUsage::ResourceUsage(Process& environment, const Fabric& fabric, const BrokerSpec& limits,
                              std::vector<NodeMeters>& meters, Episodes& episodes, Action on_cleared)
@@ -22,37 +53,138 @@ ResourceUsage::ResourceUsage(Process& environment, const Fabric& fabric, const B
       nodes_(fabric.size()),
       check_timer_(environment, this) {}
 
+// What takes space.
+
 void ResourceUsage::add(std::span<const NodeId> nodes, Footprint change) {
-  const Time now = scheduler_.now();
-  for (const NodeId node : nodes) {
-    Node& usage = nodes_[node];
-    usage.used.memory_bytes += change.memory_bytes;
-    usage.used.disk_bytes += change.disk_bytes;
-    NodeMeters& meters = meters_[node];
-    meters.disk_bytes.add(change.disk_bytes, now);
-    if (fabric_.is_alive(node)) meters.memory_bytes.add(change.memory_bytes, now);
-    if (exceeds_limit(usage.used) != usage.is_over_limit) [[unlikely]] {
-      crossed_limit(node);
-    }
+  for (const NodeId node : nodes) charge(node, change);
+}
+
+/// The table of a member that is down holds what it will have to catch up on.
+[[gnu::flatten]] void ResourceUsage::append(std::span<MemTable> tables, const LogSize& entries,
+                                            Footprint change) {
+  for (MemTable& table : tables) {
+    Node& usage = nodes_[table.node];
+    if (std::exchange(table.wal_number, usage.wal_number) != usage.wal_number) table.size = {};
+    table.size += entries;
+    usage.tables += entries;
+    if (fabric_.is_alive(table.node) && fills_wal(usage.wal += entries)) usage.roll_wal_over();
+    charge(table.node, change);
   }
 }
 
-[[gnu::noinline]] void ResourceUsage::crossed_limit(NodeId node) {
-  Node& usage = nodes_[node];
-  if (!usage.is_over_limit) {
-    usage.is_over_limit = true;
-    const bool is_memory = usage.used.memory_bytes > limit_.memory_bytes;
-    usage.episode = episodes_.begin(is_memory ? "memory alarm on" : "disk alarm on", node);
-    show(node);
-  } else if (!check_timer_.armed()) {
-    check_timer_.set_after(kAlarmCheckInterval - (scheduler_.now() % kAlarmCheckInterval));
+void ResourceUsage::truncate(std::span<MemTable> tables, const LogSize& tail) {
+  for (MemTable& table : tables) {
+    Node& usage = nodes_[table.node];
+    if (table.wal_number != usage.wal_number || table.size.entries <= tail.entries) continue;
+    usage.free_entries(std::exchange(table.size, tail) - tail, 0);
+    watch(table.node);
   }
+}
+
+void ResourceUsage::store(std::span<const NodeId> nodes, const engine::Envelope& message) {
+  for (const NodeId node : nodes) {
+    Node& usage = nodes_[node];
+    if (usage.last_stored == message.body && usage.last_stored_at == scheduler_.now()) continue;
+    usage.last_stored = message.body;
+    usage.last_stored_at = scheduler_.now();
+    std::int64_t& cache = usage.store_caches[message.persistent ? 1 : 0];
+    cache += message.size_bytes;
+    if (cache >= kStoreFileBytes) cache = 0;
+    watch(node);
+  }
+}
+
+void ResourceUsage::charge(NodeId node, Footprint change) {
+  Node& usage = nodes_[node];
+  usage.queues.memory_bytes += change.memory_bytes;
+  usage.queues.disk_bytes += change.disk_bytes;
+  meters_[node].disk_bytes.add(change.disk_bytes, scheduler_.now());
+  watch(node);
+}
+
+void ResourceUsage::node_died(NodeId node, NodeFailure /*failure*/) {
+  Node& usage = nodes_[node];
+  end(usage.memory_alarm);
+  end(usage.disk_alarm);
+  usage = {.queues = usage.queues,
+           .wal = usage.wal,
+           .wal_number = usage.wal_number + 1,
+           .forced_alarms = usage.forced_alarms};
+}
+
+void ResourceUsage::node_started(NodeId node) {
+  Node& usage = nodes_[node];
+  usage.wal = usage.tables;
+  if (fills_wal(usage.wal)) usage.roll_wal_over();
+  usage.retained_bytes = 0;
+}
+
+// Alarms.
+
+/// Follows every change. A disk alarm begins at once; all else waits for the next check.
+void ResourceUsage::watch(NodeId node) {
+  Node& usage = nodes_[node];
+  const Time now = scheduler_.now();
+  const std::int64_t resident = usage.resident_bytes();
+  meters_[node].memory_bytes.set(fabric_.is_alive(node) ? resident : 0, now);
+  const bool is_disk_full = usage.queues.disk_bytes > limit_.disk_bytes;
+  if (is_disk_full && !usage.disk_alarm && fabric_.is_alive(node)) [[unlikely]] {
+    usage.disk_alarm = episodes_.begin("disk alarm on", node);
+    show_alarm(node);
+  }
+  if (check_timer_.armed()) return;
+  const bool needs_check = usage.retained_bytes > 0 || (usage.disk_alarm && !is_disk_full) ||
+                           (resident > limit_.memory_bytes) != usage.memory_alarm.has_value();
+  if (needs_check && fabric_.is_running(node)) {
+    check_timer_.set_after(kCheckInterval - (now % kCheckInterval));
+  }
+}
+
+void ResourceUsage::check_nodes() {
+  const NodeSet were_alarmed = alarmed_;
+  for (NodeId node = 0; node < fabric_.size(); ++node) {
+    if (fabric_.is_running(node)) check(node);
+  }
+  membership_changed();
+  if ((were_alarmed & ~alarmed_).any()) on_cleared_();
+}
+
+/// A new memory alarm rolls the write-ahead log over, unless one has lately done so. It does not
+/// try again, so a second alarm lasts until consumers let the queues take snapshots.
+void ResourceUsage::check(NodeId node) {
+  Node& usage = nodes_[node];
+  usage.retained_bytes = std::max<std::int64_t>(usage.retained_bytes - kReturnedBytesPerCheck, 0);
+  if (usage.queues.disk_bytes <= limit_.disk_bytes) end(usage.disk_alarm);
+  if (usage.resident_bytes() <= limit_.memory_bytes) return end(usage.memory_alarm);
+  if (usage.memory_alarm) return;
+  usage.memory_alarm = episodes_.begin("memory alarm on", node);
+  if (scheduler_.now() < usage.next_forced_rollover) return;
+  usage.next_forced_rollover = scheduler_.now() + kForcedRolloverInterval;
+  usage.roll_wal_over();
+}
+
+void ResourceUsage::end(std::optional<std::size_t>& alarm) {
+  if (const auto episode = std::exchange(alarm, std::nullopt)) episodes_.end(*episode);
 }
 
 void ResourceUsage::force_alarm(NodeId node, int change) {
   nodes_[node].forced_alarms += change;
-  show(node);
+  show_alarm(node);
   if (change < 0) on_cleared_();
+}
+
+void ResourceUsage::membership_changed() {
+  for (NodeId node = 0; node < fabric_.size(); ++node) {
+    watch(node);
+    show_alarm(node);
+  }
+}
+
+void ResourceUsage::show_alarm(NodeId node) {
+  const Node& usage = nodes_[node];
+  alarmed_[node] =
+      fabric_.is_alive(node) && (usage.memory_alarm || usage.disk_alarm || usage.forced_alarms > 0);
+  meters_[node].alarm.set(alarmed_[node] ? 1 : 0, scheduler_.now());
 }
 
 bool ResourceUsage::hears_alarm(NodeId node) const {
@@ -60,28 +192,6 @@ bool ResourceUsage::hears_alarm(NodeId node) const {
     if (alarmed_[peer] && !fabric_.sees_down(node, peer)) return true;
   }
   return false;
-}
-
-void ResourceUsage::check() {
-  for (Node& usage : nodes_) {
-    if (!usage.is_over_limit || exceeds_limit(usage.used)) continue;
-    usage.is_over_limit = false;
-    episodes_.end(usage.episode);
-  }
-  membership_changed();
-  on_cleared_();
-}
-
-void ResourceUsage::membership_changed() {
-  for (NodeId node = 0; node < fabric_.size(); ++node) show(node);
-}
-
-void ResourceUsage::show(NodeId node) {
-  const Node& usage = nodes_[node];
-  const bool is_alive = fabric_.is_alive(node);
-  alarmed_[node] = is_alive && (usage.is_over_limit || usage.forced_alarms > 0);
-  meters_[node].memory_bytes.set(is_alive ? usage.used.memory_bytes : 0, scheduler_.now());
-  meters_[node].alarm.set(alarmed_[node] ? 1 : 0, scheduler_.now());
 }
 
 }  // namespace brokersim::cluster

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "engine/message/envelope.hpp"
 #include "sim/metrics/meters.hpp"
 #include "sim/model/cluster/episodes.hpp"
 #include "sim/model/cluster/fabric.hpp"
@@ -17,6 +21,31 @@ struct Footprint {
   std::int64_t disk_bytes = 0;
 };
 
+/// A stretch of a Raft log.
+struct LogSize {
+  std::int64_t entries = 0;
+  std::int64_t body_bytes = 0;
+  std::int64_t memory_bytes = 0;
+
+  LogSize& operator+=(const LogSize& more) {
+    entries += more.entries;
+    body_bytes += more.body_bytes;
+    memory_bytes += more.memory_bytes;
+    return *this;
+  }
+  LogSize operator-(const LogSize& less) const {
+    return {entries - less.entries, body_bytes - less.body_bytes, memory_bytes - less.memory_bytes};
+  }
+};
+
+/// The latest entries of a quorum queue's log, which one member keeps in memory.
+struct MemTable {
+  NodeId node = 0;
+  /// The node's write-ahead log that has these entries. Once it has a later one, they are gone.
+  std::uint32_t wal_number = 0;
+  LogSize size;
+};
+
 /// Each node's memory and disk, and the alarms that they or the timeline raise.
 class ResourceUsage final : public MembershipListener {
  public:
@@ -25,6 +54,17 @@ class ResourceUsage final : public MembershipListener {
                 std::vector<NodeMeters>& meters, Episodes& episodes, Action on_cleared);
 
   void add(std::span<const NodeId> nodes, Footprint change);
+  /// Writes entries to each member's write-ahead log and table, and charges it for their effect.
+  void append(std::span<MemTable> tables, const LogSize& entries, Footprint change);
+  /// After a snapshot, each table keeps at most that much.
+  void truncate(std::span<MemTable> tables, const LogSize& tail);
+  /// A classic queue has put the message in the message store, which caches its current file.
+  void store(std::span<const NodeId> nodes, const engine::Envelope& message);
+  /// The entries that a node that is down must read again to boot.
+  [[nodiscard]] std::int64_t entries_to_replay(NodeId node) const {
+    return nodes_[node].wal.entries;
+  }
+
   /// Adds 1 to the node's alarms from the timeline, or -1.
   void force_alarm(NodeId node, int change);
   /// Whether the node has an alarm, or knows of a peer that has.
@@ -32,23 +72,47 @@ class ResourceUsage final : public MembershipListener {
     return alarmed_.any() && hears_alarm(node);
   }
 
+  void node_died(NodeId node, NodeFailure failure) override;
+  void node_started(NodeId node) override;
   void membership_changed() override;
 
  private:
   struct Node {
-    Footprint used;
-    bool is_over_limit = false;
-    std::size_t episode = 0;
+    /// Of all its queues, without their tables.
+    Footprint queues;
+    LogSize tables;
+    LogSize wal;
+    std::uint32_t wal_number = 0;
+    /// There is one store for transient messages, and one for persistent ones.
+    std::array<std::int64_t, 2> store_caches{};
+    /// A message that goes to several queues is stored once.
+    engine::Body last_stored{};
+    Time last_stored_at = -1;
+    /// The size below which the allocator has not yet let the process shrink.
+    std::int64_t retained_bytes = 0;
+    Time next_forced_rollover = 0;
+    // The episodes of the alarms that are on.
+    std::optional<std::size_t> memory_alarm;
+    std::optional<std::size_t> disk_alarm;
     int forced_alarms = 0;
+
+    [[nodiscard]] std::int64_t live_bytes() const {
+      return queues.memory_bytes + tables.memory_bytes + store_caches[0] + store_caches[1];
+    }
+    [[nodiscard]] std::int64_t resident_bytes() const {
+      return std::max(live_bytes(), retained_bytes);
+    }
+    void free_entries(LogSize entries, std::int64_t scratch_bytes);
+    void roll_wal_over();
   };
 
-  [[nodiscard]] bool exceeds_limit(Footprint used) const {
-    return used.memory_bytes > limit_.memory_bytes || used.disk_bytes > limit_.disk_bytes;
-  }
+  void charge(NodeId node, Footprint change);
+  void watch(NodeId node);
+  void check_nodes();
+  void check(NodeId node);
+  void end(std::optional<std::size_t>& alarm);
+  void show_alarm(NodeId node);
   [[nodiscard]] bool hears_alarm(NodeId node) const;
-  void crossed_limit(NodeId node);
-  void check();
-  void show(NodeId node);
 
   Scheduler& scheduler_;
   const Fabric& fabric_;
@@ -58,7 +122,8 @@ class ResourceUsage final : public MembershipListener {
   Action on_cleared_;
   std::vector<Node> nodes_;
   NodeSet alarmed_;
-  Timer<ResourceUsage, &ResourceUsage::check> check_timer_;
+  /// It runs only while a check would change something.
+  Timer<ResourceUsage, &ResourceUsage::check_nodes> check_timer_;
 };
 
 }  // namespace brokersim::cluster

@@ -11,7 +11,7 @@ void Socket::open(engine::Broker& broker, NodeId node, const engine::OpenConnect
   connection_ = broker.connect(*this, node);
   is_open_ = is_current_ = true;
   has_timed_out_ = is_alarmed_ = is_blocked_ = false;
-  ++counts_.open[node];
+  context_.meters[node].connections.set(++counts_.open[node], context_.now());
   connection_->send(context_.now(), 0, method);
 }
 
@@ -97,7 +97,7 @@ void Socket::time_out() {
 
 void Socket::closed() {
   if (!std::exchange(is_open_, false)) return;
-  --counts_.open[node_];
+  context_.meters[node_].connections.set(--counts_.open[node_], context_.now());
   set_stopped(false);
   while (!unread_.empty()) {
     const auto [channel, method] = take_unread(true);

@@ -134,6 +134,15 @@ std::vector<Undo> Timeline::perform(const NodeAlarm& alarm, Item& item) {
   return undos;
 }
 
+std::vector<Undo> Timeline::perform(const Rebalance& rebalance, Item& /*item*/) {
+  std::vector<QueueId> queues;
+  for (const std::string& id : rebalance.queues) {
+    std::ranges::copy(queues_.called(id), std::back_inserter(queues));
+  }
+  if (queues.empty() == rebalance.queues.empty()) cluster_->rebalance(queues);
+  return {};
+}
+
 std::vector<Undo> Timeline::perform(const SettingChange& change, Item& /*item*/) {
   return {settings_.begin(change)};
 }

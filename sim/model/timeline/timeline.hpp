@@ -49,6 +49,7 @@ class Timeline {
   std::vector<Undo> perform(const NodeFault& fault, Item& item);
   std::vector<Undo> perform(const Partition& partition, Item& item);
   std::vector<Undo> perform(const NodeAlarm& alarm, Item& item);
+  std::vector<Undo> perform(const Rebalance& rebalance, Item& item);
   static std::vector<Client*> victims(const ClientGroup& group, const ClientFault& fault,
                                       Item& item);
 

@@ -143,6 +143,7 @@ class TrafficTraps {
     return std::ranges::any_of(scenario_.timeline, [&](const TimelineEntry& entry) {
       const auto* fault = std::get_if<NodeFault>(&entry.action);
       return fault != nullptr && fault->kind != NodeFault::Kind::freeze &&
+             fault->kind != NodeFault::Kind::drain &&
              (!queue.spec->node || std::ranges::count(fault->nodes, *queue.spec->node) > 0);
     });
   }

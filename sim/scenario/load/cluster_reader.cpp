@@ -85,6 +85,8 @@ void read_cluster(const YamlNode& node, Loading& loading) {
     map.optional("election_timeout", cluster.election_timeout, timeouts);
     map.optional("handover_time", cluster.handover_time, timeouts);
     map.optional("restart_time", cluster.restart_time, as_positive_duration);
+    map.optional("replay_time", cluster.replay_time, as_duration);
+    map.optional("scan_time", cluster.scan_time, as_duration);
     map.optional("mirror_regroup_time", cluster.mirror_regroup_time, as_duration);
     map.optional("mirror_sync_rate", cluster.mirror_sync_rate, [](const YamlNode& value) {
       if (as_rate(value) == 0) throw value.error("cannot be 0", "use ha-sync-mode: manual");
@@ -138,7 +140,8 @@ Partition as_partition(const YamlNode& node, const ClusterSpec& cluster) {
 bool is_about_nodes(const Scenario& scenario) {
   const auto strikes_nodes = [](const TimelineEntry& entry) {
     return std::holds_alternative<NodeFault>(entry.action) ||
-           std::holds_alternative<NodeAlarm>(entry.action);
+           std::holds_alternative<NodeAlarm>(entry.action) ||
+           std::holds_alternative<Rebalance>(entry.action);
   };
   const auto reads_nodes = [](const Expectation& expectation) {
     const auto* other = std::get_if<std::string>(&expectation.bound);

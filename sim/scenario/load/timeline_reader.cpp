@@ -17,8 +17,8 @@
 namespace brokersim {
 namespace {
 
-constexpr std::array kActions{"crash", "stop",  "freeze", "power_off", "partition",
-                              "alarm", "purge", "delete", "set"};
+constexpr std::array kActions{"crash", "stop",      "freeze", "power_off", "partition", "alarm",
+                              "drain", "rebalance", "purge",  "delete",    "set"};
 
 /// The positions in `paths` of what a path, a wildcard or a list of them names.
 std::vector<std::size_t> match_targets(const YamlNode& action,
@@ -44,7 +44,7 @@ std::vector<std::size_t> match_targets(const YamlNode& action,
 
 bool names_nodes(const YamlNode& action) {
   const auto is_node = [](const YamlNode& item) { return item.text.starts_with("nodes."); };
-  return action.key == "power_off" || is_node(action) ||
+  return action.key == "power_off" || action.key == "drain" || is_node(action) ||
          std::ranges::any_of(action.children, is_node);
 }
 
@@ -57,6 +57,7 @@ NodeFault read_node_fault(MapReader& map, const YamlNode& action, const ClusterS
   NodeFault fault{action.key == "crash"    ? Kind::crash
                   : action.key == "stop"   ? Kind::stop
                   : action.key == "freeze" ? Kind::freeze
+                  : action.key == "drain"  ? Kind::drain
                                            : Kind::power_off};
   for (const std::size_t match : match_targets(action, paths))
     fault.nodes.push_back(static_cast<NodeId>(match));
@@ -93,19 +94,30 @@ ClientFault read_fault(MapReader& map, const YamlNode& action, const Scenario& s
   return fault;
 }
 
-QueueOperation read_queue_operation(MapReader& map, const YamlNode& action,
-                                    const Loading& loading) {
-  using Kind = QueueOperation::Kind;
-  map.refuse("for", "cannot go with " + action.key + ", which is not undone", "remove it");
+std::vector<std::string> match_queues(const YamlNode& action, const Loading& loading) {
   const std::vector<std::string> ids = loading.queues.ids();
   std::vector<std::string> paths;
   paths.reserve(ids.size());
   for (const std::string& id : ids) paths.push_back("queues." + id);
+  std::vector<std::string> matches;
+  for (const std::size_t match : match_targets(action, paths)) matches.push_back(ids[match]);
+  return matches;
+}
 
-  QueueOperation operation{action.key == "purge" ? Kind::purge : Kind::remove};
-  for (const std::size_t match : match_targets(action, paths))
-    operation.queues.push_back(ids[match]);
-  return operation;
+QueueOperation read_queue_operation(MapReader& map, const YamlNode& action,
+                                    const Loading& loading) {
+  using Kind = QueueOperation::Kind;
+  map.refuse("for", "cannot go with " + action.key + ", which is not undone", "remove it");
+  return {action.key == "purge" ? Kind::purge : Kind::remove, match_queues(action, loading)};
+}
+
+/// `all` and `quorum` are the words of `rabbitmq-queues rebalance`.
+Rebalance read_rebalance(MapReader& map, const YamlNode& action, const Loading& loading) {
+  map.refuse("for", "cannot go with rebalance, which is not undone", "remove it");
+  if (action.text == "all" || action.text == "quorum" || action.text == "true") return {};
+  if (action.is_list() || action.text.starts_with("queues."))
+    return {match_queues(action, loading)};
+  throw action.error("must say which queues", "write `all`, or paths such as queues.orders");
 }
 
 std::string label_of(const YamlNode& action) {
@@ -150,6 +162,8 @@ void read_action(MapReader& map, TimelineEntry& entry, Loading& loading) {
     entry.action = SettingChange{};
   } else if (action->key == "purge" || action->key == "delete") {
     entry.action = read_queue_operation(map, *action, loading);
+  } else if (action->key == "rebalance") {
+    entry.action = read_rebalance(map, *action, loading);
   } else if (action->key == "partition") {
     entry.action = as_partition(*action, loading.scenario.cluster);
   } else if (action->key == "alarm") {
@@ -192,7 +206,7 @@ void read_timeline(const YamlNode& list, Loading& loading) {
       read_timing(map, entry, loading);
       loading.mistakes.attempt([&] { read_action(map, entry, loading); });
       if (map.has("set") || map.has("purge") || map.has("delete") || map.has("partition") ||
-          map.has("alarm")) {
+          map.has("alarm") || map.has("rebalance")) {
         map.refuse("count", "goes only with crash, stop or freeze", "remove it");
       } else {
         map.find("count");

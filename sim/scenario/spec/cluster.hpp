@@ -51,6 +51,10 @@ struct ClusterSpec {
   Distribution election_timeout = between(200 * kMillisecond, 450 * kMillisecond);
   Distribution handover_time = between(50 * kMillisecond, 65 * kMillisecond);
   Duration restart_time = 5 * kSecond;
+  // What a boot takes for each entry of the write-ahead log and, after a crash, each classic
+  // message.
+  Duration replay_time = 20 * kMicrosecond;
+  Duration scan_time = 30 * kMicrosecond;
   Duration connect_timeout = 10 * kSecond;
   Duration mirror_regroup_time = 200 * kMillisecond;
   /// Messages a second.
@@ -61,7 +65,7 @@ struct ClusterSpec {
 };
 
 struct NodeFault {
-  enum class Kind : std::uint8_t { stop, crash, power_off, freeze };
+  enum class Kind : std::uint8_t { stop, crash, power_off, freeze, drain };
 
   Kind kind{};
   /// With `at`, all are hit; with `every`, one at random each time.
@@ -72,6 +76,12 @@ struct NodeFault {
 struct Partition {
   /// Each node is on exactly one.
   std::vector<std::vector<NodeId>> sides;
+};
+
+/// Moves leaders of quorum queues from the nodes that have too many.
+struct Rebalance {
+  /// Ids; all if empty.
+  std::vector<std::string> queues;
 };
 
 /// A memory or a disk alarm, which have the same effect.

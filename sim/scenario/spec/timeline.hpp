@@ -118,7 +118,9 @@ struct TimelineEntry {
   std::optional<Distribution> every;
   /// `for`; without it, to the end.
   std::optional<Duration> length;
-  std::variant<ClientFault, QueueOperation, SettingChange, NodeFault, Partition, NodeAlarm> action;
+  std::variant<ClientFault, QueueOperation, SettingChange, NodeFault, Partition, NodeAlarm,
+               Rebalance>
+      action;
   /// As the user wrote it, for plots: "crash consumers.fast".
   std::string label;
 };
