@@ -13,8 +13,11 @@ ALARM = re.compile(
 
 
 def leaders(node: Node) -> int:
-    states = "[Name || {Name, leader, _} <- ets:tab2list(ra_state), Name =/= rabbit_metadata]"
-    return int(node.require(f"length({states})"))
+    count = node.require(
+        "length([Q || Q <- rabbit_amqqueue:list_by_type(rabbit_quorum_queue),"
+        "{_, leader, _} <- ets:lookup(ra_state, element(1, amqqueue:get_pid(Q)))])"
+    )
+    return int(count)
 
 
 def connections(node: Node) -> int:
