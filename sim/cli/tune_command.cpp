@@ -63,9 +63,20 @@ void print_answer(Page& page, const Search& search, const Tuning& tuning) {
   print_warnings(page, {tuning.trials[*tuning.best].run});
 }
 
+/// Whole steps would say little about headroom, so a range of `load` gets finer ones by default.
+std::string with_default_step(const TuneOptions& options) {
+  const std::string& values = options.values();
+  const bool is_bare_range = values.starts_with("load=") &&
+                             values.find("..") != std::string::npos &&
+                             values.find_first_of(":,%") == std::string::npos;
+  if (!is_bare_range) return values;
+  return values + (options.bisect ? ":0.01" : ":0.1");
+}
+
 ExitStatus run_tune(const TuneOptions& options) {
   const Search search{options.minimize ? Search::Goal::minimize : Search::Goal::maximize,
-                      parse_axis(options.values(), "--" + options.goal()), options.bisect};
+                      parse_axis(with_default_step(options), "--" + options.goal()),
+                      options.bisect};
   const ScenarioFile file = options.read_scenario();
   const Scenario scenario = file.load();
   CommandOutput output(options, plan_points(file, Grid({search.axis}), {0}));
@@ -100,6 +111,7 @@ void add_tune_command(CLI::App& app, ExitStatus& status) {
   command->footer(
       "Examples:\n"
       "  brokersim tune orders.yaml --minimize consumers.workers.count=1..32\n"
+      "  brokersim tune orders.yaml --maximize load=1..5\n"
       "  brokersim tune orders.yaml --maximize producers.shop.rate=100/s..5000/s:50 --bisect");
   auto options = std::make_shared<TuneOptions>();
   options->add_to(*command);

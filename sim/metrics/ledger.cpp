@@ -24,11 +24,12 @@ Body Ledger::create(std::uint32_t sender, std::uint64_t sequence, Time born) {
   return body;
 }
 
-Body Ledger::create_child(const Identity& identity) {
+Body Ledger::create_child(const Identity& identity, Time made_at) {
   const Body body = create(identity.sender, identity.sequence, identity.born);
   records_[body].work = identity.work;
   records_[body].is_child = true;
   extras_of(body).lineage = {identity.key, identity.message_class};
+  extras_of(body).made_at = made_at;
   return body;
 }
 
@@ -264,6 +265,7 @@ void Ledger::free_if_dead(Body body) {
   if (id == kNone<ExtrasId>) {
     id = extras_.acquire();
     extras_[id].jobs.clear();
+    extras_[id].countdowns.clear();
     extras_[id].spent = {};
   }
   return extras_[id];
@@ -272,6 +274,26 @@ void Ledger::free_if_dead(Body body) {
 ClientTime Ledger::time_in_clients(Body body) const {
   const ExtrasId id = records_[body].extras;
   return rarely(id != kNone<ExtrasId>) ? extras_[id].spent : ClientTime{};
+}
+
+Time Ledger::made_at(Body body) const {
+  const MessageRecord& record = records_[body];
+  return record.is_child ? extras_[record.extras].made_at : record.born;
+}
+
+void Ledger::start_countdown(Body body, QueueId queue, Time end) {
+  records_[body].is_held = true;
+  auto& countdowns = extras_of(body).countdowns;
+  std::erase_if(countdowns, [&](const auto& earlier) { return earlier.queue == queue; });
+  countdowns.push_back({queue, end});
+}
+
+Time Ledger::end_of_countdown(Body body, QueueId queue) const {
+  const ExtrasId id = records_[body].extras;
+  if (id == kNone<ExtrasId>) return 0;
+  const auto& countdowns = extras_[id].countdowns;
+  const auto found = std::ranges::find(countdowns, queue, &MessageExtras::Countdown::queue);
+  return found != countdowns.end() ? found->end : 0;
 }
 
 std::optional<Body> Ledger::child(Body parent, QueueId queue, std::uint32_t message_class) const {

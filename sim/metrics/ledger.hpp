@@ -41,7 +41,7 @@ class Ledger {
 
   // A new message, with one claim for the caller. Earlier references to records become invalid.
   Body create(std::uint32_t sender, std::uint64_t sequence, Time born);
-  Body create_child(const Identity& identity);
+  Body create_child(const Identity& identity, Time made_at);
 
   /// Of a message that a producer has made, or will.
   [[nodiscard]] RandomKey key_of(std::uint32_t sender, std::uint64_t sequence) const {
@@ -79,6 +79,12 @@ class Ledger {
 
   [[nodiscard]] ClientTime time_in_clients(Body body) const;
   void set_time_in_clients(Body body, const ClientTime& spent) { extras_of(body).spent = spent; }
+
+  /// When it was generated or, for a child, first published.
+  [[nodiscard]] Time made_at(Body body) const;
+  void start_countdown(Body body, QueueId queue, Time end);
+  /// Zero if the job has never had one.
+  [[nodiscard]] Time end_of_countdown(Body body, QueueId queue) const;
 
   [[nodiscard]] std::optional<Body> child(Body parent, QueueId queue,
                                           std::uint32_t message_class) const;

@@ -69,6 +69,12 @@ struct MessageExtras {
     Body body;
   };
 
+  /// A retry that consumers of that queue hold until then.
+  struct Countdown {
+    QueueId queue;
+    Time end;
+  };
+
   /// Jobs after the first, sorted by queue.
   std::vector<Job> jobs;
   std::uint32_t unsettled_jobs = 0;
@@ -80,8 +86,10 @@ struct MessageExtras {
   /// Kept while the parent may be handled again, so that it then sends the same child again.
   std::vector<Child> children;
   ClientTime spent;
-  /// Only for a child.
+  /// These two are only for a child.
   Lineage lineage;
+  Time made_at = 0;
+  std::vector<Countdown> countdowns;
 };
 
 enum class ExtrasId : std::uint32_t {};

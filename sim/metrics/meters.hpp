@@ -130,11 +130,13 @@ struct ConsumerMeters {
   Level buffered, instances;
   /// A deque, because instances are added while others refer to theirs.
   std::deque<CapacityMeters> workers;
+  Count breaker_trips = 0;
 
   static void each_meter(auto&& visit) {
     visit("completed", &ConsumerMeters::completed);
     visit("failed", &ConsumerMeters::failed);
     visit("disconnects", &ConsumerMeters::disconnects);
+    visit("breaker_trips", &ConsumerMeters::breaker_trips);
     visit("latency_ms", &ConsumerMeters::latency);
     visit("buffer_ms", &ConsumerMeters::buffer);
     visit("service_ms", &ConsumerMeters::service);

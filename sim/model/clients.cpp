@@ -16,7 +16,12 @@ Clients::Clients(const Scenario& scenario, ClientServices& services) : network(s
   for (const ConsumerSpec& spec : scenario.consumers) {
     Resource* resource = spec.uses ? &resources[*spec.uses] : nullptr;
     consumers.emplace_back(services, spec, meters.consumers[consumers.size()], resource);
-    if (spec.autoscale) autoscalers_.emplace_back(consumers.back(), *spec.autoscale);
+    if (!spec.autoscale) continue;
+    if (spec.autoscale->jobs) {
+      job_launchers_.emplace_back(consumers.back(), *spec.autoscale);
+    } else {
+      autoscalers_.emplace_back(consumers.back(), *spec.autoscale);
+    }
   }
 }
 

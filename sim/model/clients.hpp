@@ -4,6 +4,7 @@
 
 #include "sim/model/consumer/autoscaler.hpp"
 #include "sim/model/consumer/consumer_group.hpp"
+#include "sim/model/consumer/job_launcher.hpp"
 #include "sim/model/producer/producer_group.hpp"
 
 namespace brokersim {
@@ -26,6 +27,7 @@ class Clients {
 
  private:
   std::deque<Autoscaler> autoscalers_;
+  std::deque<JobLauncher> job_launchers_;
 };
 
 }  // namespace brokersim

@@ -32,7 +32,7 @@ MessageClass::MessageClass(std::uint32_t number, MessageSpec spec, const Trace* 
     : number_(number),
       spec_(std::move(spec)),
       trace_(trace),
-      is_held_(spec_.hold.mean() > 0),
+      is_held_(spec_.hold.mean() > 0 || spec_.due_in || spec_.rate_limit),
       is_varied_(trace != nullptr || spec_.routing_key.keys.size() > 1 ||
                  !spec_.size.is_constant() || spec_.priority || spec_.expiration || spec_.delay ||
                  !spec_.varied_headers.empty()) {

@@ -28,7 +28,9 @@ enum Purpose : std::uint8_t {
   for_failure,
   for_forgetting,
   for_jitter,
+  for_due_in,
 };
+/// The purposes of one handling. Changing their number would change every run's draws.
 constexpr std::uint64_t kPurposeCount = for_jitter + 1;
 
 /// The messages of one producer, or of one entry of `publishes`. Their properties are drawn again
@@ -59,6 +61,10 @@ class MessageClass {
   [[nodiscard]] Duration hold(const Identity& identity) const {
     return spec_.hold.draw_whole(identity.key, for_hold, identity.sequence);
   }
+  [[nodiscard]] Duration due_in(const Identity& identity) const {
+    return spec_.due_in ? spec_.due_in->draw_whole(identity.key, for_due_in, identity.sequence) : 0;
+  }
+  [[nodiscard]] std::optional<double> rate_limit() const { return spec_.rate_limit; }
   /// Whether the message itself makes a handling fail, after so many earlier ones.
   [[nodiscard]] bool dooms(const MessageRecord& message, std::uint32_t earlier_handlings) const;
 

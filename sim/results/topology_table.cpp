@@ -8,6 +8,7 @@
 #include "sim/model/inventory.hpp"
 #include "sim/results/output_file.hpp"
 #include "sim/results/tables.hpp"
+#include "sim/scenario/address_keys.hpp"
 #include "sim/scenario/advice/routing_probe.hpp"
 
 namespace brokersim {
@@ -96,9 +97,15 @@ class LinkWriter {
       add_sending(path, vhost, child.exchange, child.routing_key.keys, "publish");
     }
     const auto add_address = [&](const Address& address, const char* kind) {
-      add_sending(path, vhost, address.exchange, {address.routing_key.value_or("")}, kind);
+      std::vector<std::string> keys = keys_of(address, consumer, scenario_);
+      if (keys.empty()) keys.emplace_back();
+      add_sending(path, vhost, address.exchange, keys, kind);
     };
-    if (consumer.retry && consumer.retry->via) add_address(*consumer.retry->via, "retry");
+    if (consumer.retry && consumer.retry->via_using == RetrySpec::Using::due_in) {
+      for (const std::string& queue : consumer.queues) add(path, "queues." + queue, "retry");
+    } else if (consumer.retry && consumer.retry->via) {
+      add_address(*consumer.retry->via, "retry");
+    }
     if (consumer.give_up) add_address(consumer.give_up->park, "give-up");
   }
 

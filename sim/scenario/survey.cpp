@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace brokersim {
 namespace {
@@ -46,6 +47,16 @@ Topology whole_topology(const Scenario& scenario) {
   return whole;
 }
 
+std::string queue_type(const QueueSpec& queue, const Topology& topology) {
+  if (const auto* type =
+          engine::find_as<std::string>(queue.declaration.arguments, "x-queue-type")) {
+    return *type;
+  }
+  const auto vhost = std::ranges::find(topology.vhosts, queue.vhost, &VhostSpec::name);
+  const bool has_default = vhost != topology.vhosts.end() && !vhost->default_queue_type.empty();
+  return has_default ? vhost->default_queue_type : "classic";
+}
+
 std::uint32_t most_instances(const Scenario& scenario, ClientRef client) {
   std::uint32_t most = 0;
   if (client.role == ClientRef::Role::producer) {
@@ -65,6 +76,13 @@ std::uint32_t most_instances(const Scenario& scenario, ClientRef client) {
 std::uint64_t fair_prefetch(const ConsumerSpec& consumer) {
   return std::uint64_t{consumer.concurrency} *
          std::max(consumer.batch ? consumer.batch->size : 1, consumer.ack_every);
+}
+
+std::uint16_t prefetch_under(Dispatch dispatch, const ConsumerSpec& consumer) {
+  if (dispatch == Dispatch::round_robin) return 0;
+  if (dispatch != Dispatch::fair) return consumer.prefetch;
+  return static_cast<std::uint16_t>(
+      std::min<std::uint64_t>(fair_prefetch(consumer), std::numeric_limits<std::uint16_t>::max()));
 }
 
 double messages_due(const ProducerSpec& producer, Duration duration) {

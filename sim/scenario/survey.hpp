@@ -16,6 +16,9 @@ std::vector<const ClientSpec*> all_clients(const Scenario& scenario);
 /// The scenario's topology, followed by all that its clients declare, with no queue exclusive.
 Topology whole_topology(const Scenario& scenario);
 
+/// As it is declared, or else its virtual host's default.
+std::string queue_type(const QueueSpec& queue, const Topology& topology);
+
 /// The most instances that the client ever has.
 std::uint32_t most_instances(const Scenario& scenario, ClientRef client);
 
@@ -27,6 +30,9 @@ bool is_finite_batch(const Scenario& scenario);
 
 /// The prefetch that `fair` gives each of its subscriptions.
 std::uint64_t fair_prefetch(const ConsumerSpec& consumer);
+
+/// RabbitMQ has one dispatch algorithm. "Round-robin" and "fair" are only choices of prefetch.
+std::uint16_t prefetch_under(Dispatch dispatch, const ConsumerSpec& consumer);
 
 /// Every value that the timeline sets, of one kind.
 template <typename Kind>

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sim/scenario/survey.hpp"
 #include "sim/theory/routes.hpp"
 
 namespace brokersim::theory {
@@ -59,6 +60,8 @@ void check_producer(const ProducerSpec& producer, const Findings& findings) {
   findings.add_if(producer.messages.has_value(),
                   "sends a fixed number of messages, so there is no steady state");
   findings.add_if(producer.transaction_batch.has_value(), "publishes in transactions");
+  findings.add_if(producer.blocking && producer.client.heartbeat > 0,
+                  "may miss heartbeats (blocking)");
   findings.add_if(producer.rpc.has_value(), "waits for replies (rpc)");
   findings.add_if(producer.confirms && producer.confirms->retries > 0,
                   "may publish a message again (confirms.retries)");
@@ -66,6 +69,9 @@ void check_producer(const ProducerSpec& producer, const Findings& findings) {
   const MessageSpec& message = producer.message;
   check_handling_time(message.work, findings);
   findings.add_if(message.hold.mean() > 0, "has its messages held before they are handled (hold)");
+  findings.add_if(message.due_in.has_value(), "has its messages held until they are due (due_in)");
+  findings.add_if(message.rate_limit.has_value(),
+                  "has consumers start its messages no faster than a rate (rate_limit)");
   findings.add_if(message.poison > 0, "sends messages whose handling fails (poison)");
   findings.add_if(message.expiration.has_value(), "gives its messages a TTL (expiration)");
   findings.add_if(message.delay.has_value(), "delays its messages (delay)");
@@ -75,6 +81,7 @@ void check_consumer(const ConsumerSpec& consumer, const Findings& findings) {
   check_handling_time(consumer.service, findings);
   findings.add_if(consumer.failure_chance > 0, "has handlings that fail (failure.chance)");
   findings.add_if(consumer.forget_ack_chance > 0, "forgets acks (failure.forget_ack)");
+  findings.add_if(consumer.double_ack_chance > 0, "acks some messages twice (failure.double_ack)");
   findings.add_if(consumer.ack == AckMode::before, "acks before it handles a message");
   findings.add_if(consumer.ack_every > 1, "acks several messages at once (ack_every)");
   findings.add_if(!consumer.publishes.empty(), "publishes messages of its own");
@@ -84,16 +91,6 @@ void check_consumer(const ConsumerSpec& consumer, const Findings& findings) {
   findings.add_if(consumer.autoscale.has_value(), "changes its number of instances (autoscale)");
   findings.add_if(consumer.blocking && consumer.client.heartbeat > 0,
                   "may miss heartbeats (blocking)");
-}
-
-std::string type_of(const QueueSpec& queue, const Topology& topology) {
-  if (const auto* type =
-          engine::find_as<std::string>(queue.declaration.arguments, "x-queue-type")) {
-    return *type;
-  }
-  const auto vhost = std::ranges::find(topology.vhosts, queue.vhost, &VhostSpec::name);
-  const bool has_default = vhost != topology.vhosts.end() && !vhost->default_queue_type.empty();
-  return has_default ? vhost->default_queue_type : "classic";
 }
 
 void check_queue_arguments(const engine::Table& arguments, const Findings& findings) {
@@ -114,7 +111,7 @@ void check_queue_arguments(const engine::Table& arguments, const Findings& findi
 }
 
 void check_queue(const QueueSpec& queue, const Topology& topology, const Findings& findings) {
-  const std::string type = type_of(queue, topology);
+  const std::string type = queue_type(queue, topology);
   findings.add_if(type != "classic",
                   fmt::format("is a {} queue; the models are of a classic one", type));
   findings.add_if(queue.dispatch == Dispatch::least_unacked || queue.dispatch == Dispatch::random,

@@ -54,7 +54,7 @@ Body CopyTracker::identify(const Arrival& arrival) {
                              routes_.queue(arrival.queue).real_name);
   }
   // The message was completed, but the broker never got the ack and has delivered it again.
-  const Body again = ledger.create_child(identity);
+  const Body again = ledger.create_child(identity, identity.born);
   enter(again, {.queue = arrival.queue});
   ledger.foresee(again, arrival.queue, Fate::completed);
   ledger.release(again);

@@ -6,14 +6,21 @@ namespace brokersim {
   each_task(tasks, [&](const Task& task) { context_.channel.settle({task.tag}); });
 }
 
+void Acknowledger::ack_twice(const Task& task) {
+  if (!context_.channel.owns(task)) return;
+  if (can_give_back()) context_.channel.settle({task.tag});
+  context_.channel.settle({task.tag});
+  forget(task);
+}
+
 void Acknowledger::forget(const Task& task) {
   if (is_answerable(task) && context_.spec.ack_every > 1) close(task.tag, Mark::needs_no_ack);
 }
 
 void Acknowledger::reject(const Task& task, bool requeue) {
   if (!is_answerable(task)) return;
-  context_.channel.settle(
-      {task.tag, requeue ? engine::Verdict::requeue : engine::Verdict::discard});
+  context_.channel.settle({task.tag, requeue ? engine::Verdict::requeue : engine::Verdict::discard,
+                           context_.spec.nacks_multiple});
   if (context_.spec.ack_every > 1) close(task.tag, Mark::needs_no_ack);
 }
 

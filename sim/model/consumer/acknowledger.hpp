@@ -29,6 +29,8 @@ class Acknowledger {
     context_.channel.settle({task.tag});
   }
 
+  /// Its second ack names a tag that is no longer outstanding, so the broker closes the channel.
+  void ack_twice(const Task& task);
   void forget(const Task& task);
   void reject(const Task& task, bool requeue);
   /// Sends the acks that `ack_every` has held back.

@@ -7,46 +7,26 @@
 namespace brokersim {
 
 Autoscaler::Autoscaler(ConsumerGroup& group, const AutoscaleSpec& spec)
-    : scheduler_(group.services().scheduler), group_(group), spec_(spec), ordered_(group.count()) {
-  wishes_.push_back({0, ordered_});
+    : scheduler_(group.services().scheduler),
+      group_(group),
+      spec_(spec),
+      metric_(group, spec),
+      ordered_(group.count()),
+      cooldown_(spec.cooldown, ordered_) {
+  if (spec.hpa) hpa_.emplace(spec, *spec.hpa, ordered_);
   scheduler_.schedule(spec.interval, call<&Autoscaler::decide>(this));
 }
 
-double Autoscaler::read_metric() {
-  const ClientServices& services = group_.services();
-  std::int64_t ready = 0;
-  std::int64_t unacked = 0;
-  Count enqueued = 0;
-  for (const std::string& id : group_.spec().queues) {
-    const QueueMeters& queue =
-        services.recorder.meters().queues[services.queues.inventory().queue_index(id)];
-    ready += queue.ready.value();
-    unacked += queue.unacked.value();
-    enqueued += queue.ever_enqueued;
-  }
-  const Count arrivals = enqueued - std::exchange(enqueued_before_, enqueued);
-  switch (spec_.metric) {
-    case AutoscaleSpec::Metric::ready: return static_cast<double>(ready);
-    case AutoscaleSpec::Metric::total: return static_cast<double>(ready + unacked);
-    case AutoscaleSpec::Metric::publish_rate: break;
-  }
-  return static_cast<double>(arrivals) / to_seconds(spec_.interval);
-}
-
-std::uint32_t Autoscaler::steadied(std::uint32_t wish) {
-  while (!wishes_.empty() && wishes_.back().count <= wish) wishes_.pop_back();
-  while (!wishes_.empty() && wishes_.front().at + spec_.cooldown <= scheduler_.now()) {
-    wishes_.pop_front();
-  }
-  wishes_.push_back({scheduler_.now(), wish});
-  return wishes_.front().count;
+std::uint32_t Autoscaler::choose_count() {
+  const double needed = metric_.instances_needed();
+  if (hpa_) return hpa_->decide(scheduler_.now(), needed, ordered_);
+  const double count = std::clamp<double>(std::ceil(needed), spec_.min, spec_.max);
+  return cooldown_.add(scheduler_.now(), static_cast<std::uint32_t>(count));
 }
 
 void Autoscaler::decide() {
   scheduler_.schedule(scheduler_.now() + spec_.interval, call<&Autoscaler::decide>(this));
-  const double needed = std::ceil(read_metric() / spec_.target);
-  const std::uint32_t count =
-      steadied(static_cast<std::uint32_t>(std::clamp<double>(needed, spec_.min, spec_.max)));
+  const std::uint32_t count = choose_count();
   if (count > std::exchange(ordered_, count)) {
     scheduler_.schedule(scheduler_.now() + spec_.startup,
                         call<&Autoscaler::instances_started>(this, count));

@@ -3,20 +3,31 @@
 #include "sim/model/consumer/consumer_group.hpp"
 
 namespace brokersim {
+namespace {
+
+std::unique_ptr<Breaker> breaker_for(const ConsumerContext& context, Action on_trip) {
+  const auto& spec = context.spec.breaker;
+  return spec ? std::make_unique<Breaker>(context, *spec, on_trip) : nullptr;
+}
+
+}  // namespace
 
 Consumer::Consumer(ConsumerGroup& group, std::uint32_t instance)
     : Client(group, instance),
       context_{scheduler_, recorder_,    services_,      process_,
                channel_,   group.spec(), group.meters(), {&group.meters(), instance}},
+      breaker_(breaker_for(context_, call<&Client::stop, Client>(this))),
       tools_{acknowledger_, on_success_, on_failure_, group.meters().workers.emplace_back().busy,
              group.resource()},
-      on_success_(context_, acknowledger_, group.children()),
+      on_success_(context_, acknowledger_, group.children(), breaker_.get()),
       concurrency_(group.spec().concurrency),
-      is_plain_(!group.spec().blocking && !group.spec().poll && !group.spec().batch),
+      is_plain_(!group.spec().blocking && !group.spec().poll && !group.spec().batch &&
+                !group.spec().runs_as_jobs()),
       acknowledger_(context_),
-      inbox_(context_, call<&Consumer::hand_out_work>(this)),
+      inbox_(context_, subscriptions_, call<&Consumer::hand_out_work>(this)),
+      group_(group),
       worker_meters_(group.meters().workers.back()),
-      on_failure_(context_, acknowledger_),
+      on_failure_(context_, acknowledger_, breaker_.get()),
       subscriptions_(context_, declarer_.get(), call<&Consumer::hand_out_work>(this)),
       grace_timer_(services_.environment, this) {
   services_.hints.count_consumer();
@@ -28,13 +39,34 @@ std::uint64_t Consumer::copies_held() const {
   return copies;
 }
 
-void Consumer::begin_work() { count_as_present(1); }
+void Consumer::begin_work() {
+  count_as_present(1);
+  if (breaker_) breaker_->instance_started();
+}
 
 void Consumer::wind_down() {
-  subscriptions_.cancel();
-  inbox_.drop_all();
-  if (occupied_ == 0) return end_grace();
+  if (context_.spec.on_stop != OnStop::finish) stop_receiving();
+  if (!is_draining()) inbox_.drop_all();
+  if (!has_work_to_finish()) return end_grace();
   grace_timer_.set_after(context_.spec.grace);
+}
+
+void Consumer::stop_receiving() {
+  subscriptions_.cancel();
+  // Deliveries may be on their way until the broker has answered.
+  if (is_draining() && channel_.is_open()) channel_.await_answers();
+}
+
+void Consumer::all_answered() {
+  if (!is_draining()) return;
+  inbox_.close();
+  hand_out_work();
+  if (!has_work_to_finish()) end_grace();
+}
+
+bool Consumer::has_work_to_finish() const {
+  if (occupied_ > 0) return true;
+  return is_draining() && channel_.is_open() && (!inbox_.is_closed() || inbox_.size() > 0);
 }
 
 [[gnu::cold, gnu::noinline]] void Consumer::end_grace() {
@@ -55,6 +87,10 @@ void Consumer::halt(bool crashed) {
     if (context_.spec.blocking) connection_.speak_again();
   }
   count_as_present(-1);
+  inbox_.process_ended();
+  if (breaker_ && breaker_->take_trip()) {
+    scheduler_.schedule(scheduler_.now() + breaker_->pause(), call<&Client::end_outage>(this));
+  }
 }
 
 void Consumer::count_as_present(std::int64_t change) {
@@ -66,13 +102,14 @@ std::size_t Consumer::setup_round_trips() const { return subscriptions_.setup_ro
 
 void Consumer::channel_opened() {
   services_.hints.watch(channel_.far_end().id(), *this);
-  if (is_stopping()) return subscriptions_.cancel();
+  if (is_stopping() || (context_.spec.runs_as_jobs() && occupied_ > 0)) return stop_receiving();
   hand_out_work();
 }
 
 void Consumer::channel_lost() {
   ++context_.meters.disconnects;
   forget_deliveries();
+  if (is_draining() && occupied_ == 0) grace_timer_.set_after(0);
 }
 
 void Consumer::forget_deliveries() {
@@ -88,7 +125,7 @@ void Consumer::forget_deliveries() {
 }
 
 [[gnu::noinline, gnu::flatten]] void Consumer::attend_to_delivery() {
-  if (is_stopping()) [[unlikely]] {
+  if (is_stopping() && !is_draining()) [[unlikely]] {
     return inbox_.drop_all();
   }
   if (polls()) subscriptions_.poll_answered(true);
@@ -104,12 +141,17 @@ void Consumer::found_empty() {
   keep_free(*workers_.emplace_back(std::make_unique<Worker>(*this, context_, tools_)));
 }
 
+[[gnu::noinline]] void Consumer::prepare_to_work() {
+  if (context_.spec.blocking) connection_.fall_silent();
+  if (context_.spec.runs_as_jobs()) subscriptions_.cancel();
+}
+
 void Consumer::hand_out_work() {
   while (has_free_worker() && inbox_.is_ready()) {
     if (free_worker_ == nullptr) hire_worker();
     Worker& worker = *std::exchange(free_worker_, free_worker_->next_free);
     ++occupied_;
-    if (context_.spec.blocking) connection_.fall_silent();
+    if (rarely(!is_plain_)) prepare_to_work();
     worker.take_from(inbox_);
   }
   if (polls() && has_free_worker() && is_running()) subscriptions_.poll();
@@ -121,9 +163,16 @@ void Consumer::worker_is_free(Worker& worker) {
   }
   keep_free(worker);
   --occupied_;
-  if (context_.spec.blocking) connection_.speak_again();
-  if (is_stopping() && occupied_ == 0) return end_grace();
+  if (rarely(!is_plain_)) finish_work();
+  if (is_stopping() && !has_work_to_finish()) return end_grace();
   hand_out_work();
+}
+
+[[gnu::noinline]] void Consumer::finish_work() {
+  if (context_.spec.blocking) connection_.speak_again();
+  if (!context_.spec.runs_as_jobs()) return;
+  stop();
+  group_.ended_jobs().push_back(this);
 }
 
 [[gnu::noinline]] void Consumer::handler_crashed() {

@@ -42,30 +42,42 @@ class Consumer final : public Client {
   void channel_lost() override;
   void delivered(Task& task) override;
   void found_empty() override;
+  void all_answered() override;
 
   [[nodiscard]] bool has_free_worker() const { return occupied_ < concurrency_; }
   [[nodiscard]] bool polls() const { return !is_plain_ && subscriptions_.polls(); }
+  [[nodiscard]] bool is_draining() const {
+    return is_stopping() && context_.spec.on_stop == OnStop::drain;
+  }
+  [[nodiscard]] bool has_work_to_finish() const;
+  void stop_receiving();
   void attend_to_delivery();
   void hire_worker();
   void keep_free(Worker& worker) { worker.next_free = std::exchange(free_worker_, &worker); }
+  void prepare_to_work();
   void hand_out_work();
+  void finish_work();
   void forget_deliveries();
   void end_grace();
   void count_as_present(std::int64_t change);
 
   // First what every message touches.
   ConsumerContext context_;
+  /// Null unless the consumer has one.
+  std::unique_ptr<Breaker> breaker_;
   WorkerTools tools_;
   SuccessPolicy on_success_;
   /// The first of a chain of those that have no task.
   Worker* free_worker_ = nullptr;
   std::uint32_t occupied_ = 0;
   std::uint32_t concurrency_;
-  /// It neither blocks, polls nor batches, so a busy one has only to keep its workers going.
+  /// It neither blocks, polls, batches nor is a job, so a busy one has only to keep its workers
+  /// going.
   bool is_plain_;
   Acknowledger acknowledger_;
   Inbox inbox_;
 
+  ConsumerGroup& group_;
   CapacityMeters& worker_meters_;
   FailurePolicy on_failure_;
   Subscriptions subscriptions_;

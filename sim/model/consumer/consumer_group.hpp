@@ -27,6 +27,9 @@ class ConsumerGroup final : public ClientGroup {
   Resource* resource() { return resource_; }
   [[nodiscard]] const std::vector<MessageClass*>& children() const { return children_; }
 
+  /// Instances that have done their job. Each stays in an outage until it gets another.
+  std::vector<Client*>& ended_jobs() { return ended_jobs_; }
+
   [[nodiscard]] std::uint64_t copies_held() const {
     std::uint64_t copies = 0;
     for (const auto& instance : instances_)
@@ -43,6 +46,7 @@ class ConsumerGroup final : public ClientGroup {
   ConsumerMeters& meters_;
   Resource* resource_;
   std::vector<MessageClass*> children_;
+  std::vector<Client*> ended_jobs_;
 };
 
 }  // namespace brokersim

@@ -1,23 +1,20 @@
 #include "sim/model/consumer/inbox.hpp"
 
-#include <algorithm>
-#include <tuple>
+#include <cstdint>
 
 namespace brokersim {
-namespace {
 
-bool is_due_later(const Task* one, const Task* other) {
-  return std::tie(one->due, one->tag) > std::tie(other->due, other->tag);
-}
-
-}  // namespace
-
-Inbox::Inbox(const ConsumerContext& context, Action may_be_ready)
+Inbox::Inbox(const ConsumerContext& context, Subscriptions& subscriptions, Action may_be_ready)
     : context_(context),
       batch_size_(context.spec.batch ? context.spec.batch->size : 1),
+      subscriptions_(subscriptions),
       may_be_ready_(may_be_ready),
-      hold_timer_(context.process, this),
-      batch_timer_(context.process, this) {}
+      batch_timer_(context.process, this) {
+  // A consumer that polls keeps to the order as it fetches.
+  if (context.spec.queue_order == QueueOrder::listed && !context.spec.poll) {
+    order_ = std::make_unique<ListedOrder>(context.spec.queues.size());
+  }
+}
 
 void Inbox::add(Task& task) {
   context_.trace("received", task);
@@ -28,6 +25,7 @@ void Inbox::add(Task& task) {
   if (context_.recorder.ledger()[task.body].is_held) [[unlikely]] {
     return hold(task);
   }
+  if (rarely(order_ != nullptr)) return enqueue(task);
   waiting_.push_back(task);
 }
 
@@ -47,13 +45,17 @@ Task& Inbox::take_one() {
 
 [[gnu::noinline]] void Inbox::drop_all() {
   context_.meters.buffered.add(-static_cast<std::int64_t>(size()), context_.now());
-  for (Task* task : held_) waiting_.push_back(*task);
-  held_.clear();
-  hold_timer_.cancel();
+  if (held_) held_->move_all_to(waiting_);
+  is_closed_ = false;
   context_.lose(waiting_.take_all(), "let-go");
 }
 
+void Inbox::process_ended() {
+  if (held_) held_->refill_buckets();
+}
+
 [[gnu::noinline]] bool Inbox::has_timed_out() {
+  if (is_closed_) return true;
   const Time deadline = waiting_.front().due + context_.spec.batch.value_or(BatchSpec{}).timeout;
   if (deadline <= context_.now()) return true;
   // Deadlines only move later, so a timer that is set will do.
@@ -62,22 +64,16 @@ Task& Inbox::take_one() {
 }
 
 [[gnu::noinline]] void Inbox::hold(Task& task) {
-  Recorder& recorder = context_.recorder;
-  task.due += context_.services.messages.of(task.body).hold(recorder.ledger().identity(task.body));
-  if (task.due == task.received) return waiting_.push_back(task);
-  if (held_.empty() || task.due < held_.front()->due) hold_timer_.set(task.due);
-  held_.push_back(&task);
-  std::ranges::push_heap(held_, is_due_later);
+  if (!held_) {
+    held_ = std::make_unique<HeldTasks>(
+        context_, subscriptions_, [this](Task& due) { enqueue(due); }, may_be_ready_);
+  }
+  held_->add(task);
 }
 
-void Inbox::end_holds() {
-  while (!held_.empty() && held_.front()->due <= context_.now()) {
-    std::ranges::pop_heap(held_, is_due_later);
-    waiting_.push_back(*held_.back());
-    held_.pop_back();
-  }
-  if (!held_.empty()) hold_timer_.set(held_.front()->due);
-  may_be_ready_();
+[[gnu::noinline]] void Inbox::enqueue(Task& task) {
+  if (!order_) return waiting_.push_back(task);
+  order_->insert(waiting_, task, subscriptions_.place_of(task.queue));
 }
 
 }  // namespace brokersim

@@ -1,19 +1,20 @@
 #pragma once
 
 #include <cstddef>
-#include <vector>
+#include <memory>
 
-#include "sim/model/consumer/context.hpp"
+#include "sim/model/consumer/held_tasks.hpp"
+#include "sim/model/consumer/listed_order.hpp"
 
 namespace brokersim {
 
-/// Deliveries that no worker has taken yet: those that wait for one, and those on hold.
+/// Deliveries that no worker has taken yet: those that wait for one, and those that are held.
 class Inbox {
  public:
   /// `may_be_ready` is called when time alone has changed what is_ready() says.
-  Inbox(const ConsumerContext& context, Action may_be_ready);
+  Inbox(const ConsumerContext& context, Subscriptions& subscriptions, Action may_be_ready);
 
-  [[nodiscard]] std::size_t size() const { return waiting_.size() + held_.size(); }
+  [[nodiscard]] std::size_t size() const { return waiting_.size() + (held_ ? held_->size() : 0); }
 
   void add(Task& task);
   /// Whether a worker can start: on one task, a full batch, or a batch that has waited enough.
@@ -23,7 +24,11 @@ class Inbox {
   /// Up to one batch, as a chain. There must be a task.
   Task* take() { return rarely(batch_size_ > 1) ? take_batch() : &take_one(); }
 
+  /// No more deliveries will come, so a batch need not wait to be full. It lasts until drop_all().
+  void close() { is_closed_ = true; }
+  [[nodiscard]] bool is_closed() const { return is_closed_; }
   void drop_all();
+  void process_ended();
 
  private:
   friend class CachePrefetcher;
@@ -31,17 +36,20 @@ class Inbox {
   Task* take_batch();
   Task& take_one();
   void hold(Task& task);
+  void enqueue(Task& task);
   bool has_timed_out();
-  void end_holds();
   void batch_timed_out() { may_be_ready_(); }
 
   const ConsumerContext& context_;
   std::size_t batch_size_;
+  /// Null unless the queues have an order.
+  std::unique_ptr<ListedOrder> order_;
   TaskList waiting_;
-  /// A heap, with the first that is due on top.
-  std::vector<Task*> held_;
+  /// Null until a task is held.
+  std::unique_ptr<HeldTasks> held_;
+  Subscriptions& subscriptions_;
   Action may_be_ready_;
-  Timer<Inbox, &Inbox::end_holds> hold_timer_;
+  bool is_closed_ = false;
   Timer<Inbox, &Inbox::batch_timed_out> batch_timer_;
 };
 

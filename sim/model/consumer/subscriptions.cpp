@@ -4,19 +4,9 @@
 #include <limits>
 #include <utility>
 
+#include "sim/scenario/survey.hpp"
+
 namespace brokersim {
-namespace {
-
-/// RabbitMQ has one dispatch algorithm. "Round-robin" and "fair" are only choices of prefetch.
-std::uint16_t prefetch_under(Dispatch dispatch, const ConsumerSpec& spec) {
-  if (dispatch == Dispatch::round_robin) return 0;
-  if (dispatch != Dispatch::fair) return spec.prefetch;
-  const std::uint64_t each_worker = std::max(spec.batch ? spec.batch->size : 1, spec.ack_every);
-  return static_cast<std::uint16_t>(std::min<std::uint64_t>(
-      spec.concurrency * each_worker, std::numeric_limits<std::uint16_t>::max()));
-}
-
-}  // namespace
 
 Subscriptions::Subscriptions(const ConsumerContext& context, const ClientDeclarer* declarer,
                              Action may_poll)
@@ -41,7 +31,8 @@ std::size_t Subscriptions::setup_round_trips() const {
   if (polls()) return 0;
   const auto with_prefetch =
       std::ranges::count_if(sources_, [](const Source& source) { return source.prefetch > 0; });
-  return sources_.size() + static_cast<std::size_t>(with_prefetch);
+  const auto limits = static_cast<std::size_t>(with_prefetch);
+  return sources_.size() + (shares_prefetch() ? std::min<std::size_t>(limits, 1) : limits);
 }
 
 /// All queues are checked first, so a consumer with one that is missing takes from none.
@@ -54,21 +45,35 @@ void Subscriptions::add_setup(std::vector<engine::Method>& methods) const {
   std::uint16_t prefetch = 0;
   for (const Source& source : sources_) {
     if (std::exchange(prefetch, source.prefetch) != source.prefetch) {
-      methods.emplace_back(engine::SetPrefetch{prefetch});
+      methods.emplace_back(engine::SetPrefetch{prefetch, shares_prefetch()});
     }
     methods.emplace_back(source.subscription);
   }
 }
 
 void Subscriptions::cancel() {
-  if (polls() || !context_.channel.is_open()) return;
+  if (!context_.channel.is_open() || std::exchange(is_cancelled_, true) || polls()) return;
   for (const Source& source : sources_) {
     context_.channel.send(engine::Cancel{source.subscription.consumer_tag});
   }
 }
 
+void Subscriptions::widen_prefetch_by(std::size_t extra) {
+  const std::uint16_t first = sources_.front().prefetch;
+  if (!context_.spec.widens_prefetch || first == 0 || polls() || is_cancelled_) return;
+  // Like Celery, it lifts the limit while AMQP cannot count that high.
+  const bool fits = first + extra <= std::numeric_limits<std::uint16_t>::max();
+  context_.channel.send(
+      engine::SetPrefetch{static_cast<std::uint16_t>(fits ? first + extra : 0), true});
+}
+
+std::size_t Subscriptions::place_of(QueueId queue) const {
+  return static_cast<std::size_t>(std::ranges::find(sources_, queue, &Source::queue) -
+                                  sources_.begin());
+}
+
 [[gnu::noinline]] void Subscriptions::poll() {
-  if (is_getting_ || pause_timer_.armed() || !context_.channel.is_open()) return;
+  if (is_getting_ || is_cancelled_ || pause_timer_.armed() || !context_.channel.is_open()) return;
   is_getting_ = true;
   const Source& source = sources_[next_to_poll_++ % sources_.size()];
   context_.channel.send(engine::Get{source.queue, source.subscription.no_ack});
@@ -76,6 +81,7 @@ void Subscriptions::cancel() {
 
 [[gnu::noinline]] void Subscriptions::poll_answered(bool found_message) {
   is_getting_ = false;
+  if (found_message && context_.spec.queue_order == QueueOrder::listed) next_to_poll_ = 0;
   empty_in_a_row_ = found_message ? 0 : empty_in_a_row_ + 1;
   if (empty_in_a_row_ < sources_.size()) return;
   empty_in_a_row_ = 0;
@@ -83,6 +89,8 @@ void Subscriptions::cancel() {
 }
 
 void Subscriptions::channel_lost() {
+  if (context_.spec.queue_order == QueueOrder::listed) next_to_poll_ = 0;
+  is_cancelled_ = false;
   is_getting_ = false;
   empty_in_a_row_ = 0;
   pause_timer_.cancel();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
@@ -15,7 +16,12 @@ class Subscriptions {
 
   [[nodiscard]] std::size_t setup_round_trips() const;
   void add_setup(std::vector<engine::Method>& methods) const;
+  /// Once for each opening of the channel. It also ends polling.
   void cancel();
+  /// Under `widen_prefetch`, makes the channel's prefetch this much larger than it began.
+  void widen_prefetch_by(std::size_t extra);
+  /// In the consumer's list of queues.
+  [[nodiscard]] std::size_t place_of(QueueId queue) const;
 
   [[nodiscard]] bool polls() const { return context_.spec.poll.has_value(); }
   /// Sends a basic.get, unless one is under way or the consumer is pausing.
@@ -30,6 +36,9 @@ class Subscriptions {
     std::uint16_t prefetch;
   };
 
+  [[nodiscard]] bool shares_prefetch() const {
+    return context_.spec.prefetch_scope == PrefetchScope::channel;
+  }
   void pause_ended() { may_poll_(); }
 
   const ConsumerContext& context_;
@@ -38,6 +47,7 @@ class Subscriptions {
   std::size_t next_to_poll_ = 0;
   std::size_t empty_in_a_row_ = 0;
   bool is_getting_ = false;
+  bool is_cancelled_ = false;
   Timer<Subscriptions, &Subscriptions::pause_ended> pause_timer_;
 };
 

@@ -3,12 +3,14 @@
 namespace brokersim {
 
 SuccessPolicy::SuccessPolicy(const ConsumerContext& context, Acknowledger& acknowledger,
-                             const std::vector<MessageClass*>& children)
+                             const std::vector<MessageClass*>& children, Breaker* breaker)
     : context_(context),
       acknowledger_(acknowledger),
       children_(children),
       is_last_stage_(children.empty()),
-      default_exchange_(context.exchange("")) {}
+      has_extras_(!children.empty() || breaker != nullptr),
+      default_exchange_(context.exchange("")),
+      breaker_(breaker) {}
 
 void SuccessPolicy::apply(const Task& task, Job& job, Time taken_at) {
   Ledger& ledger = context_.recorder.ledger();
@@ -21,26 +23,32 @@ void SuccessPolicy::apply(const Task& task, Job& job, Time taken_at) {
   if (task.reply_to != engine::Symbol{}) [[unlikely]] {
     reply(task);
   }
-  if (!is_last_stage_) [[unlikely]] {
-    publish_children(task, spent);
+  if (has_extras_) [[unlikely]] {
+    do_extras(task, spent);
   }
-  if (context_.spec.forget_ack_chance > 0) [[unlikely]] {
-    ack_unless_forgotten(task);
+  if (context_.spec.forget_ack_chance + context_.spec.double_ack_chance > 0) [[unlikely]] {
+    ack_with_mistakes(task);
   } else {
     acknowledger_.ack(task);
   }
   ledger.copy_dropped(task.body, task.queue);
 }
 
-[[gnu::noinline]] void SuccessPolicy::ack_unless_forgotten(const Task& task) {
-  if (!context_.random_for(task, for_forgetting).chance(context_.spec.forget_ack_chance)) {
-    return acknowledger_.ack(task);
+[[gnu::noinline]] void SuccessPolicy::ack_with_mistakes(const Task& task) {
+  Random random = context_.random_for(task, for_forgetting);
+  if (random.chance(context_.spec.forget_ack_chance)) {
+    context_.trace("ack-forgotten", task);
+    acknowledger_.forget(task);
+  } else if (random.chance(context_.spec.double_ack_chance)) {
+    context_.trace("acked-twice", task);
+    acknowledger_.ack_twice(task);
+  } else {
+    acknowledger_.ack(task);
   }
-  context_.trace("ack-forgotten", task);
-  acknowledger_.forget(task);
 }
 
-[[gnu::noinline]] void SuccessPolicy::publish_children(const Task& task, ClientTime spent) {
+[[gnu::noinline]] void SuccessPolicy::do_extras(const Task& task, ClientTime spent) {
+  if (breaker_ != nullptr) breaker_->succeeded();
   for (std::size_t entry = 0; entry < children_.size(); ++entry) publish_child(task, entry, spent);
 }
 
@@ -60,7 +68,7 @@ void SuccessPolicy::publish_child(const Task& task, std::size_t entry, const Cli
     Identity identity = ledger.identity(task.body);
     identity.message_class = messages.number();
     identity.key = identity.key.with(context_.services.queues.salt_of(task.queue)).with(entry);
-    child = ledger.create_child(identity);
+    child = ledger.create_child(identity, context_.now());
     messages.endow(ledger, *child);
     ledger.adopt(task.body, task.queue, *child);
     ledger.set_time_in_clients(*child, spent);

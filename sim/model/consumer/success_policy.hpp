@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "sim/model/consumer/acknowledger.hpp"
+#include "sim/model/consumer/breaker.hpp"
 
 namespace brokersim {
 
@@ -10,21 +11,24 @@ namespace brokersim {
 class SuccessPolicy {
  public:
   SuccessPolicy(const ConsumerContext& context, Acknowledger& acknowledger,
-                const std::vector<MessageClass*>& children);
+                const std::vector<MessageClass*>& children, Breaker* breaker);
 
   void apply(const Task& task, Job& job, Time taken_at);
 
  private:
   void reply(const Task& task);
-  void ack_unless_forgotten(const Task& task);
-  void publish_children(const Task& task, ClientTime spent);
+  void ack_with_mistakes(const Task& task);
+  void do_extras(const Task& task, ClientTime spent);
   void publish_child(const Task& task, std::size_t entry, const ClientTime& spent);
 
   const ConsumerContext& context_;
   Acknowledger& acknowledger_;
   const std::vector<MessageClass*>& children_;
   bool is_last_stage_;
+  /// It has children to publish, or a breaker to tell.
+  bool has_extras_;
   engine::ExchangeId default_exchange_;
+  Breaker* breaker_;
 };
 
 }  // namespace brokersim

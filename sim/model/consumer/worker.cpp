@@ -9,7 +9,8 @@ Worker::Worker(Consumer& consumer, const ConsumerContext& context, const WorkerT
       consumer_(consumer),
       context_(context),
       tools_(tools),
-      retry_timer_(context_.process, this) {}
+      retry_timer_(context_.process, this),
+      redelivery_timer_(context_.process, this) {}
 
 std::size_t Worker::tasks_in_hand() const {
   std::size_t count = 0;
@@ -22,12 +23,22 @@ void Worker::take_from(Inbox& inbox) {
   tools_.acknowledger.taken(tasks_);
   taken_at_ = context_.now();
   attempt_ = 0;
+  if (rarely(tasks_->earlier_deliveries > 0) && context_.spec.fails_redeliveries) {
+    return redelivery_timer_.set(taken_at_);
+  }
   begin_attempt();
+}
+
+[[gnu::noinline]] void Worker::fail_redelivery() {
+  const Verdict verdict = tools_.on_failure.refuse(*tasks_);
+  if (verdict == Verdict::done) context_.services.tasks.release(*std::exchange(tasks_, nullptr));
+  proceed(verdict);
 }
 
 void Worker::abort() {
   handling_timer_.cancel();
   retry_timer_.cancel();
+  redelivery_timer_.cancel();
   if (is_handling_) {
     stop_handling();
     if (tools_.resource != nullptr) tools_.resource->release(*this);

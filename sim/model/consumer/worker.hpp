@@ -39,6 +39,7 @@ class Worker final : Resource::Lease {
 
   using Verdict = FailurePolicy::Verdict;
 
+  void fail_redelivery();
   void begin_attempt();
   void trace_handling() const;
   void answered(Resource::Answer answer) override;
@@ -65,6 +66,7 @@ class Worker final : Resource::Lease {
   std::uint32_t attempt_ = 0;
   bool is_handling_ = false;
   Timer<Worker, &Worker::begin_attempt> retry_timer_;
+  Timer<Worker, &Worker::fail_redelivery> redelivery_timer_;
 };
 
 }  // namespace brokersim

@@ -132,6 +132,10 @@ void Channel::hear_return() {
   if (is_open_) user_.returned();
 }
 
+void Channel::hear_all_answered() {
+  if (is_open_) user_.all_answered();
+}
+
 void Channel::hear_committed() {
   if (is_open_) user_.committed();
 }

@@ -38,6 +38,8 @@ class Channel {
   }
   /// Any other method.
   void send(engine::Method method);
+  /// Tells the user when the broker has answered all that was sent before, such as a Cancel.
+  void await_answers() { transmit<&ChannelFarEnd::await_answers>(); }
 
   // For the connection.
   void begin_opening();
@@ -81,6 +83,7 @@ class Channel {
   void hear_nack(std::uint64_t number);
   void hear_return();
   void hear_committed();
+  void hear_all_answered();
 
   Connection& connection_;
   Process& process_;

@@ -45,6 +45,7 @@ void ChannelFarEnd::open(std::uint32_t attempt) {
 }
 
 [[gnu::noinline]] void ChannelFarEnd::declare_before_publishing() {
+  unanswered_ += declarer_->methods().size();
   for (const engine::Method& method : declarer_->methods()) send(method);
 }
 
@@ -65,7 +66,15 @@ void ChannelFarEnd::forward() {
   send(services_.settle);
 }
 
-void ChannelFarEnd::send_next() { send(near_end_.methods_.take_front()); }
+void ChannelFarEnd::send_next() {
+  ++unanswered_;
+  send(near_end_.methods_.take_front());
+}
+
+void ChannelFarEnd::await_answers() {
+  awaits_answers_ = true;
+  report_if_all_answered();
+}
 
 // What the endpoint says.
 
@@ -118,10 +127,13 @@ void ChannelFarEnd::reply(const engine::Reply& reply) {
                  },
                  [&](engine::Committed) {
                    link.send(call<&Channel::receive<&Channel::hear_committed>>(client));
+                   answered();
                  },
                  [&](const engine::Fetched& fetched) {
-                   if (fetched.messages_left) return;
-                   link.send(call<&Channel::receive<&Channel::hear_empty>>(client));
+                   if (!fetched.messages_left) {
+                     link.send(call<&Channel::receive<&Channel::hear_empty>>(client));
+                   }
+                   answered();
                  },
                  [&](engine::ConsumerCancelled) {
                    link.send(call<&Channel::receive<&Channel::hear_cancel>>(client));
@@ -130,20 +142,28 @@ void ChannelFarEnd::reply(const engine::Reply& reply) {
                  [&](const engine::ChannelOpened& opened) {
                    attempt_ = opened.attempt;
                    id_ = opened.channel;
-                   answers_due_ = setup_size_ + 1;
-                   setup_answered(false);
+                   answers_due_ = unanswered_ = setup_size_ + 1;
+                   awaits_answers_ = false;
+                   answered();
                  },
                  [&](const engine::DeclaredQueue& declared) {
                    if (answers_due_ > 0) user_.queue_declared(declared.queue);
-                   setup_answered(false);
+                   answered();
                  },
-                 [&](engine::Subscribed) { setup_answered(true); },
-                 [&](const auto& /*answer*/) { setup_answered(false); },
+                 [&](engine::Subscribed) { answered(true); },
+                 [&](const auto& /*answer*/) { answered(); },
              },
              reply);
 }
 
-void ChannelFarEnd::setup_answered(bool is_subscribed) {
+void ChannelFarEnd::report_if_all_answered() {
+  if (unanswered_ > 0 || !std::exchange(awaits_answers_, false)) return;
+  connection_.downlink().send(call<&Channel::receive<&Channel::hear_all_answered>>(&near_end_));
+}
+
+void ChannelFarEnd::answered(bool is_subscribed) {
+  if (unanswered_ > 0) --unanswered_;
+  report_if_all_answered();
   if (answers_due_ == 0) return;
   answers_due_ = is_subscribed ? 0 : answers_due_ - 1;
   if (answers_due_ > 0) return;

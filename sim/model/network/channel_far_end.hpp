@@ -51,6 +51,7 @@ class ChannelFarEnd {
   void forward();
   void settle(PackedSettle packed);
   void send_next();
+  void await_answers();
 
   // What the endpoint says.
   void deliver(const engine::Delivery& delivery);
@@ -70,7 +71,8 @@ class ChannelFarEnd {
   }
   void declare_before_publishing();
   void end_booking(Body body, bool was_routed);
-  void setup_answered(bool is_subscribed);
+  void answered(bool is_subscribed = false);
+  void report_if_all_answered();
   void closed_by_broker(const engine::Refusal& why);
 
   NetworkServices& services_;
@@ -92,6 +94,9 @@ class ChannelFarEnd {
   std::size_t setup_size_ = 0;
   /// Until the client is told that the channel is open.
   std::size_t answers_due_ = 0;
+  /// All methods of this opening that the endpoint has not answered yet.
+  std::size_t unanswered_ = 0;
+  bool awaits_answers_ = false;
 };
 
 }  // namespace brokersim

@@ -32,6 +32,8 @@ class ChannelUser {
   virtual void confirmed(std::uint64_t /*number*/, bool /*accepted*/) {}
   virtual void returned() {}
   virtual void committed() {}
+  /// See Channel::await_answers().
+  virtual void all_answered() {}
   virtual void unblocked() {}
 };
 

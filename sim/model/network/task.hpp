@@ -76,6 +76,14 @@ class TaskList {
     ++size_;
   }
 
+  /// Behind a task of this list, or at the front if `before` is null.
+  void insert_after(Task* before, Task& task) {
+    Task** link = before != nullptr ? &before->next : &front_;
+    task.next = std::exchange(*link, &task);
+    if (end_ == link) end_ = &task.next;
+    ++size_;
+  }
+
   Task& take_front() {
     Task& task = *front_;
     front_ = std::exchange(task.next, nullptr);

@@ -32,6 +32,11 @@ Producer::Producer(ProducerGroup& group, std::uint32_t instance)
     receipts_ = std::make_unique<Transactions>(context, *spec.transaction_batch);
   }
   if (spec.rpc) rpc_ = std::make_unique<RpcCaller>(context, *spec.rpc);
+  if (spec.blocking) {
+    silence_ = std::make_unique<IdleSilence>(connection_, process_,
+                                             [this] { return is_between_publishes(); });
+  }
+  has_parts_ = receipts_ || rpc_ || silence_;
 }
 
 void Producer::begin_work() {
@@ -50,6 +55,7 @@ void Producer::halt(bool /*crashed*/) {
   while (!waiting_.empty()) recorder_.ledger().release(stop_waiting());
   if (receipts_) receipts_->halt();
   if (rpc_) rpc_->channel_lost();
+  if (silence_) silence_->end();
 }
 
 void Producer::follow(const RateCurve& curve) {
@@ -71,6 +77,7 @@ void Producer::queue_declared(QueueId queue) {
 }
 
 void Producer::channel_opened() {
+  if (silence_) silence_->state_changed();
   // At time zero, consumers may still have to subscribe.
   if (scheduler_.has_started()) pump();
 }
@@ -139,10 +146,22 @@ void Producer::send(Body body) {
   ++meters_.published;
   recorder_.trace("published", body);
   channel_.publish(body);
-  if (rarely(rpc_ != nullptr)) rpc_->called(recorder_.ledger()[body]);
-  if (usually(!receipts_)) return;
+  if (rarely(has_parts_)) tell_parts_of(body);
+}
+
+void Producer::tell_parts_of(Body body) {
+  if (silence_) silence_->published();
+  if (rpc_) rpc_->called(recorder_.ledger()[body]);
+  if (!receipts_) return;
   recorder_.ledger().claim(body);
   receipts_->track(body);
+}
+
+bool Producer::is_between_publishes() const {
+  // An open transaction waits for nothing until it is committed.
+  const bool awaits_receipt =
+      receipts_ && !(group_.spec().confirms ? receipts_->is_idle() : receipts_->has_room());
+  return channel_.is_open() && waiting_.empty() && !awaits_receipt && (!rpc_ || rpc_->is_idle());
 }
 
 [[gnu::noinline]] void Producer::start_waiting(Body body) {
@@ -180,8 +199,10 @@ Body Producer::stop_waiting() {
     pump_timer_.set(channel_.free_at());
   }
 
-  if (has_more_to_generate() || !waiting_.empty()) return;
-  if (receipts_) receipts_->flush();
+  const bool has_sent_all = !has_more_to_generate() && waiting_.empty();
+  if (has_sent_all && receipts_) receipts_->flush();
+  if (silence_) silence_->state_changed();
+  if (!has_sent_all) return;
   const bool is_idle = (!receipts_ || receipts_->is_idle()) && (!rpc_ || rpc_->is_idle());
   if (is_stopping() && is_idle) finish_stopping();
 }

@@ -5,6 +5,7 @@
 
 #include "engine/core/ring.hpp"
 #include "sim/model/client.hpp"
+#include "sim/model/producer/idle_silence.hpp"
 #include "sim/model/producer/receipts.hpp"
 #include "sim/model/producer/rpc_caller.hpp"
 #include "sim/model/producer/schedule.hpp"
@@ -48,6 +49,8 @@ class Producer final : public Client {
     return can_publish() && (usually(!rpc_) || rpc_->has_room());
   }
   void send(Body body);
+  void tell_parts_of(Body body);
+  [[nodiscard]] bool is_between_publishes() const;
   void start_waiting(Body body);
   Body stop_waiting();
   /// Sends all that may be sent now.
@@ -59,6 +62,8 @@ class Producer final : public Client {
   MessageClass& messages_;
   std::uint32_t sender_;
   bool is_unlimited_;
+  /// Whether it has any of the parts below that may be null.
+  bool has_parts_ = false;
   std::uint64_t messages_left_;
   std::unique_ptr<Schedule> schedule_;
   Time next_due_ = kNever;
@@ -66,6 +71,7 @@ class Producer final : public Client {
   // Null where the scenario does not use them.
   std::unique_ptr<Receipts> receipts_;
   std::unique_ptr<RpcCaller> rpc_;
+  std::unique_ptr<IdleSilence> silence_;
   Timer<Producer, &Producer::fall_due> due_timer_;
   Timer<Producer, &Producer::pump> pump_timer_;
 };

@@ -165,6 +165,14 @@ Undo Settings::change(const setting::ForgetAckChance& chance) {
   return assign(clients_.consumers[chance.consumer].spec().forget_ack_chance, chance.value);
 }
 
+Undo Settings::change(const setting::DoubleAckChance& chance) {
+  return assign(clients_.consumers[chance.consumer].spec().double_ack_chance, chance.value);
+}
+
+Undo Settings::change(const setting::NackMultiple& mistake) {
+  return assign(clients_.consumers[mistake.consumer].spec().nacks_multiple, mistake.value);
+}
+
 Undo Settings::change(const setting::Capacity& capacity) {
   Resource& resource = clients_.resources[capacity.resource];
   const std::uint32_t before = resource.capacity();

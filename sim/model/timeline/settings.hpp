@@ -58,6 +58,8 @@ class Settings {
   Undo change(const setting::Service& service);
   Undo change(const setting::FailureChance& chance);
   Undo change(const setting::ForgetAckChance& chance);
+  Undo change(const setting::DoubleAckChance& chance);
+  Undo change(const setting::NackMultiple& mistake);
   Undo change(const setting::Capacity& capacity);
   Undo change(const std::string& policy_id, const std::vector<Override>& overrides);
 

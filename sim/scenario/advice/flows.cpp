@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sim/scenario/address_keys.hpp"
 #include "sim/scenario/advice/message_kinds.hpp"
 #include "sim/scenario/survey.hpp"
 
@@ -51,7 +52,7 @@ class FlowFinder {
            message);
   }
 
-  void add(const ConsumerSpec& consumer) {
+  void add(const ConsumerSpec& consumer, const Scenario& scenario) {
     const std::string subject = "consumers." + consumer.client.id;
     const std::string& vhost = consumer.client.vhost;
     for (std::size_t i = 0; i < consumer.publishes.size(); ++i) {
@@ -63,13 +64,17 @@ class FlowFinder {
     if (const auto& retry = consumer.retry; retry && retry->via) {
       Flow flow{.subject = subject + ".retry"};
       if (retry->via_using == RetrySpec::Using::expiration) {
+        const bool grows = (retry->factor != 1 || retry->delays.size() > 1) && retry->attempts > 2;
+        const bool has_key_for_each =
+            retry->via->routing_key.value_or("").find("{attempt}") != std::string::npos;
         flow.expiration = {static_cast<double>(retry->delay),
-                           retry->jitter > 0 || (retry->factor != 1 && retry->attempts > 2)};
+                           retry->jitter > 0 || (grows && !has_key_for_each)};
       }
-      follow(std::move(flow), vhost, *retry->via);
+      follow(flow, consumer, *retry->via, scenario);
     }
     if (consumer.give_up)
-      follow({.subject = subject + ".give_up", .parks = true}, vhost, consumer.give_up->park);
+      follow({.subject = subject + ".give_up", .parks = true}, consumer, consumer.give_up->park,
+             scenario);
   }
 
   /// Each round carries the rates one stage further down the pipelines.
@@ -103,11 +108,14 @@ class FlowFinder {
   }
 
   /// With no key of its own, or by the message's headers, there is no telling where it goes.
-  void follow(Flow flow, const std::string& vhost, const Address& address) {
-    const std::string key = address.routing_key.value_or("");
-    const std::string type = probe_.route(vhost, address.exchange, key).hops.front().type;
+  void follow(const Flow& flow, const ConsumerSpec& consumer, const Address& address,
+              const Scenario& scenario) {
+    const std::string& vhost = consumer.client.vhost;
+    const std::string type = probe_.route(vhost, address.exchange, "").hops.front().type;
     if (type == "headers" || (!address.routing_key && type != "fanout")) return;
-    follow(std::move(flow), vhost, address.exchange, {.keys = {key}}, {});
+    std::vector<std::string> keys = keys_of(address, consumer, scenario);
+    if (keys.empty()) keys.emplace_back();
+    follow(flow, vhost, address.exchange, {.keys = std::move(keys)}, {});
   }
 
   void follow(Flow flow, const std::string& vhost, const std::string& exchange,
@@ -147,7 +155,7 @@ class FlowFinder {
 std::vector<Flow> find_flows(const Scenario& scenario, RoutingProbe& probe) {
   FlowFinder finder(probe);
   for (const ProducerSpec& producer : scenario.producers) finder.add(producer, scenario.duration);
-  for (const ConsumerSpec& consumer : scenario.consumers) finder.add(consumer);
+  for (const ConsumerSpec& consumer : scenario.consumers) finder.add(consumer, scenario);
   return finder.finish();
 }
 

@@ -54,13 +54,27 @@ std::shared_ptr<const std::vector<double>> InputFiles::samples(const YamlNode& n
   const std::string key = fmt::format("{}\n{}\n{}", file.string(), request.setting, request.column);
   const auto read = cached(cache_.mutex, cache_.samples, key,
                            [&] { return read_samples(file, request, name.origin); });
-  for (const Doubt& doubt : read->doubts) {
+  warn_once(read->doubts, name);
+  return {read, &read->values};
+}
+
+std::shared_ptr<const RateFile> InputFiles::rates(const YamlNode& name,
+                                                  const RateRequest& request) {
+  const std::filesystem::path file = locate(name);
+  const std::string key = fmt::format("{}\n{}\n{}", file.string(), request.column, request.per);
+  auto read = cached(cache_.mutex, cache_.rates, key,
+                     [&] { return read_rate_file(file, request, name.origin); });
+  warn_once(read->doubts, name);
+  return read;
+}
+
+void InputFiles::warn_once(const std::vector<Doubt>& doubts, const YamlNode& name) {
+  for (const Doubt& doubt : doubts) {
     Warning warning = warning_of(doubt, name, name.text);
     if (std::ranges::count(warnings_, warning.message, &Warning::message) == 0) {
       warnings_.push_back(std::move(warning));
     }
   }
-  return {read, &read->values};
 }
 
 std::shared_ptr<const Definitions> InputFiles::definitions(const YamlNode& name,

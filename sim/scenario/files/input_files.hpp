@@ -11,6 +11,7 @@
 
 #include "sim/input/yaml_node.hpp"
 #include "sim/scenario/definitions/definitions.hpp"
+#include "sim/scenario/files/rate_file.hpp"
 #include "sim/scenario/files/samples_file.hpp"
 #include "sim/scenario/files/trace_file.hpp"
 #include "sim/scenario/spec/scenario.hpp"
@@ -22,6 +23,7 @@ struct FileCache {
   std::mutex mutex;
   std::map<std::string, std::shared_ptr<const TraceFile>> traces;
   std::map<std::string, std::shared_ptr<const SamplesFile>> samples;
+  std::map<std::string, std::shared_ptr<const RateFile>> rates;
   std::map<std::string, std::shared_ptr<const Definitions>> definitions;
 };
 
@@ -37,11 +39,12 @@ class InputFiles {
   std::shared_ptr<const TraceFile> trace(const YamlNode& name);
   std::shared_ptr<const std::vector<double>> samples(const YamlNode& name,
                                                      const SamplesRequest& request);
+  std::shared_ptr<const RateFile> rates(const YamlNode& name, const RateRequest& request);
   std::shared_ptr<const Definitions> definitions(const YamlNode& name,
                                                  const std::string& default_vhost,
                                                  std::optional<engine::Version> version);
 
-  /// What is doubtful in the samples that were asked for.
+  /// What is doubtful in the samples and rates that were asked for.
   std::vector<Warning> take_warnings() { return std::exchange(warnings_, {}); }
 
   /// For a file of any other kind. A result folder gets a copy.
@@ -55,6 +58,7 @@ class InputFiles {
   [[nodiscard]] const Used& used() const { return used_; }
 
  private:
+  void warn_once(const std::vector<Doubt>& doubts, const YamlNode& name);
   [[nodiscard]] const YamlNode& stand_in_for(const YamlNode& name) const;
 
   std::filesystem::path folder_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <initializer_list>
 #include <map>
 #include <numeric>
 #include <unordered_map>
@@ -26,16 +27,21 @@ bool names_a_time(const std::vector<std::string>& columns) {
   });
 }
 
-template <typename Action>
-void for_each_column(Trace& trace, const Action& action) {
-  action(trace.time);
-  action(trace.work);
-  action(trace.routing_key);
-  action(trace.size);
-  action(trace.priority);
-  action(trace.expiration);
-  action(trace.delay);
-  action(trace.failures);
+bool has_any_word(std::string column, std::initializer_list<std::string_view> words) {
+  std::ranges::replace_if(column, [](char letter) { return letter < 'a' || letter > 'z'; }, ' ');
+  return std::ranges::any_of(split(column, ' '), [&](std::string_view word) {
+    return std::ranges::count(words, word) > 0;
+  });
+}
+
+bool names_a_rate(const std::string& column) {
+  return column.ends_with("/s") || column.find("per_s") != std::string::npos ||
+         has_any_word(column, {"rate", "irate", "increase", "rps", "qps", "throughput"});
+}
+
+bool names_an_id(const std::string& column) {
+  return column.empty() || column.ends_with("id") ||
+         has_any_word(column, {"n", "no", "seq", "sequence", "index", "number", "row", "offset"});
 }
 
 void sort_by_time(Trace& trace) {
@@ -61,11 +67,13 @@ class TraceReader {
   TraceFile read() {
     if (!csv_.find_header(names_a_time)) {
       throw csv_.error(1, "the trace has no column time_ms or timestamp",
-                       "begin it with a header such as time_ms,work_ms");
+                       "begin it with a header such as time_ms,work_ms; or, if it holds a rate "
+                       "over time, write rate: {file: FILE}");
     }
     plan_columns();
     TraceFile result;
     for_each_data_row(csv_, csv_.column("routing_key"), result.doubts, [&](const CsvRow& row) {
+      if (first_row_.empty()) first_row_.assign(row.cells.begin(), row.cells.end());
       for (const CsvFile::Visitor& step : steps_) step(row);
     });
     if (timestamps_) trace_.time = timestamps_->finish();
@@ -73,12 +81,37 @@ class TraceReader {
       throw csv_.error(csv_.header_line(), "the trace has no rows", "add one for each message");
     }
     sort_by_time(trace_);
+    refuse_rate_over_time();
     result.trace = std::move(trace_);
     note_doubts(result);
     return result;
   }
 
  private:
+  /// A dashboard's export has a time and a value in each row, and nothing that describes a message.
+  void refuse_rate_over_time() const {
+    if (steps_.size() > 1) return;
+    const std::vector<Duration>& times = trace_.time;
+    const Duration step = times.size() > 2 ? times[1] - times[0] : 0;
+    const auto is_off_step = [&](Duration one, Duration next) {
+      return next == one || (next - one) % step != 0;
+    };
+    const bool is_sampled = timestamps_ && step >= kSecond &&
+                            std::ranges::adjacent_find(times, is_off_step) == times.end();
+    for (std::size_t at = 0; at < first_row_.size(); ++at) {
+      const std::string& name = csv_.columns()[at];
+      const bool is_number = first_row_[at].find_first_of("0123456789") == 0;
+      if (!is_number || names_a_time({name}) || names_an_id(name)) continue;
+      if (!is_sampled && !names_a_rate(name)) continue;
+      throw csv_.error(csv_.header_line(),
+                       fmt::format("the column {} looks like a rate over time, but a trace has "
+                                   "one row for each message",
+                                   in_quotes(name)),
+                       "write rate: {file: FILE} instead; if each row is a message, remove that "
+                       "column");
+    }
+  }
+
   void plan_columns() {
     if (const auto column = csv_.column("time_ms")) {
       steps_.emplace_back([this, at = *column](const CsvRow& row) {
@@ -198,6 +231,7 @@ class TraceReader {
   std::optional<TimestampColumn> timestamps_;
   std::unordered_map<std::string, std::int32_t> key_indices_;
   std::vector<std::string> absent_;
+  std::vector<std::string> first_row_;
   std::optional<std::size_t> work_column_;
   /// By column.
   std::map<std::size_t, Occurrences> missing_;

@@ -21,23 +21,37 @@ BatchSpec read_batch(const YamlNode& node) {
   return spec;
 }
 
-AutoscaleSpec read_autoscale(const YamlNode& node) {
-  using Metric = AutoscaleSpec::Metric;
-  AutoscaleSpec spec;
-  MapReader::read(node, "autoscale", [&](MapReader& map) {
-    map.optional("min", spec.min, integer_in<std::uint32_t>(0, kMostInstances));
-    map.required("max", spec.max,
-                 integer_in<std::uint32_t>(std::max(spec.min, 1U), kMostInstances));
-    map.optional("metric", spec.metric, one_of<Metric>({"ready", "total", "publish_rate"}));
-    map.required("target", spec.target, [&](const YamlNode& value) {
-      const bool is_rate = spec.metric == Metric::publish_rate && !parse_number(value.text);
-      return is_rate && as_rate(value) > 0 ? as_rate(value) : as_positive_number(value);
-    });
-    map.optional("interval", spec.interval, as_positive_duration);
-    map.optional("cooldown", spec.cooldown, as_duration);
-    map.optional("startup", spec.startup, as_duration);
+BreakerSpec read_breaker(const YamlNode& node) {
+  BreakerSpec spec;
+  MapReader::read(node, "breaker", [&](MapReader& map) {
+    map.required("pause", spec.pause, as_positive_duration);
+    map.optional("window", spec.window, as_positive_duration);
+    map.optional("share", spec.share, as_share);
+    map.optional("handlings", spec.handlings, integer_in<std::uint32_t>(1));
+    if (!map.has("share") || map.find("failures") != nullptr) {
+      map.required("failures", spec.failures, integer_in<std::uint32_t>(1));
+    }
+    if (map.has("window")) return;
+    for (const char* key : {"share", "handlings"}) {
+      if (map.has(key))
+        map.refuse(key, "needs a window to be counted in", "add one, such as window: 1min");
+    }
   });
   return spec;
+}
+
+void read_retry_plan(MapReader& map, RetryPlan& plan) {
+  map.required("attempts", plan.attempts, integer_in<std::uint32_t>(1));
+  map.optional("delay", plan.delay, [&](const YamlNode& node) {
+    if (!node.is_list()) return as_duration(node);
+    if (node.children.empty()) throw node.error("has no pauses", "write [1s, 5s, 30s]");
+    for (const YamlNode& item : node.children) plan.delays.push_back(as_duration(item));
+    return plan.delays.front();
+  });
+  map.optional("factor", plan.factor, as_positive_number);
+  if (!plan.delays.empty()) map.refuse("factor", "cannot go with a list of pauses", "remove it");
+  map.optional("max_delay", plan.max_delay, as_duration);
+  map.optional("jitter", plan.jitter, as_share);
 }
 
 class ConsumerReader {
@@ -51,6 +65,7 @@ class ConsumerReader {
     read_outcome();
     read_client(map_, "consumers." + consumer_.client.id, consumer_.client, loading_);
     if (map_.optional("autoscale", consumer_.autoscale, read_autoscale)) fit_count_to_autoscale();
+    if (consumer_.runs_as_jobs()) fit_to_jobs();
   }
 
  private:
@@ -60,6 +75,17 @@ class ConsumerReader {
     map_.optional("priority", consumer_.priority,
                   integer_in(std::numeric_limits<std::int32_t>::min()));
     map_.optional("poll", consumer_.poll, as_positive_duration);
+    map_.optional("queue_order", consumer_.queue_order, one_of<QueueOrder>({"turns", "listed"}));
+    map_.optional("widen_prefetch", consumer_.widens_prefetch, as_bool);
+    if (consumer_.widens_prefetch) consumer_.prefetch_scope = PrefetchScope::channel;
+    map_.optional("prefetch_scope", consumer_.prefetch_scope,
+                  one_of<PrefetchScope>({"consumer", "channel"}));
+    if (consumer_.widens_prefetch && consumer_.prefetch_scope != PrefetchScope::channel) {
+      map_.refuse("widen_prefetch",
+                  "needs prefetch_scope: channel, since RabbitMQ never changes the prefetch of a "
+                  "consumer that has subscribed",
+                  "remove one of them");
+    }
   }
 
   void read_handling() {
@@ -69,6 +95,11 @@ class ConsumerReader {
     map_.optional("speed", consumer_.speed, as_positive_number);
     map_.optional("batch", consumer_.batch, read_batch);
     map_.optional("blocking", consumer_.blocking, as_bool);
+    if (consumer_.batch && consumer_.queue_order == QueueOrder::listed && !consumer_.poll) {
+      map_.refuse("queue_order", "cannot sort the deliveries that wait to fill a batch",
+                  "add poll, or remove one of them");
+    }
+    map_.optional("on_stop", consumer_.on_stop, one_of<OnStop>({"return", "drain", "finish"}));
     map_.optional("grace", consumer_.grace, as_duration);
     map_.optional("uses", consumer_.uses, [&](const YamlNode& node) { return resource(node); });
   }
@@ -85,6 +116,12 @@ class ConsumerReader {
     map_.optional("retry", consumer_.retry, [&](const YamlNode& node) { return retry(node); });
     map_.optional("on_failure", consumer_.on_failure,
                   one_of<OnFailure>({"requeue", "reject", "discard", "crash"}));
+    map_.optional("on_redelivery", consumer_.fails_redeliveries, one_of<bool>({"handle", "fail"}));
+    if (consumer_.fails_redeliveries && consumer_.batch) {
+      map_.refuse("on_redelivery", "cannot fail one message of a batch unhandled",
+                  "remove one of them");
+    }
+    map_.optional("breaker", consumer_.breaker, read_breaker);
     map_.optional("restart", consumer_.restart, as_duration);
     map_.optional("give_up", consumer_.give_up,
                   [&](const YamlNode& node) { return give_up(node); });
@@ -99,6 +136,18 @@ class ConsumerReader {
     if (count >= scale.min && count <= scale.max) return;
     map_.refuse("count", "is outside autoscale's range",
                 fmt::format("use {} to {}, or remove it", scale.min, scale.max));
+  }
+
+  void fit_to_jobs() {
+    const auto refuse_if = [&](bool is_set, const char* key) {
+      if (is_set) map_.refuse(key, "cannot go with jobs, which each take one message", "remove it");
+    };
+    refuse_if(consumer_.concurrency > 1, "concurrency");
+    refuse_if(consumer_.on_stop == OnStop::drain, "on_stop");
+    refuse_if(consumer_.breaker.has_value(), "breaker");
+    if (map_.has("prefetch") || consumer_.poll || consumer_.ack == AckMode::automatic) return;
+    consumer_.prefetch = static_cast<std::uint16_t>(
+        std::min<std::uint32_t>(consumer_.batch ? consumer_.batch->size : 1, 65'535));
   }
 
   [[nodiscard]] std::vector<std::string> queues(const YamlNode& node) const {
@@ -140,15 +189,27 @@ class ConsumerReader {
   [[nodiscard]] RetrySpec retry(const YamlNode& node) const {
     RetrySpec spec;
     MapReader::read(node, "retry", [&](MapReader& map) {
-      map.required("attempts", spec.attempts, integer_in<std::uint32_t>(1));
-      map.optional("delay", spec.delay, as_duration);
-      map.optional("factor", spec.factor, as_positive_number);
-      map.optional("jitter", spec.jitter, as_share);
+      read_retry_plan(map, spec);
+      if (const YamlNode* local = map.find("local")) {
+        MapReader::read(*local, "local", map.mistakes(),
+                        [&](MapReader& inner) { read_retry_plan(inner, spec.local); });
+        if (!map.has("via")) {
+          map.refuse("local", "needs via: without it, all retries are local",
+                     "add via, or remove local");
+        }
+      }
       const YamlNode* via = map.find("via");
       if (via == nullptr) return;
       MapReader::read(*via, "via", map.mistakes(), [&](MapReader& inner) {
-        spec.via = address(inner);
-        inner.optional("using", spec.via_using, one_of<RetrySpec::Using>({"expiration", "delay"}));
+        inner.optional("using", spec.via_using,
+                       one_of<RetrySpec::Using>({"expiration", "delay", "due_in"}));
+        const bool stays = spec.via_using == RetrySpec::Using::due_in;
+        spec.via = stays ? Address{} : address(inner);
+        if (!stays) return;
+        for (const char* key : {"exchange", "routing_key"}) {
+          inner.refuse(key, "cannot go with due_in, which retries in the message's own queue",
+                       "remove it");
+        }
       });
     });
     return spec;
@@ -190,6 +251,11 @@ void read_failure(const YamlNode& node, ConsumerSpec& consumer) {
     map.optional("forget_ack", consumer.forget_ack_chance, as_share);
     if (consumer.forget_ack_chance > 0 && consumer.ack != AckMode::after) {
       map.refuse("forget_ack", "needs ack: after", "remove it, or change ack");
+    }
+    map.optional("double_ack", consumer.double_ack_chance, as_share);
+    map.optional("nack_multiple", consumer.nacks_multiple, as_bool);
+    if (consumer.nacks_multiple && consumer.ack != AckMode::after) {
+      map.refuse("nack_multiple", "needs ack: after", "remove it, or change ack");
     }
   });
 }

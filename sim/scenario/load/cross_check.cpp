@@ -139,6 +139,31 @@ void check_subscriptions(const Topology& whole, Loading& loading) {
   }
 }
 
+void check_channel_prefetch(const ConsumerSpec& consumer, const Topology& whole, Loading& loading) {
+  if (consumer.prefetch_scope != PrefetchScope::channel || consumer.poll) return;
+  const ClientSpec& client = consumer.client;
+  const char* key = consumer.widens_prefetch ? "widen_prefetch" : "prefetch_scope: channel";
+  std::set<std::uint64_t> limits;
+  for (const QueueSpec& queue : whole.queues) {
+    if (std::ranges::count(consumer.queues, queue.id) == 0) continue;
+    const std::uint64_t limit = prefetch_under(queue.dispatch, consumer);
+    limits.insert(limit);
+    const std::string type = queue_type(queue, whole);
+    if (limit == 0 || type == "classic") continue;
+    loading.mistakes.add(client.origin,
+                         fmt::format("{}: {} sets a global prefetch, which RabbitMQ refuses for "
+                                     "the {} queue {}",
+                                     client.id, key, type, queue.id),
+                         "remove it, or use a classic queue");
+  }
+  if (limits.size() < 2) return;
+  loading.mistakes.add(client.origin,
+                       fmt::format("{}: {} gives all its queues one prefetch, but their dispatch "
+                                   "asks for different ones",
+                                   client.id, key),
+                       "give those queues the same dispatch");
+}
+
 void check_against_broker(Loading& loading) {
   const Scenario& scenario = loading.scenario;
   ScratchBroker scratch{scenario.broker.version};
@@ -182,7 +207,11 @@ void cross_check(Loading& loading) {
   loading.mistakes.attempt([&] { check_instance_limits(loading.scenario); });
   check_repetitions(loading);
   check_shared_connections(loading);
-  check_subscriptions(whole_topology(loading.scenario), loading);
+  const Topology whole = whole_topology(loading.scenario);
+  check_subscriptions(whole, loading);
+  for (const ConsumerSpec& consumer : loading.scenario.consumers) {
+    check_channel_prefetch(consumer, whole, loading);
+  }
   loading.mistakes.attempt([&] { check_against_broker(loading); });
 }
 

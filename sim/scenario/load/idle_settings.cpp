@@ -28,6 +28,7 @@ class IdleSettings {
     if (producer.message.delay || (replayed != nullptr && !replayed->trace->delay.empty())) {
       check_delay("delay", producer.client, producer.message.exchange);
     }
+    if (producer.blocking && producer.client.heartbeat == 0) idle("blocking", "without heartbeats");
     const YamlNode* confirms = entry.find("confirms");
     if (producer.confirms && producer.confirms->retries == 0 &&
         confirms->find("delay") != nullptr) {
@@ -38,6 +39,9 @@ class IdleSettings {
   void check(const ConsumerSpec& consumer, const YamlNode& entry) {
     subject_ = "consumers." + entry.key;
     check_prefetch(consumer);
+    check_prefetch_scope(consumer);
+    if (consumer.queue_order == QueueOrder::listed && consumer.queues.size() == 1)
+      idle("queue_order", "with one queue");
     if (consumer.poll && consumer.priority != 0)
       idle("priority", "with poll, which does not subscribe");
     const bool settles_late =
@@ -45,7 +49,9 @@ class IdleSettings {
     if (consumer.ack != AckMode::after && settles_late && entry.find("on_failure") != nullptr) {
       idle("on_failure", "unless ack is after: the message is acknowledged before it fails");
     }
-    if (consumer.retry && consumer.retry->attempts == 1)
+    if (consumer.nacks_multiple && !settles_late)
+      idle("failure.nack_multiple", "unless on_failure is requeue or reject");
+    if (consumer.retry && consumer.retry->attempts == 1 && consumer.retry->local.attempts == 1)
       idle("retry", "with 1 attempt, which is the first");
     if (consumer.retry && consumer.retry->via &&
         consumer.retry->via_using == RetrySpec::Using::delay) {
@@ -91,8 +97,21 @@ class IdleSettings {
     }
   }
 
+  void check_prefetch_scope(const ConsumerSpec& consumer) {
+    if (consumer.prefetch_scope != PrefetchScope::channel) return;
+    const char* key = consumer.widens_prefetch ? "widen_prefetch" : "prefetch_scope";
+    if (consumer.poll) {
+      idle(key, "with poll: basic.get ignores the prefetch");
+    } else if (consumer.ack == AckMode::automatic) {
+      idle(key, "under ack: auto, where nothing stays unacknowledged");
+    } else if (prefetch_under(dispatch_.at(consumer.queues.front()), consumer) == 0) {
+      idle(key, "without a prefetch");
+    }
+  }
+
   void check_stall(const ConsumerSpec& consumer) {
-    const std::uint64_t credit = consumer.prefetch * consumer.queues.size();
+    const bool is_shared = consumer.prefetch_scope == PrefetchScope::channel;
+    const std::uint64_t credit = consumer.prefetch * (is_shared ? 1 : consumer.queues.size());
     const auto warn_if_below = [&](std::uint32_t needed, const char* key, const char* otherwise) {
       if (credit == 0 || credit >= needed || consumer.ack == AckMode::automatic) return;
       loading_.warn("stall", subject_ + ".prefetch",

@@ -130,6 +130,11 @@ void read_message(MapReader& map, const std::string& subject, const std::string&
   map.optional("routing_key", message.routing_key, read_routing_keys);
   map.optional("work", message.work, durations);
   map.optional("hold", message.hold, durations);
+  map.optional("due_in", message.due_in, durations);
+  map.optional("rate_limit", message.rate_limit, [](const YamlNode& node) {
+    if (as_rate(node) == 0) throw node.error("would let nothing through", "raise or remove it");
+    return as_rate(node);
+  });
   map.optional("poison", message.poison, as_share);
   map.optional("size", message.size, distribution_of(Measure::size, loading));
   map.optional("priority", message.priority, distribution_of(Measure::priority, loading));

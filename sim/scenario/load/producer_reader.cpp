@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "sim/input/quantities.hpp"
@@ -25,6 +27,34 @@ Phase read_phase(const YamlNode& item, double rate_before, bool may_be_endless) 
     map.refuse("repeat", "belongs to the producer", "put it beside `rate`");
   });
   return phase;
+}
+
+std::vector<Phase> read_phases_of_file(const YamlNode& node, InputFiles& files) {
+  if (node.find("for") != nullptr || node.find("rate") != nullptr) {
+    throw node.error("expected a rate, phases or a file",
+                     "write 100/s, a list like [{for: 10s, rate: 100/s}], or {file: rate.csv}");
+  }
+  RateRequest request;
+  MapReader::read(node, "a rate file", [&](MapReader& map) {
+    map.require("file");
+    map.optional("column", request.column, as_text);
+    map.optional("per", request.per, as_positive_duration);
+  });
+  return files.rates(*node.find("file"), request)->phases;
+}
+
+void warn_if_file_ends_early(const YamlNode& file, const std::string& subject,
+                             const ProducerSpec& producer, Loading& loading) {
+  const auto* paced = std::get_if<Paced>(&producer.schedule);
+  const Time end = std::min(producer.client.stop, loading.scenario.duration);
+  if (paced == nullptr || paced->rate.repeat || producer.messages) return;
+  Duration length = 0;
+  for (const Phase& phase : paced->rate.phases) length += phase.length;
+  if (producer.client.start + length >= end) return;
+  loading.warn("short-file", subject + ".rate",
+               fmt::format("{} covers {}, and then its last rate holds; add stop or repeat if "
+                           "that is not meant",
+                           file.text, duration_text(length)));
 }
 
 std::optional<ConfirmSpec> read_confirms(const YamlNode& node) {
@@ -113,24 +143,22 @@ void read_schedule(MapReader& map, const std::string& subject, ProducerSpec& pro
           "add messages, confirms.window, rpc.in_flight or transaction, or a broker.profile");
     }
   } else {
-    paced.rate = read_rate_plan(*rate, repeat);
+    paced.rate = read_rate_plan(*rate, repeat, loading.files);
     producer.schedule = std::move(paced);
   }
 
   if (map.has("arrivals") && !std::holds_alternative<Paced>(producer.schedule)) {
     loading.warn("no-effect", subject + ".arrivals", "arrivals has no effect without a rate");
   }
-  if (repeat && (rate == nullptr || !rate->is_list())) {
+  if (repeat && (rate == nullptr || rate->is_scalar())) {
     loading.warn("no-effect", subject + ".repeat", "repeat has no effect unless rate has phases");
   }
 }
 
 }  // namespace
 
-RatePlan read_rate_plan(const YamlNode& node, bool repeat) {
-  if (node.is_map())
-    throw node.error("expected a rate or phases",
-                     "write 100/s, or a list like [{for: 10s, rate: 100/s}]");
+RatePlan read_rate_plan(const YamlNode& node, bool repeat, InputFiles& files) {
+  if (node.is_map()) return {read_phases_of_file(node, files), repeat};
   if (!node.is_list()) return {.phases = {{kNever, as_rate(node), as_rate(node)}}};
   if (node.children.empty())
     throw node.error("has no phases", "add one like {for: 10s, rate: 100/s}");
@@ -156,7 +184,16 @@ void read_producer(const YamlNode& entry, ProducerSpec& producer, Loading& loadi
     map.optional("transaction", producer.transaction_batch, read_transaction_batch);
     map.optional("rpc", producer.rpc, read_rpc);
     loading.mistakes.attempt([&] { read_schedule(map, subject, producer, loading); });
+    map.optional("blocking", producer.blocking, as_bool);
     read_client(map, subject, producer.client, loading);
+    if (const YamlNode* rate = entry.find("rate");
+        rate != nullptr && rate->find("file") != nullptr) {
+      warn_if_file_ends_early(*rate->find("file"), subject, producer, loading);
+    }
+    if (producer.blocking) {
+      map.refuse("connection", "cannot be shared by a blocking producer, which alone serves it",
+                 "remove one of them");
+    }
     if (producer.confirms) {
       map.refuse("transaction", "cannot go with confirms: RabbitMQ allows a channel only one",
                  "remove one of them");

@@ -41,10 +41,11 @@ void read_client(MapReader& map, const std::string& subject, ClientSpec& client,
 void read_message(MapReader& map, const std::string& subject, const std::string& vhost,
                   MessageSpec& message, Loading& loading);
 
-/// A rate, or a list of phases.
-RatePlan read_rate_plan(const YamlNode& node, bool repeat);
+/// A rate, a list of phases, or a file.
+RatePlan read_rate_plan(const YamlNode& node, bool repeat, InputFiles& files);
 void read_producer(const YamlNode& entry, ProducerSpec& producer, Loading& loading);
 
+AutoscaleSpec read_autoscale(const YamlNode& node);
 void read_failure(const YamlNode& node, ConsumerSpec& consumer);
 void read_consumer(const YamlNode& entry, ConsumerSpec& consumer, Loading& loading);
 ResourceSpec read_resource(const YamlNode& entry, Mistakes& mistakes);
@@ -53,6 +54,9 @@ void read_timeline(const YamlNode& list, Loading& loading);
 /// What one `set` changes. `policies` is that section as it then is, and is changed too.
 SettingChange read_settings(const YamlNode& changes, const SetPaths& paths, YamlNode& policies,
                             Loading& loading);
+
+/// Scales the traffic of the producers and of the timeline, once both have been read.
+void apply_load(const YamlNode& node, Loading& loading);
 
 Expectation read_expectation(const YamlNode& item, const Loading& loading);
 

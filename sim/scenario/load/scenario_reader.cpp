@@ -173,6 +173,8 @@ void read_top_level(MapReader& map, Loading& loading) {
     read_bindings(*bindings, loading.defaults, scenario.topology, loading);
   if (const YamlNode* timeline = map.find("timeline"))
     loading.mistakes.attempt([&] { read_timeline(*timeline, loading); });
+  if (const YamlNode* load = map.find("load"))
+    loading.mistakes.attempt([&] { apply_load(*load, loading); });
   if (const YamlNode* expect = map.find("expect"))
     loading.mistakes.attempt([&] { read_expectations(*expect, loading); });
   scenario.simulates_nodes = map.has("cluster") || is_about_nodes(scenario);

@@ -136,7 +136,8 @@ class SettingsReader {
         throw change_->error(place.keys[1] + " has no rate to change",
                              "give it one, such as rate: 0/s");
       }
-      add(setting::Rate{index, read_rate_plan(changed(place, 3), paced->rate.repeat)});
+      add(setting::Rate{index,
+                        read_rate_plan(changed(place, 3), paced->rate.repeat, loading_.files)});
     } else if (field == "work") {
       add(setting::Work{index, durations(place)});
     } else if (field == "poison") {
@@ -160,6 +161,10 @@ class SettingsReader {
       if (reaches(place, 3, "chance")) add(setting::FailureChance{index, after.failure_chance});
       if (reaches(place, 3, "forget_ack"))
         add(setting::ForgetAckChance{index, after.forget_ack_chance});
+      if (reaches(place, 3, "double_ack"))
+        add(setting::DoubleAckChance{index, after.double_ack_chance});
+      if (reaches(place, 3, "nack_multiple"))
+        add(setting::NackMultiple{index, after.nacks_multiple});
     } else if (field == "count" && consumer.autoscale) {
       throw change_->error("autoscale decides the count of " + place.keys[1], "remove one of them");
     } else {

@@ -196,11 +196,12 @@ const std::vector<std::string>& fields_of_section(std::string_view section) {
       {"resources", words_of("capacity timeout overload")},
       {"producers", words_of("exchange routing_key work hold poison size priority expiration delay "
                              "headers persistent mandatory rate repeat arrivals messages trace "
-                             "confirms transaction rpc" +
+                             "confirms transaction rpc due_in rate_limit blocking" +
                              client)},
       {"consumers", words_of("queue concurrency prefetch priority service speed ack ack_every "
                              "failure retry on_failure restart give_up publishes batch poll "
-                             "blocking grace uses autoscale" +
+                             "blocking grace uses autoscale prefetch_scope widen_prefetch "
+                             "queue_order on_stop breaker on_redelivery" +
                              client)}};
   return sections.at(sections.contains(section) ? section : "");
 }

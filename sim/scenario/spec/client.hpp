@@ -79,6 +79,10 @@ struct MessageSpec {
   RoutingKeys routing_key;
   Distribution work;
   Distribution hold;
+  /// From generation until a consumer may handle it.
+  std::optional<Distribution> due_in;
+  /// Messages a second that each consumer instance lets through to its workers.
+  std::optional<double> rate_limit;
   double poison = 0;
   Distribution size = Distribution::constant(1000);
   std::optional<Distribution> priority;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/scenario/spec/autoscale.hpp"
 #include "sim/scenario/spec/client.hpp"
 
 namespace brokersim {
@@ -13,25 +14,43 @@ enum class AckMode : std::uint8_t { after, before, automatic };
 
 enum class OnFailure : std::uint8_t { requeue, reject, discard, crash };
 
+enum class PrefetchScope : std::uint8_t { consumer, channel };
+
+enum class QueueOrder : std::uint8_t { turns, listed };
+
+enum class OnStop : std::uint8_t { return_buffer, drain, finish };
+
 /// Where a consumer sends a message again. With no routing key, the message keeps its own.
 struct Address {
   /// The name, not the id.
   std::string exchange;
+  /// It may hold `{queue}` and `{attempt}`.
   std::optional<std::string> routing_key;
 };
 
-struct RetrySpec {
-  enum class Using : std::uint8_t { expiration, delay };
-
+/// How often a message is tried, and with what pauses.
+struct RetryPlan {
   /// Including the first.
   std::uint32_t attempts = 1;
   Duration delay = 0;
   double factor = 1;
   /// Each pause is scaled by a uniform draw from [1 - jitter, 1 + jitter].
   double jitter = 0;
+  /// No pause grows beyond this, before its jitter.
+  Duration max_delay = kNever;
+  /// Unless it is empty, these are the pauses, and the last one repeats. `delay` is the first.
+  std::vector<Duration> delays;
+};
+
+struct RetrySpec : RetryPlan {
+  enum class Using : std::uint8_t { expiration, delay, due_in };
+
   /// Without it, the worker sleeps and tries again itself.
   std::optional<Address> via;
+  /// With `due_in`, the address is empty, and the message goes back to its own queue.
   Using via_using = Using::expiration;
+  /// With `via`, what the worker tries itself before each time that it republishes.
+  RetryPlan local;
 };
 
 struct GiveUpSpec {
@@ -48,18 +67,15 @@ struct BatchSpec {
   Duration timeout = kNever;
 };
 
-struct AutoscaleSpec {
-  enum class Metric : std::uint8_t { ready, total, publish_rate };
-
-  std::uint32_t min = 1;
-  std::uint32_t max = 1;
-  Metric metric = Metric::ready;
-  /// For each instance: messages, or messages a second.
-  double target = 1;
-  Duration interval = 30 * kSecond;
-  /// How long fewer instances must have been enough before any is stopped.
-  Duration cooldown = 5 * kMinute;
-  Duration startup = 0;
+/// It stops an instance for `pause` when all of its thresholds are reached.
+struct BreakerSpec {
+  std::uint32_t failures = 1;
+  Duration pause = 0;
+  /// How often the counts start again. Without it, each success starts them again.
+  std::optional<Duration> window;
+  /// The least share of the window's handlings that failed, and the least number of those.
+  double share = 0;
+  std::uint32_t handlings = 1;
 };
 
 struct ConsumerSpec {
@@ -75,6 +91,8 @@ struct ConsumerSpec {
   std::uint32_t ack_every = 1;
   double failure_chance = 0;
   double forget_ack_chance = 0;
+  double double_ack_chance = 0;
+  bool nacks_multiple = false;
   std::optional<RetrySpec> retry;
   OnFailure on_failure = OnFailure::requeue;
   Duration restart = kSecond;
@@ -87,6 +105,16 @@ struct ConsumerSpec {
   /// An index into the scenario's resources.
   std::optional<std::uint32_t> uses;
   std::optional<AutoscaleSpec> autoscale;
+  PrefetchScope prefetch_scope = PrefetchScope::consumer;
+  bool widens_prefetch = false;
+  QueueOrder queue_order = QueueOrder::turns;
+  OnStop on_stop = OnStop::return_buffer;
+  std::optional<BreakerSpec> breaker;
+  /// A redelivered message fails at once, without a handling.
+  bool fails_redeliveries = false;
+
+  /// Whether each instance handles one message, or one batch, and then ends.
+  [[nodiscard]] bool runs_as_jobs() const { return autoscale && autoscale->jobs; }
 };
 
 struct ResourceSpec {

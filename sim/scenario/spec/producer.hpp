@@ -85,6 +85,8 @@ struct ProducerSpec {
   std::optional<ConfirmSpec> confirms;
   std::optional<std::uint32_t> transaction_batch;
   std::optional<RpcSpec> rpc;
+  /// It sends no heartbeats between publishes.
+  bool blocking = false;
 };
 
 }  // namespace brokersim

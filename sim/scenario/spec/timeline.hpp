@@ -83,6 +83,14 @@ struct ForgetAckChance {
   std::uint32_t consumer;
   double value;
 };
+struct DoubleAckChance {
+  std::uint32_t consumer;
+  double value;
+};
+struct NackMultiple {
+  std::uint32_t consumer;
+  bool value;
+};
 struct Capacity {
   std::uint32_t resource;
   std::uint32_t value;
@@ -103,10 +111,10 @@ struct Policy {
 
 }  // namespace setting
 
-using Setting =
-    std::variant<setting::Count, setting::Latency, setting::Bandwidth, setting::Rate, setting::Work,
-                 setting::Poison, setting::Speed, setting::Service, setting::FailureChance,
-                 setting::ForgetAckChance, setting::Capacity, setting::Policy>;
+using Setting = std::variant<setting::Count, setting::Latency, setting::Bandwidth, setting::Rate,
+                             setting::Work, setting::Poison, setting::Speed, setting::Service,
+                             setting::FailureChance, setting::ForgetAckChance, setting::Capacity,
+                             setting::Policy, setting::DoubleAckChance, setting::NackMultiple>;
 
 struct SettingChange {
   std::vector<Setting> settings;

@@ -1,0 +1,61 @@
+#include "sim/scenario/files/scaled_trace.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "sim/scenario/files/trace_file.hpp"
+
+namespace brokersim {
+namespace {
+
+/// Multiples of the golden ratio, modulo 1. Their lowest are spread evenly over the rows, and
+/// unlike "every third row" they favour no part of a pattern that the rows repeat.
+std::uint64_t rank_of_row(std::uint32_t row) {
+  return (row + std::uint64_t{1}) * 0x9E3779B97F4A7C15U;
+}
+
+std::vector<std::uint32_t> copies_of_rows(std::size_t rows, double factor) {
+  const auto total = static_cast<std::size_t>(std::llround(static_cast<double>(rows) * factor));
+  std::vector<std::uint32_t> copies(rows, static_cast<std::uint32_t>(total / rows));
+  std::vector<std::uint32_t> by_rank(rows);
+  std::iota(by_rank.begin(), by_rank.end(), 0);
+  const auto end = by_rank.begin() + static_cast<std::ptrdiff_t>(total % rows);
+  std::ranges::nth_element(by_rank, end, {}, rank_of_row);
+  std::for_each(by_rank.begin(), end, [&](std::uint32_t row) { ++copies[row]; });
+  return copies;
+}
+
+/// The shorter of its two gaps, so that the end of a burst is not spread over the lull after it.
+Duration room_after(const std::vector<Duration>& times, std::size_t row) {
+  if (times.size() == 1) return 0;
+  const Duration before = row > 0 ? times[row] - times[row - 1] : kNever;
+  const Duration after = row + 1 < times.size() ? times[row + 1] - times[row] : kNever;
+  return std::min(before, after);
+}
+
+}  // namespace
+
+Trace scaled_trace(const Trace& trace, double factor) {
+  const std::vector<std::uint32_t> copies = copies_of_rows(trace.time.size(), factor);
+  Trace scaled = trace;
+  for_each_column(scaled, [&](auto& column) {
+    const auto original = std::exchange(column, {});
+    for (std::size_t row = 0; row < original.size(); ++row) {
+      column.insert(column.end(), copies[row], original[row]);
+    }
+  });
+  std::size_t next = 0;
+  for (std::size_t row = 0; row < copies.size(); ++row) {
+    for (std::uint32_t copy = 0; copy < copies[row]; ++copy) {
+      scaled.time[next++] += room_after(trace.time, row) / copies[row] * copy;
+    }
+  }
+  return scaled;
+}
+
+}  // namespace brokersim
