@@ -31,7 +31,7 @@ void check_what_is_counted(const RateSeries& series, const RateRequest& request)
   const std::string name = lower_case(series.name);
   const auto has = [&](std::string_view word) { return name.find(word) != std::string::npos; };
   if (has("rate")) return;
-  if (has("increase(")) {
+  if (has("increase")) {
     if (request.per > 0 || series.points.front().per) return;
     throw InputError(series.origin, "increase() counts messages over a window, not in a second",
                      "add that window beside file, such as per: 1min");
