@@ -35,15 +35,15 @@ class ClassicStore {
 
   /// An idle queue writes its buffer: a journal after a fixed time, and else as it hibernates.
   [[nodiscard]] Duration writes_when_idle_for() const {
-    return is_journal_ ? kJournalPatience : patience_;
+    return is_journal_ ? kJournalIdleDelay : idle_delay_;
   }
-  /// One that is soon woken stays awake longer the next time, as gen_server2 has it. That adds a
-  /// random 0 to 100%; this adds half.
+  /// A message has ended the queue's hibernation. The idle delay grows by 50%, where gen_server2
+  /// adds a random 0 to 100%. After a long hibernation it is halved first.
   void woken(Duration idle) {
     if (is_journal_) return;
-    if (idle > kLeastPatience + kWorthwhileSleep)
-      patience_ = std::max(kLeastPatience, patience_ / 2);
-    patience_ += patience_ / 2;
+    if (idle > kLeastIdleDelay + kLongHibernation)
+      idle_delay_ = std::max(kLeastIdleDelay, idle_delay_ / 2);
+    idle_delay_ += idle_delay_ / 2;
   }
 
   /// What the disk holds after the node went down at that point of the queue's history.
@@ -51,7 +51,7 @@ class ClassicStore {
     if (failure == NodeFailure::stop) synced_ = written_ = now;
     if (failure == NodeFailure::power_off) written_ = synced_;
     synced_.acked = written_.acked;
-    patience_ = kLeastPatience;
+    idle_delay_ = kLeastIdleDelay;
     return {.until = written_, .persistent_only = true, .flags_all = failure != NodeFailure::stop};
   }
 
@@ -59,14 +59,14 @@ class ClassicStore {
   static constexpr std::uint64_t kBufferedMessages = 4096;
   static constexpr std::uint64_t kBufferedAcks = 2048;
   static constexpr std::uint64_t kJournalEntries = 32768;
-  static constexpr Duration kJournalPatience = 200 * kMillisecond;
-  static constexpr Duration kLeastPatience = kSecond;
-  static constexpr Duration kWorthwhileSleep = 10 * kSecond;
+  static constexpr Duration kJournalIdleDelay = 200 * kMillisecond;
+  static constexpr Duration kLeastIdleDelay = kSecond;
+  static constexpr Duration kLongHibernation = 10 * kSecond;
 
   bool is_journal_ = false;
   HistoryMark written_;
   HistoryMark synced_;
-  Duration patience_ = kLeastPatience;
+  Duration idle_delay_ = kLeastIdleDelay;
 };
 
 }  // namespace brokersim::engine

@@ -57,7 +57,7 @@ void Raft::send(Kind kind, NodeId from, NodeId to, LogPosition log, std::uint64_
     return write(self);
   }
   if (message.kind != Kind::stored && message.kind != Kind::probed) [[unlikely]] {
-    return settle_leadership(message);
+    return receive_election_message(message);
   }
   if (member.role != Role::leader) return;
   Progress& progress = member.progress[peer];
@@ -73,7 +73,7 @@ void Raft::send(Kind kind, NodeId from, NodeId to, LogPosition log, std::uint64_
   return is_later;
 }
 
-[[gnu::noinline]] void Raft::settle_leadership(const RaftMessage& message) {
+[[gnu::noinline]] void Raft::receive_election_message(const RaftMessage& message) {
   const Kind kind = message.kind;
   const Role role = members_[message.to].role;
   if (kind == Kind::probe) return follow(message.to, message.from);

@@ -140,7 +140,7 @@ class Raft {
   void apply_until(NodeId leader, std::uint64_t index);
 
   // Elections.
-  void settle_leadership(const RaftMessage& message);
+  void receive_election_message(const RaftMessage& message);
   [[nodiscard]] bool needs_election(const Member& member) const;
   void consider_election(NodeId member);
   void request_votes(NodeId member, Role role);

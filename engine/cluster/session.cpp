@@ -291,19 +291,19 @@ void Session::fail_over(SessionHost& successor, std::uint64_t inherited) {
   if (const Receiver* receiver = client_->receiver()) consumers = receiver->consumers.items();
   std::erase_if(consumers, [&](const Consumer* consumer) { return consumer->queue != this; });
   QueueClient& client = *leave_client();
-  Session& heir = pool_.begin(client, successor);
-  heir.channel_.skip_numbers_of(channel_);
-  heir.consumer_timeout_ = consumer_timeout_;
+  Session& next = pool_.begin(client, successor);
+  next.channel_.skip_numbers_of(channel_);
+  next.consumer_timeout_ = consumer_timeout_;
   for (Consumer* consumer : consumers) {
-    consumer->queue = &heir;
-    if (consumer->subscribed) heir.channel_.inherit(ConsumerRequest(consumer));
+    consumer->queue = &next;
+    if (consumer->subscribed) next.channel_.inherit(ConsumerRequest(consumer));
   }
   // The first command starts the inherited subscriptions.
-  heir.is_muted_ = true;
-  heir.send({Kind::nothing});
+  next.is_muted_ = true;
+  next.send({Kind::nothing});
 
   const auto send_again = [&](const Envelope& envelope, Ticket ticket) {
-    heir.publish(envelope, client, ticket);
+    next.publish(envelope, client, ticket);
     release(envelope, true);
   };
   while (!unconfirmed_.empty()) {
@@ -318,7 +318,7 @@ void Session::fail_over(SessionHost& successor, std::uint64_t inherited) {
     const Command command = commands_.take_front();
     if (command.kind == Kind::publish) send_again(command.envelope, command.ticket);
   }
-  if (call_ != Kind::nothing) heir.call(call_, caller_);
+  if (call_ != Kind::nothing) next.call(call_, caller_);
   abandon();
 }
 

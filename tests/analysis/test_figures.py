@@ -207,6 +207,20 @@ def test_each_instance_has_its_bar_or_its_rank(draw):
     assert list(line.get_ydata()[:-1]) == sorted((row[3] for row in folder.instances), reverse=True)
 
 
+def test_nodes_share_a_scale_and_leave_out_a_level_that_is_always_zero(draw):
+    folder = Folder()
+    assert draw(folder, "nodes") is None
+    run = folder.summary["runs"][-1]["name"]
+    for node, leaders in (("b", 1), ("a", 5)):
+        folder.add_metric(f"nodes.{node}.memory_bytes.max", 3e6)
+        folder.add_series(run, f"nodes.{node}.memory_bytes", 3e6, spread=0)
+        folder.add_series(run, f"nodes.{node}.leaders", leaders, spread=0)
+    panels = {axes.get_title("left"): axes for axes in draw(folder, "nodes").figure.axes}
+    assert list(panels) == ["a: leaders", "a: memory", "b: leaders", "b: memory"]
+    assert panels["a: leaders"].get_ylim() == panels["b: leaders"].get_ylim()
+    assert max(panels["b: memory"].lines[-1].get_ydata()) == 3
+
+
 def test_some_plots_appear_only_when_they_have_something_to_show(draw):
     folder = Folder()
     assert draw(folder, "instances") is None

@@ -193,6 +193,27 @@ TEST_CASE(
   CHECK(static_cast<double>(story.count("enqueued", 30.5)) == between(280, 419));
 }
 
+TEST_CASE("A single active consumer is replaced once its node is given up, and for good") {
+  const auto standby_starts = [](std::string_view length) {
+    const Story story(R"(
+duration: 130s
+cluster: {nodes: [a, b, c]}
+queues: {q: {type: quorum, node: b, arguments: {x-single-active-consumer: true}}}
+producers: {p: {routing_key: q, nodes: [c], rate: 2/s, arrivals: constant}}
+consumers:
+  first: {queue: q, nodes: [a], prefetch: 1}
+  standby: {queue: q, nodes: [c], start: 1s, prefetch: 1}
+)",
+                      {fault(fmt::format("at: 9.9s, partition: [[a], [b, c]], for: {}", length))});
+    CHECK(story["total.lost"] == 0);
+    if (story["consumers.standby.completed"] == 0) return -1.0;
+    CHECK(story["consumers.first.completed"] == 20);
+    return story.wait_for("completed", 9.9);
+  };
+  CHECK(standby_starts("50s") < 0);
+  CHECK(standby_starts("90s") == between(60, 75.1));
+}
+
 TEST_CASE("Without a heartbeat, they stall and then resume") {
   const int seconds = GENERATE(25, 95);
   const Story story = freeze(fmt::format("{}s", seconds), {"producers.on_a.heartbeat=0"});

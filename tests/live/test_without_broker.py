@@ -102,6 +102,8 @@ def test_a_failed_calibration_keeps_the_old_profile(tmp_path, port):
     [
         ("timeline=[{at: 0.5s, crash: nodes.rabbit}]", "crash nodes.rabbit"),
         ("timeline=[{at: 0.5s, alarm: memory}]", "alarm"),
+        ("timeline=[{at: 0.5s, drain: nodes.rabbit}]", "drain nodes.rabbit"),
+        ("timeline=[{at: 0.5s, rebalance: all}]", "rebalance all"),
         ("cluster={nodes: [a, b, c]}", "cluster"),
         ("broker.memory_limit=1GB", "broker.memory_limit"),
         ("broker.connection_max=5", "broker.connection_max"),

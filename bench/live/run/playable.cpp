@@ -60,7 +60,8 @@ class PlayabilityCheck {
         broker.memory_limit || broker.disk_limit ||
         std::ranges::any_of(scenario_.timeline, [](const TimelineEntry& entry) {
           return std::holds_alternative<NodeFault>(entry.action) ||
-                 std::holds_alternative<NodeAlarm>(entry.action);
+                 std::holds_alternative<NodeAlarm>(entry.action) ||
+                 std::holds_alternative<Rebalance>(entry.action);
         });
     if (scenario_.cluster.nodes.size() > 1 || (scenario_.simulates_nodes && !has_other_cause)) {
       refuse(file_, "`cluster`, or an `expect` on nodes", "it knows only the node of its URL");

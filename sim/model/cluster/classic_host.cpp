@@ -29,9 +29,9 @@ ClassicHost::ClassicHost(ClassicHost& master, const Mirror& promoted,
       is_taking_over_(true),
       idle_timer_(context_.fabric.process(node_), this),
       writeback_timer_(context_.environment, this) {
-  engine::RecoveredState inheritance = promoted.has;
-  inheritance.flags_all = true;
-  replica_ = master.replica_->fork(inheritance, *this);
+  engine::RecoveredState state = promoted.has;
+  state.flags_all = true;
+  replica_ = master.replica_->fork(state, *this);
   replica_->keep_acked(true);
   reconfigure();
   regroup();
@@ -90,7 +90,7 @@ void ClassicHost::end_dial(Session& session, bool has_connected) {
 void ClassicHost::receive(const Arrival& arrival) {
   if (is_held_up()) return held_up_.push_back(arrival);
   Session* session = find_session(arrival.session, arrival.generation);
-  if (session == nullptr || is_in_doubt()) return;
+  if (session == nullptr || awaits_promotion()) return;
   is_applying_ = true;
   session->apply(arrival.count, arrival.is_resent);
   is_applying_ = false;
@@ -99,22 +99,23 @@ void ClassicHost::receive(const Arrival& arrival) {
 
 void ClassicHost::confirm_when_safe(Session& session, bool needs_disk) {
   needs_disk &= is_durable_;
-  owed_.push_back({&session, replica_->mark().admitted, session.generation(), needs_disk});
+  pending_confirms_.push_back(
+      {&session, replica_->mark().admitted, session.generation(), needs_disk});
   if (needs_disk) request_flush();
-  give_answers();
+  send_confirms();
 }
 
-void ClassicHost::give_answers() {
+void ClassicHost::send_confirms() {
   if (regroup_timer_.armed()) return;
-  for (; !owed_.empty(); owed_.pop_front()) {
-    const Owed& owed = owed_.front();
+  for (; !pending_confirms_.empty(); pending_confirms_.pop_front()) {
+    const PendingConfirm& pending = pending_confirms_.front();
     const auto lacks_it = [&](const Mirror& mirror) {
-      return mirror.is_awaited && mirror.confirmed < owed.admitted;
+      return mirror.is_awaited && mirror.confirmed < pending.admitted;
     };
-    if (owed.needs_disk && store_.written().admitted < owed.admitted) return;
+    if (pending.needs_disk && store_.written().admitted < pending.admitted) return;
     if (std::ranges::any_of(mirrors_, lacks_it)) return;
-    Session& session = *owed.session;
-    if (session.generation() == owed.generation && !session.is_dismissed()) session.confirm();
+    Session& session = *pending.session;
+    if (session.generation() == pending.generation && !session.is_dismissed()) session.confirm();
   }
 }
 
@@ -180,7 +181,7 @@ void ClassicHost::flushed(bool /*unused*/) {
   is_flushing_ = false;
   if (!is_in_service()) return;
   write();
-  give_answers();
+  send_confirms();
 }
 
 void ClassicHost::write() {
@@ -204,7 +205,7 @@ void ClassicHost::write_back() {
 }
 
 void ClassicHost::forget_acked() {
-  if (is_in_doubt()) return;
+  if (awaits_promotion()) return;
   const Time now = context_.now();
   std::uint64_t acked = replica_->mark().acked;
   if (is_durable_ && now <= risk_.crash_until) {
@@ -215,18 +216,18 @@ void ClassicHost::forget_acked() {
 }
 
 void ClassicHost::home_died(NodeFailure failure) {
-  remains_ = is_durable_ ? store_.survive(failure, replica_->mark()) : engine::RecoveredState{};
+  on_disk_ = is_durable_ ? store_.survive(failure, replica_->mark()) : engine::RecoveredState{};
   idle_timer_.cancel();
   sync_timer_.cancel();
   regroup_timer_.cancel();
   held_up_.clear();
   is_taking_over_ = is_flushing_ = is_hibernating_ = false;
-  owed_.clear();
+  pending_confirms_.clear();
 }
 
 void ClassicHost::fall_back_on_disk() {
-  engine::RecoveredState remains = remains_.value_or(engine::RecoveredState{});
-  remains_.reset();
+  engine::RecoveredState remains = on_disk_.value_or(engine::RecoveredState{});
+  on_disk_.reset();
   if (!is_durable_) remains.until.acked = replica_->mark().acked;
   mirrors_.clear();
   const auto old = std::exchange(replica_, replica_->fork(remains, *this));
@@ -241,7 +242,7 @@ void ClassicHost::retire() {
   is_retired_ = true;
   sync_timer_.cancel();
   regroup_timer_.cancel();
-  remains_.reset();
+  on_disk_.reset();
   mirrors_.clear();
   replica_->retire();
   dismiss_sessions();
@@ -283,7 +284,7 @@ void ClassicHost::synchronised() {
 void ClassicHost::regrouped() {
   is_taking_over_ = false;
   if (!is_in_service()) return;
-  context_.fabric.step([this] { give_answers(); });
+  context_.fabric.step([this] { send_confirms(); });
   resume();
 }
 
@@ -300,7 +301,7 @@ void ClassicHost::mirrors_changed() {
   for (const Mirror& mirror : mirrors_) holders.push_back(mirror.node);
   set_holders(std::move(holders));
   forget_acked();
-  if (context_.fabric.is_running(node_)) give_answers();
+  if (context_.fabric.is_running(node_)) send_confirms();
 }
 
 ClassicHost::Mirror* ClassicHost::find_mirror(std::uint32_t serial) {
@@ -322,7 +323,7 @@ void ClassicHost::master_hears(const Update& update) {
   Mirror* mirror = find_mirror(update.mirror);
   if (mirror == nullptr) return;
   mirror->confirmed = update.mark.admitted;
-  give_answers();
+  send_confirms();
 }
 
 }  // namespace brokersim::cluster

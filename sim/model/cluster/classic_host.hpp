@@ -39,8 +39,8 @@ class ClassicHost final : public QueueHost {
   ClassicHost(ClassicHost& master, const Mirror& promoted, const std::vector<Mirror>& followers);
 
   [[nodiscard]] bool is_retired() const { return is_retired_; }
-  /// Its node has died, and what is left has not been worked out, since a mirror may take over.
-  [[nodiscard]] bool is_in_doubt() const { return remains_.has_value(); }
+  /// Its node has died, and a mirror may yet take over.
+  [[nodiscard]] bool awaits_promotion() const { return on_disk_.has_value(); }
   [[nodiscard]] Time last_active() const { return last_active_; }
   /// How many of the messages that an earlier master took in have come down to this one.
   [[nodiscard]] std::uint64_t inherited_from(const ClassicHost& ancestor) const;
@@ -65,7 +65,7 @@ class ClassicHost final : public QueueHost {
   void set_holders(std::vector<NodeId> holders);
 
   void home_died(NodeFailure failure);
-  /// Ends the doubt: the queue is what its disk has.
+  /// No mirror takes over, so the queue becomes what its disk has.
   void fall_back_on_disk();
   /// Another master has the name. What only this one had is lost.
   void retire();
@@ -85,7 +85,7 @@ class ClassicHost final : public QueueHost {
   void message_removed(const engine::Entry& entry) override;
 
  private:
-  struct Owed {
+  struct PendingConfirm {
     Session* session = nullptr;
     std::uint64_t admitted = 0;
     std::uint32_t generation = 0;
@@ -103,7 +103,7 @@ class ClassicHost final : public QueueHost {
   void dismiss_sessions();
   void contents_changed();
   void charge(Footprint footprint);
-  void give_answers();
+  void send_confirms();
 
   void request_flush();
   void flushed(bool /*unused*/);
@@ -129,11 +129,11 @@ class ClassicHost final : public QueueHost {
   Footprint charged_;
 
   engine::ClassicStore store_;
-  std::optional<engine::RecoveredState> remains_;
+  std::optional<engine::RecoveredState> on_disk_;
   bool is_flushing_ = false;
   bool is_hibernating_ = false;
   Time last_active_ = 0;
-  Ring<Owed> owed_;
+  Ring<PendingConfirm> pending_confirms_;
 
   std::vector<Mirror> mirrors_;
   std::uint32_t last_mirror_ = 0;

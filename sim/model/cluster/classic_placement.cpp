@@ -98,7 +98,7 @@ void ClassicPlacement::node_died(NodeId node, NodeFailure failure) {
   for (ClassicHost* master : masters()) {
     for (Mirror& mirror : master->mirrors()) mirror.is_alive &= mirror.node != node;
     if (master->node() == node) master->home_died(failure);
-    end_doubt(*master);
+    resolve_dead_master(*master);
   }
 }
 
@@ -108,11 +108,11 @@ void ClassicPlacement::node_started(NodeId node) {
     for (Session* session : master->sessions()) {
       if (master->is_dialling(*session)) master->end_dial(*session, false);
     }
-    if (master->is_in_doubt()) {
+    if (master->awaits_promotion()) {
       // Mirrors in reach learn now that the old process is gone. The others are too late.
-      promote_orphans(*master);
+      promote_mirrors(*master);
       master->mirrors().clear();
-      end_doubt(*master);
+      resolve_dead_master(*master);
     }
     if (master->is_retired()) continue;
     if (masters().size() > 1) {
@@ -128,11 +128,11 @@ void ClassicPlacement::membership_changed() {
     if (is_deleted()) return;
     give_up_on_peers(*master);
     if (is_deleted()) return;
-    promote_orphans(*master);
-    end_doubt(*master);
+    promote_mirrors(*master);
+    resolve_dead_master(*master);
   }
   if (is_deleted()) return;
-  retire_rivals();
+  retire_duplicate_masters();
   redirect_channels();
   if (is_forgotten()) {
     context_.state.delete_queue(queue());
@@ -149,7 +149,7 @@ void ClassicPlacement::membership_changed() {
 }
 
 void ClassicPlacement::give_up_on_peers(ClassicHost& master) const {
-  if (!context_.fabric.is_running(master.node()) || master.is_in_doubt()) return;
+  if (!context_.fabric.is_running(master.node()) || master.awaits_promotion()) return;
   const auto is_gone = [&](NodeId node) {
     return context_.partitions.sees_apart(master.node(), node);
   };
@@ -169,28 +169,30 @@ void ClassicPlacement::give_up_on_peers(ClassicHost& master) const {
 }
 
 /// The eldest mirror that has lost its master takes over, unless it can still reach an elder.
-void ClassicPlacement::promote_orphans(ClassicHost& master) {
+void ClassicPlacement::promote_mirrors(ClassicHost& master) {
   const Partitions& partitions = context_.partitions;
-  const bool has_restarted = master.is_in_doubt() && context_.fabric.is_alive(master.node());
+  const bool has_restarted = master.awaits_promotion() && context_.fabric.is_alive(master.node());
   std::vector<Mirror>& mirrors = master.mirrors();
   for (auto mirror = mirrors.begin(); mirror != mirrors.end();) {
-    const Mirror heir = *mirror;
-    const auto is_beside = [&](const Mirror& other) {
-      return other.is_alive && !partitions.sees_apart(heir.node, other.node);
+    const Mirror promoted = *mirror;
+    const auto is_on_its_side = [&](const Mirror& other) {
+      return other.is_alive && !partitions.sees_apart(promoted.node, other.node);
     };
-    const bool is_orphan = heir.is_alive && context_.fabric.is_running(heir.node) &&
-                           (has_restarted || partitions.sees_apart(heir.node, master.node()));
-    if (!is_orphan || std::any_of(mirrors.begin(), mirror, is_beside)) {
+    const bool has_lost_master =
+        promoted.is_alive && context_.fabric.is_running(promoted.node) &&
+        (has_restarted || partitions.sees_apart(promoted.node, master.node()));
+    if (!has_lost_master || std::any_of(mirrors.begin(), mirror, is_on_its_side)) {
       ++mirror;
       continue;
     }
     std::vector<Mirror> followers;
-    std::copy_if(mirror + 1, mirrors.end(), std::back_inserter(followers), is_beside);
-    if (may_promote(master, heir))
-      hosts_.push_back(std::make_unique<ClassicHost>(master, heir, followers));
+    std::copy_if(mirror + 1, mirrors.end(), std::back_inserter(followers), is_on_its_side);
+    if (may_promote(master, promoted))
+      hosts_.push_back(std::make_unique<ClassicHost>(master, promoted, followers));
     // A master that is cut off goes on waiting for them, until it notices too.
     for (Mirror& other : mirrors) {
-      if (other.node == heir.node || std::ranges::count(followers, other.node, &Mirror::node) > 0)
+      if (other.node == promoted.node ||
+          std::ranges::count(followers, other.node, &Mirror::node) > 0)
         other.is_alive = false;
     }
   }
@@ -201,14 +203,15 @@ bool ClassicPlacement::may_promote(const ClassicHost& master, const Mirror& mirr
   if (!mirroring) return false;
   if (!master.replica().holds_any_of_first(mirror.has.missed)) return true;
   const bool was_stopped =
-      master.is_in_doubt() && context_.fabric.last_failure(master.node()) == NodeFailure::stop;
+      master.awaits_promotion() && context_.fabric.last_failure(master.node()) == NodeFailure::stop;
   return mirroring->promotes_unsynced_on_failure &&
          (!was_stopped || mirroring->promotes_unsynced_on_shutdown);
 }
 
-/// Once no mirror is left that could take over, a dead master is either replaced or its disk.
-void ClassicPlacement::end_doubt(ClassicHost& master) {
-  if (!master.is_in_doubt() || std::ranges::any_of(master.mirrors(), &Mirror::is_alive)) return;
+/// Once no mirror can take over, a dead master is retired if another runs, and else read from disk.
+void ClassicPlacement::resolve_dead_master(ClassicHost& master) {
+  if (!master.awaits_promotion() || std::ranges::any_of(master.mirrors(), &Mirror::is_alive))
+    return;
   const auto is_alive = [&](const ClassicHost* other) {
     return other != &master && context_.fabric.is_alive(other->node());
   };
@@ -221,20 +224,20 @@ bool ClassicPlacement::is_forgotten() const {
   if (is_durable_ || !context_.partitions.uses_mnesia()) return false;
   const Fabric& fabric = context_.fabric;
   const auto may_live = [&](const ClassicHost* master) {
-    return fabric.is_alive(master->node()) || master->is_in_doubt();
+    return fabric.is_alive(master->node()) || master->awaits_promotion();
   };
   if (std::ranges::any_of(masters(), may_live)) return false;
-  bool has_witness = false;
+  bool has_survivor = false;
   for (NodeId node = 0; node < fabric.size(); ++node) {
     if (!fabric.is_running(node)) continue;
     if (!is_given_up(node, *chosen_[node])) return false;
-    has_witness = true;
+    has_survivor = true;
   }
-  return has_witness;
+  return has_survivor;
 }
 
 /// Of two masters whose nodes work together, the later one prevails.
-void ClassicPlacement::retire_rivals() {
+void ClassicPlacement::retire_duplicate_masters() {
   const std::vector<ClassicHost*> all = masters();
   for (auto master = all.begin(); master != all.end(); ++master) {
     const auto meets_it = [&](const ClassicHost* later) {

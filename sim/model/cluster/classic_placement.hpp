@@ -36,11 +36,11 @@ class ClassicPlacement final : public Placement {
   [[nodiscard]] bool is_dialled(NodeId node, const ClassicHost& host) const;
 
   void give_up_on_peers(ClassicHost& master) const;
-  void promote_orphans(ClassicHost& master);
+  void promote_mirrors(ClassicHost& master);
   [[nodiscard]] bool may_promote(const ClassicHost& master, const Mirror& mirror) const;
-  void end_doubt(ClassicHost& master);
+  void resolve_dead_master(ClassicHost& master);
   [[nodiscard]] bool is_forgotten() const;
-  void retire_rivals();
+  void retire_duplicate_masters();
   void redirect_channels();
   void recruit_mirrors(ClassicHost& master) const;
   [[nodiscard]] bool is_named(NodeId node, const engine::Mirroring& mirroring) const;

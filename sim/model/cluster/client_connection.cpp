@@ -17,13 +17,13 @@ constexpr Duration kHeartbeatGrace = 5 * kSecond;
 ClientConnection::ClientConnection(const ClusterContext& context, engine::Broker& broker,
                                    SocketCounts& counts,
                                    std::optional<std::uint32_t> connection_max,
-                                   engine::EndpointClient& client, ClientHabits habits)
+                                   engine::EndpointClient& client, ClientOptions options)
     : context_(context),
       broker_(broker),
       counts_(counts),
       connection_max_(connection_max),
       client_(client),
-      habits_(std::move(habits)),
+      options_(std::move(options)),
       socket_(&sockets_.emplace_back(context, counts, client)),
       dial_timer_(context.environment, this),
       silence_timer_(context.environment, this) {}
@@ -43,11 +43,11 @@ void ClientConnection::send(Time /*now*/, engine::ChannelNumber channel,
 }
 
 void ClientConnection::dial() {
-  const NodeId node = habits_.nodes[tried_];
+  const NodeId node = options_.nodes[tried_];
   const bool is_full = connection_max_ && counts_.open[node] >= *connection_max_;
   if (!context_.fabric.is_running(node) || context_.fabric.is_drained(node) || is_full) {
     return dial_timer_.set_after(context_.fabric.is_silent(node) ? context_.spec.connect_timeout
-                                                                 : habits_.round_trip());
+                                                                 : options_.round_trip());
   }
   dial_timer_.cancel();
   const auto spent = std::ranges::find_if(sockets_, &Socket::is_spent);
@@ -57,7 +57,7 @@ void ClientConnection::dial() {
 }
 
 void ClientConnection::try_next_node() {
-  if (++tried_ < habits_.nodes.size()) return dial();
+  if (++tried_ < options_.nodes.size()) return dial();
   tell_closed("each of its nodes is down, is drained or has its limit of connections");
 }
 
@@ -84,14 +84,14 @@ void ClientConnection::lose_sockets_on(NodeId node) {
 void ClientConnection::membership_changed() {
   wake();
   const Fabric& fabric = context_.fabric;
-  if (dial_timer_.armed() && fabric.is_running(habits_.nodes[tried_])) dial();
+  if (dial_timer_.armed() && fabric.is_running(options_.nodes[tried_])) dial();
   if (!socket_->is_current()) return;
   if (!fabric.is_silent(socket_->node())) {
     silence_timer_.cancel();
     if (!socket_->is_open())
       leave(fabric.is_drained(socket_->node()) ? "was drained" : "went down");
-  } else if (habits_.heartbeat > 0 && !silence_timer_.armed()) {
-    const Duration period = habits_.heartbeat + kHeartbeatGrace;
+  } else if (options_.heartbeat > 0 && !silence_timer_.armed()) {
+    const Duration period = options_.heartbeat + kHeartbeatGrace;
     silence_timer_.set_after((2 * period) - ((context_.now() - connected_at_) % period));
   }
 }

@@ -12,7 +12,7 @@
 namespace brokersim::cluster {
 
 /// How a client finds a node, and notices that it has lost one.
-struct ClientHabits {
+struct ClientOptions {
   /// In the order in which it tries them.
   std::vector<NodeId> nodes;
   /// 0 for none.
@@ -27,7 +27,7 @@ class ClientConnection final : public engine::Endpoint {
  public:
   ClientConnection(const ClusterContext& context, engine::Broker& broker, SocketCounts& counts,
                    std::optional<std::uint32_t> connection_max, engine::EndpointClient& client,
-                   ClientHabits habits);
+                   ClientOptions options);
 
   void send(Time now, engine::ChannelNumber channel, const engine::Method& method) override;
   void time_out(Time now) override;
@@ -51,7 +51,7 @@ class ClientConnection final : public engine::Endpoint {
   SocketCounts& counts_;
   std::optional<std::uint32_t> connection_max_;
   engine::EndpointClient& client_;
-  ClientHabits habits_;
+  ClientOptions options_;
   engine::OpenConnection opening_;
   std::size_t tried_ = 0;
   std::deque<Socket> sockets_;

@@ -47,9 +47,9 @@ Cluster::Cluster(Process& environment, ClockedBroker& broker, const ClusterSetti
   fabric_.add_listener(*this);
 }
 
-ClientConnection& Cluster::add_client(engine::EndpointClient& client, ClientHabits habits) {
+ClientConnection& Cluster::add_client(engine::EndpointClient& client, ClientOptions options) {
   return clients_.emplace_back(context_, broker_.names(), sockets_, settings_.broker.connection_max,
-                               client, std::move(habits));
+                               client, std::move(options));
 }
 
 const QueueHost* Cluster::host_of(QueueId queue) const {

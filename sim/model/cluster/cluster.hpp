@@ -31,7 +31,7 @@ class Cluster final : engine::Peers, MembershipListener {
   Cluster(Process& environment, ClockedBroker& broker, const ClusterSettings& settings,
           ClusterObserver& observer, std::vector<NodeMeters>& meters);
 
-  ClientConnection& add_client(engine::EndpointClient& client, ClientHabits habits);
+  ClientConnection& add_client(engine::EndpointClient& client, ClientOptions options);
   /// The queue is to start on that node, whoever declares it.
   void assign(QueueId queue, NodeId node) { locator_.assign(queue, node); }
   /// The same for every queue that is neither assigned nor exclusive.

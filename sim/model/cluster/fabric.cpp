@@ -115,13 +115,13 @@ void Fabric::kill(NodeId node, NodeFailure failure) {
     });
   }
   step([&] {
-    Node& victim = nodes_[node];
-    victim.is_powered_off |= failure == NodeFailure::power_off;
+    Node& state = nodes_[node];
+    state.is_powered_off |= failure == NodeFailure::power_off;
     if (is_alive(node) || failure == NodeFailure::power_off) {
       alive_.reset(node);
       drained_.reset(node);
-      victim.drains = 0;
-      victim.failure = failure;
+      state.drains = 0;
+      state.failure = failure;
       for (NodeId peer = 0; peer < size_; ++peer) {
         break_connection(node, peer);
         link(peer, node).view = View::down;
@@ -129,7 +129,7 @@ void Fabric::kill(NodeId node, NodeFailure failure) {
       }
       for (MembershipListener* listener : listeners_) listener->node_died(node, failure);
       // Its timers are cancelled by now.
-      while (victim.process.paused()) victim.process.resume();
+      while (state.process.paused()) state.process.resume();
     }
     review_links();
   });

@@ -23,7 +23,7 @@ Khepri::Khepri(Fabric& fabric, const ClusterSpec& spec, RandomKey key)
     : Metadata(fabric), group_(fabric, spec, key, first_nodes(fabric.size()), *this) {}
 
 /// A request that went to a leader which then fell silent is never sent again.
-void Khepri::pursue() {
+void Khepri::send_requests() {
   for (auto& [number, request] : requests_) {
     const NodeId leader = group_.leader_for(request.node);
     if (request.sent_to != kNoNode || !fabric_.trusts(request.node, leader)) continue;
@@ -40,7 +40,7 @@ void Khepri::receive(const Proposal& proposal) {
   const auto request = requests_.find(proposal.request);
   if (request == requests_.end()) return;
   request->second.sent_to = kNoNode;
-  if (group_.leader_for(proposal.from) != proposal.to) pursue();
+  if (group_.leader_for(proposal.from) != proposal.to) send_requests();
 }
 
 void Khepri::apply(NodeId leader, engine::LogEntry& entry) {
@@ -60,10 +60,10 @@ void Khepri::peer_down(NodeId node, NodeId peer) {
   for (auto& [number, request] : requests_) {
     if (request.node == node && request.sent_to == peer) request.sent_to = kNoNode;
   }
-  pursue();
+  send_requests();
 }
 
-void Mnesia::pursue() {
+void Mnesia::send_requests() {
   for (auto& [number, request] : requests_) {
     bool all_answer = request.sent_to == kNoNode;
     for (NodeId peer = 0; peer < fabric_.size(); ++peer) {

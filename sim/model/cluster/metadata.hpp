@@ -24,7 +24,7 @@ class Metadata : public MembershipListener {
   /// `granted` is called on that node, at once, later or never. The result is for withdraw().
   std::uint64_t propose(NodeId node, std::function<void()> granted) {
     requests_[++last_request_] = {node, std::move(granted)};
-    fabric_.together([this] { pursue(); });
+    fabric_.together([this] { send_requests(); });
     return last_request_;
   }
   void withdraw(std::uint64_t request) { requests_.erase(request); }
@@ -38,7 +38,7 @@ class Metadata : public MembershipListener {
   };
 
   /// Sends the requests that can be sent.
-  virtual void pursue() = 0;
+  virtual void send_requests() = 0;
   void grant(std::uint64_t request);
 
   Fabric& fabric_;
@@ -73,10 +73,10 @@ class Khepri final : public Metadata, RaftGroup::StateMachine {
     NodeId to = 0;
   };
 
-  void pursue() override;
+  void send_requests() override;
   void receive(const Proposal& proposal);
   void apply(NodeId leader, engine::LogEntry& entry) override;
-  void leader_heard(NodeId /*node*/) override { pursue(); }
+  void leader_heard(NodeId /*node*/) override { send_requests(); }
 
   RaftGroup group_;
 };
@@ -89,10 +89,10 @@ class Mnesia final : public Metadata {
       : Metadata(fabric), partitions_(partitions) {}
 
   [[nodiscard]] Duration timeout() const override { return kNever; }
-  void membership_changed() override { pursue(); }
+  void membership_changed() override { send_requests(); }
 
  private:
-  void pursue() override;
+  void send_requests() override;
 
   const Partitions& partitions_;
 };

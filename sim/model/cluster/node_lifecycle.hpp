@@ -33,7 +33,7 @@ class NodeLifecycle final : public MembershipListener {
     std::uint32_t outages = 0;
     std::uint32_t power_cuts = 0;
     std::uint64_t deaths = 0;
-    /// When it went down, it knew every other disc node to be down.
+    /// It was the last disc node to go down.
     bool had_latest_disc = false;
     /// kNever unless it is recovering its queues.
     Time recovered_at = kNever;

@@ -15,11 +15,11 @@ Partitions::Partitions(Scheduler& scheduler, const Fabric& fabric, NodeLifecycle
       connections_(connections),
       episodes_(episodes),
       episode_of_(fabric.size()),
-      acquainted_(fabric.size(), NodeSet().set()),
-      estranged_(fabric.size()) {}
+      met_(fabric.size(), NodeSet().set()),
+      given_up_(fabric.size()) {}
 
 void Partitions::node_died(NodeId node, NodeFailure /*failure*/) {
-  for (std::vector<NodeSet>* relation : {&acquainted_, &estranged_}) {
+  for (std::vector<NodeSet>* relation : {&met_, &given_up_}) {
     (*relation)[node].reset();
     for (NodeSet& peers : *relation) peers.reset(node);
   }
@@ -28,11 +28,11 @@ void Partitions::node_died(NodeId node, NodeFailure /*failure*/) {
 
 void Partitions::peer_down(NodeId node, NodeId peer) {
   if (!uses_mnesia_) return;
-  if (acquainted_[node][peer]) estranged_[node].set(peer);
+  if (met_[node][peer]) given_up_[node].set(peer);
   if (spec_.partition_handling != PartitionHandling::pause_minority || pausing_[node]) return;
   // A node that wakes from a freeze to find that it was given up has been a minority of one.
   const bool was_left_behind =
-      estranged_[peer][node] && !fabric_.is_partitioned(node, peer) && !fabric_.is_silent(peer);
+      given_up_[peer][node] && !fabric_.is_partitioned(node, peer) && !fabric_.is_silent(peer);
   if (reaches_majority(node) && !was_left_behind) return;
   pausing_.set(node);
   scheduler_.schedule(scheduler_.now(), call<&Partitions::pause>(this, node));
@@ -106,7 +106,7 @@ void Partitions::heal() {
       if (fabric_.is_alive(peer) && !fabric_.flows(node, peer)) return;
       if (side[peer]) clients += connections_[peer];
     }
-    is_split |= estranged_[node].any();
+    is_split |= given_up_[node].any();
     if (std::pair(clients, side.count()) <= best) continue;
     best = {clients, side.count()};
     winners = side;

@@ -21,16 +21,16 @@ class Partitions final : public MembershipListener {
   [[nodiscard]] bool uses_mnesia() const { return uses_mnesia_; }
   /// The node acts as if the peer were down. One that is about to pause acts on nothing.
   [[nodiscard]] bool sees_apart(NodeId node, NodeId peer) const {
-    return (fabric_.sees_down(node, peer) || estranged_[node][peer]) && !pausing_[node];
+    return (fabric_.sees_down(node, peer) || given_up_[node][peer]) && !pausing_[node];
   }
   [[nodiscard]] bool are_in_touch(NodeId one, NodeId other) const {
-    return fabric_.flows(one, other) && !estranged_[one][other] && !estranged_[other][one] &&
+    return fabric_.flows(one, other) && !given_up_[one][other] && !given_up_[other][one] &&
            !fabric_.sees_down(one, other) && !fabric_.sees_down(other, one);
   }
 
   void node_died(NodeId node, NodeFailure failure) override;
   void peer_down(NodeId node, NodeId peer) override;
-  void peer_up(NodeId node, NodeId peer) override { acquainted_[node].set(peer); }
+  void peer_up(NodeId node, NodeId peer) override { met_[node].set(peer); }
   void membership_changed() override;
 
  private:
@@ -51,8 +51,8 @@ class Partitions final : public MembershipListener {
   /// By node: its latest pause or restart.
   std::vector<std::size_t> episode_of_;
   // By node: the peers whose present process it has met, and those of them that it gave up.
-  std::vector<NodeSet> acquainted_;
-  std::vector<NodeSet> estranged_;
+  std::vector<NodeSet> met_;
+  std::vector<NodeSet> given_up_;
   NodeSet pausing_;
   NodeSet paused_;
   NodeSet restarting_;
