@@ -45,9 +45,14 @@ TEST_CASE("Several series need a pick, and a count needs its window") {
   CHECK(curve_of(counts, {.per = kMinute}) == "10:1-2 10:2-2 ");
 }
 
+TEST_CASE("A series that begins late keeps its place in time") {
+  CHECK(curve_of("Time,a,b\n1772442000,1,\n1772442010,2,5\n1772442020,3,6\n", {"b"}) ==
+        "10:5-5 10:5-6 10:6-6 ");
+}
+
 TEST_CASE("What is no rate over time is refused") {
   const auto [text, cause] = GENERATE(table<std::string, std::string>(
-      {{"Time,x_total\n1772442000,5\n1772442010,9\n", "is a counter"},
+      {{"Time,generated_total\n1772442000,5\n1772442010,9\n", "is a counter"},
        {"Time,x\n1772442000,5\n1772442000,9\n", "same time"},
        {"Time,x\n1772442000,5\n1772442010,-9\n", "is not a rate"},
        {"Time,x\n1772442000,5 kB/s\n1772442010,9 kB/s\n", "is not a rate"},

@@ -234,4 +234,11 @@ InputError CsvFile::error(const CsvRow& row, std::size_t column, std::string_vie
           std::move(remedy)};
 }
 
+bool has_any_word(std::string column, std::initializer_list<std::string_view> words) {
+  std::ranges::replace_if(column, [](char letter) { return letter < 'a' || letter > 'z'; }, ' ');
+  return std::ranges::any_of(split(column, ' '), [&](std::string_view word) {
+    return std::ranges::count(words, word) > 0;
+  });
+}
+
 }  // namespace brokersim

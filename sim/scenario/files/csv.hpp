@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <initializer_list>
 #include <optional>
 #include <span>
 #include <string>
@@ -62,5 +63,8 @@ class CsvFile {
   std::vector<std::string> columns_;
   std::optional<char> decimal_mark_;
 };
+
+/// Whether a column's name, in lower case, holds one of these as a whole word.
+bool has_any_word(std::string column, std::initializer_list<std::string_view> words);
 
 }  // namespace brokersim

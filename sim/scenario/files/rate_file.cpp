@@ -9,6 +9,7 @@
 
 #include "sim/input/quantities.hpp"
 #include "sim/input/text.hpp"
+#include "sim/scenario/files/csv.hpp"
 #include "sim/scenario/files/rate_series.hpp"
 #include "sim/scenario/limits.hpp"
 
@@ -29,15 +30,15 @@ RateSeries read_rate_series(const std::filesystem::path& file, const std::string
 /// The query in a series' name may show that its values are no rate.
 void check_what_is_counted(const RateSeries& series, const RateRequest& request) {
   const std::string name = lower_case(series.name);
-  const auto has = [&](std::string_view word) { return name.find(word) != std::string::npos; };
-  if (has("rate")) return;
-  if (has("increase")) {
+  if (has_any_word(name, {"rate", "irate"})) return;
+  if (has_any_word(name, {"increase"})) {
     if (request.per > 0 || series.points.front().per) return;
     throw InputError(series.origin, "increase() counts messages over a window, not in a second",
                      "add that window beside file, such as per: 1min");
   }
   const auto& points = series.points;
-  if (has("_total") && std::ranges::is_sorted(points, {}, &RateSeries::Point::value) &&
+  if (name.find("_total") != std::string::npos &&
+      std::ranges::is_sorted(points, {}, &RateSeries::Point::value) &&
       points.front().value < points.back().value && request.per == 0) {
     throw InputError(series.origin, in_quotes(series.name) + " is a counter, not a rate",
                      "export rate() of it; or, if it is a rate, add per: 1s beside file");
@@ -76,12 +77,15 @@ RateFile read_rate_file(const std::filesystem::path& file, const RateRequest& re
                         const Origin& asked_at) {
   RateSeries series = read_rate_series(file, request.column, asked_at);
   auto& points = series.points;
+  std::ranges::stable_sort(points, {}, &RateSeries::Point::time);
+  // All series of one file count from its first point, whether or not they have a value there.
+  const Time origin = points.empty() ? 0 : points.front().time;
+  std::erase_if(points, [](const RateSeries::Point& point) { return !point.has_value; });
   if (points.size() < 2) {
     throw InputError(series.origin, "a rate over time needs two points or more",
                      "export a range of time, or write the rate itself, like rate: 40/s");
   }
-  std::ranges::stable_sort(points, {}, &RateSeries::Point::time);
-  if (points.back().time - points.front().time > kLongestDuration) {
+  if (points.back().time - origin > kLongestDuration) {
     throw InputError(series.origin, "the times span over the limit of 50 years",
                      "look for a point with a wrong date");
   }
@@ -99,8 +103,13 @@ RateFile read_rate_file(const std::filesystem::path& file, const RateRequest& re
     result.phases.push_back(
         {to.time - from.time, rate_at(from, series, request), rate_at(to, series, request)});
   }
-  series.missing.report("missing-value", "is no rate, so that point is skipped", result.doubts);
+  series.missing.report("missing-value", "is no rate, so the points around it apply",
+                        result.doubts);
   note_longest_gap(series, result);
+  if (points.front().time > origin) {
+    const double first = result.phases.front().first_rate;
+    result.phases.insert(result.phases.begin(), {points.front().time - origin, first, first});
+  }
   const Phase last = result.phases.back();
   result.phases.push_back({last.length, last.last_rate, last.last_rate});
   return result;

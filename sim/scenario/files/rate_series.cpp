@@ -161,10 +161,12 @@ RateSeries read_csv_series(const std::filesystem::path& file, const std::string&
   const Duration unit = heading == "time_ms" ? kMillisecond : heading == "time_s" ? kSecond : 0;
   TimestampColumn timestamps(csv, columns.time);
   for_each_data_row(csv, std::nullopt, series.doubts, [&](const CsvRow& row) {
-    if (is_no_rate(row.cell(columns.value))) {
-      return series.missing.add(row.line, row.cell(columns.value));
-    }
-    RateSeries::Point& point = series.points.emplace_back(read_rate_cell(csv, row, columns.value));
+    const bool has_value = !is_no_rate(row.cell(columns.value));
+    if (!has_value) series.missing.add(row.line, row.cell(columns.value));
+    if (!has_value && is_no_rate(row.cell(columns.time))) return;
+    RateSeries::Point& point =
+        series.points.emplace_back(has_value ? read_rate_cell(csv, row, columns.value)
+                                             : RateSeries::Point{.has_value = false});
     if (unit == 0) return timestamps.add(row);
     const std::optional<double> time = csv.number(row, columns.time);
     if (!time || *time < 0) throw csv.error(row, columns.time, "is not a time", "write 0 or more");
@@ -200,11 +202,9 @@ RateSeries read_prometheus_series(std::string_view json, const Origin& source,
       throw pair.error("is not a time and a value", "write it like [1772442000, \"40\"]");
     }
     const YamlNode& value = pair.children[1];
-    if (is_no_rate(value.text)) {
-      series.missing.add(value.origin.line, value.text);
-      continue;
-    }
-    const std::optional<double> number = parse_number(value.text);
+    const bool has_value = !is_no_rate(value.text);
+    if (!has_value) series.missing.add(value.origin.line, value.text);
+    const std::optional<double> number = has_value ? parse_number(value.text) : 0;
     if (!number) throw value.error(in_quotes(value.text) + " is not a rate", "remove that point");
     const double seconds = as_number(pair.children[0]);
     if (seconds < 0 || seconds >= to_seconds(kNever)) {
@@ -212,7 +212,8 @@ RateSeries read_prometheus_series(std::string_view json, const Origin& source,
     }
     series.points.push_back({.time = std::llround(seconds * 1000) * kMillisecond,
                              .value = *number,
-                             .line = value.origin.line});
+                             .line = value.origin.line,
+                             .has_value = has_value});
   }
   return series;
 }

@@ -22,6 +22,7 @@ struct RateSeries {
     /// What the value is counted over, if its cell says so.
     std::optional<Duration> per;
     int line = 0;
+    bool has_value = true;
   };
 
   /// Its heading or its labels, which often hold the query.
@@ -29,7 +30,7 @@ struct RateSeries {
   /// The file, and the line of that name.
   Origin origin;
   std::vector<Point> points;
-  /// Points without a value, which are not among `points`.
+  /// Those without a value.
   Occurrences missing;
   std::vector<Doubt> doubts;
 };

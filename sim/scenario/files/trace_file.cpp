@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <initializer_list>
 #include <map>
 #include <numeric>
 #include <unordered_map>
@@ -24,13 +23,6 @@ bool names_a_time(const std::vector<std::string>& columns) {
   return std::ranges::any_of(columns, [](std::string name) {
     std::erase(name, '_');
     return name == "timems" || name == "timestamp";
-  });
-}
-
-bool has_any_word(std::string column, std::initializer_list<std::string_view> words) {
-  std::ranges::replace_if(column, [](char letter) { return letter < 'a' || letter > 'z'; }, ' ');
-  return std::ranges::any_of(split(column, ' '), [&](std::string_view word) {
-    return std::ranges::count(words, word) > 0;
   });
 }
 
