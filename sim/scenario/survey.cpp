@@ -47,16 +47,6 @@ Topology whole_topology(const Scenario& scenario) {
   return whole;
 }
 
-std::string queue_type(const QueueSpec& queue, const Topology& topology) {
-  if (const auto* type =
-          engine::find_as<std::string>(queue.declaration.arguments, "x-queue-type")) {
-    return *type;
-  }
-  const auto vhost = std::ranges::find(topology.vhosts, queue.vhost, &VhostSpec::name);
-  const bool has_default = vhost != topology.vhosts.end() && !vhost->default_queue_type.empty();
-  return has_default ? vhost->default_queue_type : "classic";
-}
-
 std::uint32_t most_instances(const Scenario& scenario, ClientRef client) {
   std::uint32_t most = 0;
   if (client.role == ClientRef::Role::producer) {

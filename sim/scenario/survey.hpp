@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -17,7 +18,15 @@ std::vector<const ClientSpec*> all_clients(const Scenario& scenario);
 Topology whole_topology(const Scenario& scenario);
 
 /// As it is declared, or else its virtual host's default.
-std::string queue_type(const QueueSpec& queue, const Topology& topology);
+inline std::string queue_type(const QueueSpec& queue, const Topology& topology) {
+  if (const auto* type =
+          engine::find_as<std::string>(queue.declaration.arguments, "x-queue-type")) {
+    return *type;
+  }
+  const auto vhost = std::ranges::find(topology.vhosts, queue.vhost, &VhostSpec::name);
+  const bool has_default = vhost != topology.vhosts.end() && !vhost->default_queue_type.empty();
+  return has_default ? vhost->default_queue_type : "classic";
+}
 
 /// The most instances that the client ever has.
 std::uint32_t most_instances(const Scenario& scenario, ClientRef client);

@@ -32,6 +32,14 @@ TEST_CASE("each broken assumption is named with its subject") {
   is_refused("producers.p has a rate that changes");
   producer.message.expiration = Distribution::constant(kSecond);
   is_refused("producers.p gives its messages a TTL");
+  producer.message.due_in = Distribution::constant(kSecond);
+  is_refused("producers.p has its messages held until they are due");
+  producer.message.rate_limit = 1;
+  is_refused("producers.p has consumers start its messages no faster");
+  producer.blocking = true;
+  is_refused("producers.p may miss heartbeats");
+  consumer.double_ack_chance = 0.01;
+  is_refused("consumers.c acks some messages twice");
   producer.message.routing_key.keys = {"q", "elsewhere"};
   is_refused("producers.p does not send every message to queues.q alone");
   producer.message.work = {Distribution::Cycle{{exponential_ms(1), exponential_ms(2)}}};

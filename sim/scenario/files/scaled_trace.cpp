@@ -20,7 +20,8 @@ std::uint64_t rank_of_row(std::uint32_t row) {
 }
 
 std::vector<std::uint32_t> copies_of_rows(std::size_t rows, double factor) {
-  const auto total = static_cast<std::size_t>(std::llround(static_cast<double>(rows) * factor));
+  const auto total =
+      static_cast<std::size_t>(std::max(std::llround(static_cast<double>(rows) * factor), 1LL));
   std::vector<std::uint32_t> copies(rows, static_cast<std::uint32_t>(total / rows));
   std::vector<std::uint32_t> by_rank(rows);
   std::iota(by_rank.begin(), by_rank.end(), 0);
