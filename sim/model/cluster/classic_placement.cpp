@@ -255,26 +255,26 @@ void ClassicPlacement::redirect_channels() {
     }
   }
   for (const auto& host : hosts_) {
-    for (Session* session : host->sessions()) {
-      const NodeId node = session->node();
-      if (host->is_dialling(*session)) {
-        const bool has_connected = is_in_touch(node, *host);
-        const bool is_refused = !context_.fabric.is_alive(host->node()) && !is_dialled(node, *host);
-        if (has_connected || is_refused) host->end_dial(*session, has_connected);
-        continue;
-      }
-      if (session->is_abandoned() || !context_.fabric.is_running(node)) continue;
-      ClassicHost& chosen = *chosen_[node];
-      if (&chosen != host.get() && is_in_touch(node, chosen)) {
-        session->fail_over(chosen, chosen.inherited_from(*host));
-      } else if (is_given_up(node, *host) ||
-                 (session->is_dismissed() && is_in_touch(node, *host))) {
-        const bool may_thaw =
-            context_.fabric.is_alive(host->node()) && context_.fabric.is_silent(host->node());
-        session->sever(engine::Loss::queue_unreachable,
-                       may_thaw ? Fabric::kPacketsReadAfterThaw : 0);
-      }
-    }
+    for (Session* session : host->sessions()) redirect(*session, *host);
+  }
+}
+
+void ClassicPlacement::redirect(Session& session, ClassicHost& host) const {
+  const Fabric& fabric = context_.fabric;
+  const NodeId node = session.node();
+  if (host.is_dialling(session)) {
+    const bool has_connected = is_in_touch(node, host);
+    const bool is_refused = !fabric.is_alive(host.node()) && !is_dialled(node, host);
+    if (has_connected || is_refused) host.end_dial(session, has_connected);
+    return;
+  }
+  if (session.is_abandoned() || !fabric.is_running(node)) return;
+  ClassicHost& chosen = *chosen_[node];
+  if (&chosen != &host && is_in_touch(node, chosen)) {
+    session.fail_over(chosen, chosen.inherited_from(host));
+  } else if (is_given_up(node, host) || (session.is_dismissed() && is_in_touch(node, host))) {
+    const bool may_thaw = fabric.is_alive(host.node()) && fabric.is_silent(host.node());
+    session.sever(engine::Loss::queue_unreachable, may_thaw ? Fabric::kPacketsReadAfterThaw : 0);
   }
 }
 

@@ -42,6 +42,7 @@ class ClassicPlacement final : public Placement {
   [[nodiscard]] bool is_forgotten() const;
   void retire_duplicate_masters();
   void redirect_channels();
+  void redirect(Session& session, ClassicHost& host) const;
   void recruit_mirrors(ClassicHost& master) const;
   [[nodiscard]] bool is_named(NodeId node, const engine::Mirroring& mirroring) const;
 

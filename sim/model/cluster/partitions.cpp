@@ -86,7 +86,7 @@ NodeSet Partitions::side_of(NodeId node) const {
   for (NodeId peer = 0; peer < fabric_.size(); ++peer) {
     bool fits = true;
     for (NodeId other = 0; other < fabric_.size(); ++other) {
-      fits &= !side[other] || are_in_touch(other, peer);
+      fits &= !side[other] || are_in_touch(peer, other);
     }
     if (fits) side.set(peer);
   }

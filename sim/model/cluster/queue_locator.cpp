@@ -62,8 +62,8 @@ std::vector<NodeId> QueueLocator::choose_members(NodeId declarer, std::size_t si
   if (has_many_queues()) {
     for (std::int64_t& load : loads) load = static_cast<std::int64_t>(random_.below(1U << 30U));
   }
-  std::ranges::stable_sort(members, {}, [&](NodeId node) {
-    return std::tuple(node != declarer, context_.fabric.sees_down(declarer, node), loads[node]);
+  std::ranges::stable_sort(members, {}, [&](NodeId peer) {
+    return std::tuple(peer != declarer, context_.fabric.sees_down(declarer, peer), loads[peer]);
   });
   members.resize(size);
   std::ranges::sort(members, {}, [&](NodeId node) { return context_.spec.nodes[node].id; });

@@ -22,10 +22,7 @@ constexpr std::int64_t kCheckpointBytes = 128'000'000;
 
 QuorumMemory::QuorumMemory(Process& environment, ResourceUsage& resources,
                            const std::vector<NodeId>& members)
-    : scheduler_(environment.scheduler()),
-      resources_(resources),
-      checkpoint_entries_(kLeastCheckpointEntries),
-      idle_timer_(environment, this) {
+    : scheduler_(environment.scheduler()), resources_(resources), idle_timer_(environment, this) {
   for (const NodeId member : members) tables_.push_back({.node = member});
 }
 
@@ -60,7 +57,9 @@ void QuorumMemory::consider_snapshot() {
   const LogSize since = log_ - last_checkpoint_;
   const Time due = last_checkpoint_at_ + kCheckpointInterval;
   const bool is_long =
-      since.entries > (messages_ == 0 ? kCheckpointEntriesIfEmpty : checkpoint_entries_);
+      since.entries > (messages_ == 0 ? kCheckpointEntriesIfEmpty
+                                      : std::clamp(messages_at_checkpoint_, kLeastCheckpointEntries,
+                                                   kMostCheckpointEntries));
   if (since.body_bytes > kCheckpointBytes || (is_long && scheduler_.now() >= due)) {
     take_checkpoint();
   } else if (is_long && !idle_timer_.armed()) {
@@ -77,7 +76,7 @@ void QuorumMemory::consider_snapshot() {
 void QuorumMemory::take_checkpoint() {
   last_checkpoint_ = next_.log = log_;
   last_checkpoint_at_ = scheduler_.now();
-  checkpoint_entries_ = std::clamp(messages_, kLeastCheckpointEntries, kMostCheckpointEntries);
+  messages_at_checkpoint_ = messages_;
   checkpoints_.push_back(next_);
   next_.messages = 0;
 }

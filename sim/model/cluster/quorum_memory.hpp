@@ -55,7 +55,7 @@ class QuorumMemory {
   Checkpoint next_;
   LogSize last_checkpoint_;
   Time last_checkpoint_at_ = 0;
-  std::int64_t checkpoint_entries_;
+  std::int64_t messages_at_checkpoint_ = 0;
   Timer<QuorumMemory, &QuorumMemory::consider_snapshot> idle_timer_;
 };
 

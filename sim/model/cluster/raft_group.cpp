@@ -62,8 +62,8 @@ void RaftGroup::stop_member(NodeId node) {
   node_died(node, NodeFailure::stop);
   stopped_.set(node);
   ++epochs_[node];
-  for (const NodeId peer : members()) {
-    if (peer != node) lose_peer(peer, node, true);
+  for (const NodeId member : members()) {
+    if (member != node) lose_peer(member, node, true);
   }
 }
 
@@ -72,10 +72,13 @@ void RaftGroup::restart_member(NodeId node) {
   stopped_.reset(node);
   ++epochs_[node];
   raft_.start(node);
-  for (const NodeId peer : members()) {
-    if (peer == node || !fabric_.is_alive(peer)) continue;
-    if (fabric_.trusts(node, peer)) peer_up(node, peer);
-    if (fabric_.trusts(peer, node)) peer_up(peer, node);
+  const auto introduce = [&](NodeId one, NodeId other) {
+    if (fabric_.trusts(one, other)) peer_up(one, other);
+  };
+  for (const NodeId member : members()) {
+    if (member == node || !fabric_.is_alive(member)) continue;
+    introduce(node, member);
+    introduce(member, node);
   }
 }
 

@@ -67,7 +67,8 @@ void ResourceUsage::add(std::span<const NodeId> nodes, Footprint change) {
     if (std::exchange(table.wal_number, usage.wal_number) != usage.wal_number) table.size = {};
     table.size += entries;
     usage.tables += entries;
-    if (fabric_.is_alive(table.node) && fills_wal(usage.wal += entries)) usage.roll_wal_over();
+    if (fabric_.is_alive(table.node)) usage.wal += entries;
+    if (fills_wal(usage.wal)) usage.roll_wal_over();
     charge(table.node, change);
   }
 }
