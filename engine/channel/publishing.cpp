@@ -20,7 +20,7 @@ std::span<const T> part_of(const std::vector<T>& all, std::size_t begin, std::si
 }  // namespace
 
 Status Publishing::publish(const Message& message, const std::optional<Symbol>& reply_address) {
-  const ExchangeSlot& slot = services_.catalog[message.exchange];
+  const ExchangeSlot& slot = catalog_[message.exchange];
   if (message.size_bytes > context_.settings.max_message_bytes || !slot.exchange ||
       slot.vhost != vhost_ || slot.exchange->declaration.internal) [[unlikely]] {
     return refuse_entry(message);
@@ -33,7 +33,7 @@ Status Publishing::publish(const Message& message, const std::optional<Symbol>& 
     }
   }
 
-  const Route& route = services_.transport.route(envelope, client_.node());
+  const Route& route = transport_.route(envelope, client_.node());
   if (mode_ == Mode::transactions) [[unlikely]] {
     withhold(envelope, route, message.mandatory);
     return {};
@@ -41,7 +41,7 @@ Status Publishing::publish(const Message& message, const std::optional<Symbol>& 
   const bool returns = rarely(message.mandatory) && route.leads_nowhere();
   Ticket ticket = kNoAnswer;
   if (rarely(mode_ == Mode::confirms)) expect_answers(ticket = open_ticket(), route);
-  if (!services_.transport.deliver(route, envelope, client_, ticket)) [[unlikely]] {
+  if (!transport_.deliver(route, envelope, client_, ticket)) [[unlikely]] {
     context_.observer.unroutable(envelope.body);
   }
   if (rarely(returns)) send_return(envelope);
@@ -81,7 +81,7 @@ void Publishing::expect_answers(Ticket ticket, const Route& route) {
 }
 
 [[gnu::noinline]] Refusal Publishing::refuse_entry(const Message& message) const {
-  const ExchangeSlot& slot = services_.catalog[message.exchange];
+  const ExchangeSlot& slot = catalog_[message.exchange];
   if (message.size_bytes > context_.settings.max_message_bytes) {
     return refuse(ReplyCode::precondition_failed, "a message of {} bytes is over the limit of {}",
                   message.size_bytes, context_.settings.max_message_bytes);
@@ -95,7 +95,7 @@ void Publishing::expect_answers(Ticket ticket, const Route& route) {
 [[gnu::noinline]] Status Publishing::check_annotations(Envelope& envelope,
                                                        const std::optional<Symbol>& reply_address) {
   Annotations& notes = context_.messages.edit(envelope);
-  if (notes.reply_to == services_.replies.pseudo_queue()) {
+  if (notes.reply_to == reply_addresses_.pseudo_queue()) {
     if (!reply_address) {
       return refuse(ReplyCode::precondition_failed, "the channel does not consume from {}",
                     ReplyAddresses::kPseudoQueue);
@@ -109,7 +109,7 @@ void Publishing::expect_answers(Ticket ticket, const Route& route) {
   }
   if (!notes.digest) return {};
   if (context_.settings.version == Version::v3_13) {
-    inherit_deaths(notes, vhost_, services_.catalog);
+    inherit_deaths(notes, vhost_, catalog_);
   }
   if (const auto& complaint = notes.digest->complaint) {
     return refuse(ReplyCode::precondition_failed, "{}", *complaint);
@@ -122,7 +122,7 @@ void Publishing::expect_answers(Ticket ticket, const Route& route) {
 }
 
 [[gnu::noinline]] void Publishing::send_return(const Envelope& envelope) {
-  Message message = client_view(envelope, 0, context_, services_.catalog);
+  Message message = client_view(envelope, 0, context_, catalog_);
   message.mandatory = true;
   responder_.reply(Returned{std::move(message)});
 }
@@ -152,7 +152,7 @@ Status Publishing::select_transactions() {
   for (const Symbol address : route.replies) {
     // 3.13 delivers a direct reply while it routes it.
     if (context_.settings.version == Version::v3_13) {
-      has_left |= services_.replies.send({address, envelope}, client_.node());
+      has_left |= reply_addresses_.send({address, envelope}, client_.node());
     } else {
       replies_.push_back(address);
     }
@@ -161,7 +161,7 @@ Status Publishing::select_transactions() {
       {envelope, mandatory && route.leads_nowhere(), has_left, targets_.size(), replies_.size()});
   context_.observer.held({.place = Place::transaction, .body = envelope.body});
   // The plugin takes a message while it is routed, so a transaction does not hold it back.
-  services_.transport.start_delays(route, envelope, client_.node());
+  transport_.start_delays(route, envelope, client_.node());
 }
 
 Status Publishing::commit(const std::unordered_set<QueueId>& remembered) {
@@ -169,7 +169,7 @@ Status Publishing::commit(const std::unordered_set<QueueId>& remembered) {
   const auto known_to_be_gone = [&](const Target& target) {
     // 3.13 goes on past a queue that has gone.
     if (context_.settings.version == Version::v3_13) return false;
-    if (services_.catalog[target.queue].queue) return false;
+    if (catalog_[target.queue].queue) return false;
     const bool was_told = sender.standings[target.queue].known_since > target.serial;
     return was_told || !remembered.contains(target.queue);
   };
@@ -200,7 +200,7 @@ void Publishing::send(const Uncommitted& message, const Uncommitted& previous, T
   if (misses_classic_queue) unconfirmed_.back().admission = Admission::refused;
   const Route& route = route_of(message, previous);
   expect_answers(ticket, route);
-  const bool went_on = services_.transport.deliver(route, message.envelope, client_, ticket);
+  const bool went_on = transport_.deliver(route, message.envelope, client_, ticket);
   if (!went_on && !message.has_left) context_.observer.unroutable(message.envelope.body);
   if (message.returns) send_return(message.envelope);
   release(message, went_on);
@@ -208,7 +208,7 @@ void Publishing::send(const Uncommitted& message, const Uncommitted& previous, T
 
 /// A classic queue is addressed as a process, and a quorum queue by its name.
 Queue* Publishing::find_target(const Target& target) const {
-  Queue* queue = services_.catalog[target.queue].queue.get();
+  Queue* queue = catalog_[target.queue].queue.get();
   if (queue == nullptr || queue->settings().type != target.type) return nullptr;
   return target.type == QueueType::quorum || queue->serial() == target.serial ? queue : nullptr;
 }

@@ -16,11 +16,13 @@ namespace brokersim::engine {
 class Publishing {
  public:
   Publishing(ChannelServices& services, QueueClient& client, Responder& responder, VhostId vhost)
-      : services_(services),
-        context_(services.context),
+      : context_(services.context),
+        catalog_(services.catalog),
+        transport_(services.transport),
         client_(client),
         responder_(responder),
-        vhost_(vhost) {}
+        vhost_(vhost),
+        reply_addresses_(services.replies) {}
 
   /// `reply_address` is that of the channel's direct reply-to consumer.
   Status publish(const Message& message, const std::optional<Symbol>& reply_address);
@@ -76,8 +78,9 @@ class Publishing {
   void release(const Uncommitted& message, bool went_on);
   void forget_transaction();
 
-  ChannelServices& services_;
   Context& context_;
+  Catalog& catalog_;
+  Transport& transport_;
   QueueClient& client_;
   Responder& responder_;
   VhostId vhost_;
@@ -86,6 +89,7 @@ class Publishing {
   Ring<Unconfirmed> unconfirmed_;
   Ticket first_unconfirmed_ = 1;
 
+  ReplyAddresses& reply_addresses_;
   std::vector<Uncommitted> uncommitted_;
   std::vector<Target> targets_;
   std::vector<Symbol> replies_;

@@ -70,5 +70,26 @@ timeline:
   CHECK(story.wait_for("completed", 0) == between(60, 62));
 }
 
+TEST_CASE("Dead letters that wait for their target go on when a majority is back") {
+  const Story story(R"(
+duration: 20min
+cluster: {nodes: [a, b, c]}
+queues:
+  q:
+    type: quorum
+    node: a
+    arguments: {x-message-ttl: 1s, x-overflow: reject-publish, x-dead-letter-strategy: at-least-once,
+                x-dead-letter-exchange: '', x-dead-letter-routing-key: dead}
+  dead: {node: a, arguments: {x-max-length: 5, x-overflow: reject-publish}}
+producers: {p: {routing_key: q, nodes: [a], rate: 10/s, arrivals: constant, stop: 1s}}
+consumers: {c: {queue: dead, nodes: [a], service: 1ms, start: 1min}}
+timeline:
+  - {at: 10s, stop: nodes.b, for: 8min}
+  - {at: 10s, stop: nodes.c, for: 8min}
+)");
+  CHECK(story.count("completed", 0, 490) == 5);
+  CHECK(story["total.completed"] == 10);
+}
+
 }  // namespace
 }  // namespace brokersim::testing

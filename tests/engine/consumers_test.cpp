@@ -60,6 +60,16 @@ TEST_CASE("least-unacked dispatch picks the consumer that holds the fewest") {
   CHECK(test.turns == "aaabbba");
 }
 
+TEST_CASE("a rejection makes room for the next message, as an ack does") {
+  TestBroker test;
+  test.declare_queue("q", {{"x-queue-type", text(GENERATE("classic", "quorum"))}});
+  const ChannelId holder = test.consume("q", "a", 1);
+  test.publish("", "q", 3);
+  REQUIRE(test.broker.nack(holder, 1, false, false).ok());
+  CHECK(test.turns == "aa");
+  CHECK(test.ready("q") == 1);
+}
+
 /// Delivers one message at 10 s, on a channel that was idle until then. Its minutes count from
 /// there.
 ChannelId hold_a_message(TestBroker& test, const Table& arguments = {}) {
@@ -96,6 +106,14 @@ TEST_CASE("the consumer timeout closes a channel at its next minute's check") {
     test.publish("", "q");
     REQUIRE(test.broker.ack(holder, 1).ok());
     check_times_out_at(test, holder, (50 * kMinute) + (10 * kSecond));
+  }
+  SECTION("if a rollback brings back a delivery that is overdue") {
+    const ChannelId holder = hold_a_message(test);
+    REQUIRE(test.broker.select_transactions(holder).ok());
+    REQUIRE(test.broker.ack(holder, 1).ok());
+    test.broker.advance(40 * kMinute);
+    REQUIRE(test.broker.rollback(holder).ok());
+    check_times_out_at(test, holder, 41 * kMinute);
   }
   SECTION("sooner by the queue's argument") {
     const ChannelId holder = hold_a_message(test, {{"x-consumer-timeout", number(60'000)}});
