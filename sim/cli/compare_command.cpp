@@ -19,7 +19,7 @@ ExitStatus compare(const CompareOptions& options) {
 
 void add_compare_command(CLI::App& app, ExitStatus& status) {
   CLI::App* command = app.add_subcommand(
-      "compare", "Run a scenario's variants, or else the dispatch policies, side by side");
+      "compare", "Run a scenario's variants, or else the usual alternatives, side by side");
   command->footer(
       "Examples:\n"
       "  brokersim compare orders.yaml -o results\n"

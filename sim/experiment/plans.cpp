@@ -39,6 +39,8 @@ RunPlan plan_variant(const ScenarioFile& file, const Variant& variant) {
 ScenarioFile with_variants_to_compare(const ScenarioFile& file, const std::vector<Axis>& axes) {
   if (!axes.empty()) return file.with_variants(all_points(Grid(axes)));
   if (!file.variants().empty()) return file;
+  if (const auto usual = file.framework_variants(); !usual.empty())
+    return file.with_variants(usual);
   return file.with_variants(
       all_points(Grid({parse_axis("dispatch=round-robin,fair,prefetch", "compare")})));
 }

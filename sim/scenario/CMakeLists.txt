@@ -13,3 +13,12 @@ file(READ ${profile} text)
 file(CONFIGURE OUTPUT shipped_profile.inc CONTENT "R\"yaml(@text@)yaml\"\n" @ONLY)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${profile})
 target_include_directories(brokersim_scenario PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+# Each file of that folder is a framework, so adding one touches nothing else.
+file(GLOB frameworks CONFIGURE_DEPENDS frameworks/known/*.cpp)
+foreach(framework IN LISTS frameworks)
+  cmake_path(GET framework STEM name)
+  string(APPEND declarations "namespace ${name} { Framework describe(); }\n")
+  string(APPEND descriptions "${name}::describe(), ")
+endforeach()
+configure_file(frameworks/known_frameworks.hpp.in known_frameworks.hpp @ONLY)

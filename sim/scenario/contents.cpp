@@ -5,6 +5,7 @@
 #include "sim/input/yaml_parser.hpp"
 #include "sim/scenario/definitions/broker_settings.hpp"
 #include "sim/scenario/definitions/overlay.hpp"
+#include "sim/scenario/frameworks/frameworks.hpp"
 #include "sim/scenario/load/readers.hpp"
 #include "sim/scenario/paths/path.hpp"
 
@@ -46,13 +47,22 @@ Scenario ScenarioFile::Contents::load(InputFiles& inputs) const {
     });
   }
   const std::shared_ptr<const Definitions> imported = definitions(inputs);
-  if (!imported) return read_scenario(root, nullptr, inputs);
-  YamlNode whole = root;
-  underlay(whole, imported->sections);
-  const std::vector<Warning> warnings = underlay_settings(whole, imported->source);
-  Scenario scenario = read_scenario(whole, imported.get(), inputs);
-  scenario.warnings.insert(scenario.warnings.end(), warnings.begin(), warnings.end());
+  if (!imported && !frameworks::is_used_in(root)) return read_scenario(root, nullptr, inputs);
+  const Expanded whole = expanded(imported.get());
+  Scenario scenario = read_scenario(whole.root, imported.get(), inputs);
+  scenario.warnings.insert(scenario.warnings.end(), whole.warnings.begin(), whole.warnings.end());
   return scenario;
+}
+
+ScenarioFile::Contents::Expanded ScenarioFile::Contents::expanded(
+    const Definitions* imported) const {
+  Expanded whole{root};
+  if (imported != nullptr) {
+    underlay(whole.root, imported->sections);
+    whole.warnings = underlay_settings(whole.root, imported->source);
+  }
+  whole.translation = frameworks::translate(whole.root, whole.warnings);
+  return whole;
 }
 
 void ScenarioFile::Contents::apply(const Override& change) {
@@ -77,7 +87,10 @@ void ScenarioFile::Contents::apply(const Override& change) {
   if (imported) underlay(root, imported->sections);
   const std::vector<Place> places = apply_path(root, change.path, value, change.origin);
   if (imported) remove_underlay(root, imported->sections);
-  for (const Place& place : places) note_overridden_prefetch(root, place);
+  for (const Place& place : places) {
+    note_overridden_prefetch(root, place);
+    frameworks::remove_other_spellings(root, place);
+  }
 }
 
 }  // namespace brokersim

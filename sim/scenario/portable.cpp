@@ -8,6 +8,7 @@
 #include "sim/input/text.hpp"
 #include "sim/input/yaml_writer.hpp"
 #include "sim/scenario/contents.hpp"
+#include "sim/scenario/frameworks/frameworks.hpp"
 
 namespace brokersim {
 namespace {
@@ -79,6 +80,7 @@ PortableScenario ScenarioFile::portable() const {
   root.set("name", YamlNode::string(scenario.name));
   root.set("seed", YamlNode::plain(std::to_string(scenario.seed)));
   root.set("replications", YamlNode::plain(std::to_string(scenario.replications)));
+  frameworks::blank_ignored_settings(root);
   PortableScenario portable;
   stand_in_for_files(used, root, portable);
   portable.yaml = to_yaml_document(root);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "sim/input/map_reader.hpp"
 #include "sim/input/scalars.hpp"
@@ -12,6 +13,7 @@
 #include "sim/scenario/contents.hpp"
 #include "sim/scenario/definitions/broker_settings.hpp"
 #include "sim/scenario/definitions/forms.hpp"
+#include "sim/scenario/frameworks/frameworks.hpp"
 #include "sim/scenario/limits.hpp"
 #include "sim/scenario/paths/ranges.hpp"
 
@@ -170,6 +172,24 @@ std::vector<Axis> ScenarioFile::sweep() const {
   if (section == nullptr) return axes;
   for (const YamlNode& entry : entries_of(*section)) axes.push_back(read_axis(entry));
   return axes;
+}
+
+std::string ScenarioFile::translation() const {
+  if (!frameworks::is_used_in(contents_->root)) return "";
+  InputFiles inputs = contents_->files();
+  return contents_->expanded(contents_->definitions(inputs).get()).translation;
+}
+
+std::vector<Variant> ScenarioFile::framework_variants() const {
+  if (!frameworks::is_used_in(contents_->root)) return {};
+  std::vector<Variant> result{{"as-written"}};
+  std::set<std::string> seen{translation()};
+  for (const Variant& variant : frameworks::usual_alternatives(contents_->root)) {
+    Mistakes().attempt([&] {
+      if (seen.insert(with(variant.overrides).translation()).second) result.push_back(variant);
+    });
+  }
+  return result;
 }
 
 Scenario ScenarioFile::load() const {

@@ -72,6 +72,11 @@ class ScenarioFile {
   [[nodiscard]] bool states(std::string_view key) const;
   [[nodiscard]] std::vector<Variant> variants() const;
   [[nodiscard]] std::vector<Axis> sweep() const;
+  /// For a person: the plain keys that each consumer's `framework` becomes. Empty without any.
+  [[nodiscard]] std::string translation() const;
+  /// The file as it is, then each usual alternative of its frameworks that changes something and
+  /// contradicts nothing. Empty without a framework.
+  [[nodiscard]] std::vector<Variant> framework_variants() const;
   [[nodiscard]] Scenario load() const;
   /// With overrides and merges applied, and `name`, `seed` and `replications` spelt out.
   [[nodiscard]] PortableScenario portable() const;

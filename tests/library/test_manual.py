@@ -110,3 +110,15 @@ def test_every_link_leads_somewhere():
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append(f"{page.name}: {name}#{anchor}")
     assert broken == []
+
+
+def test_the_page_on_frameworks(tmp_path):
+    whole, *consumers = blocks("frameworks.md", "yaml")
+    (tmp_path / "tasks.yaml").write_text(whole)
+    printed = shell(blocks("frameworks.md", "sh")[0].strip() + " --no-plots", tmp_path).stdout
+    assert "acks-late-multiplier-1" in printed
+    stored = shell("brokersim check results/scenario.yaml", tmp_path).stdout
+    assert "producers.reports.build.routing_key: reports" in stored
+    for consumer in consumers:
+        (tmp_path / "part.yaml").write_text("duration: 1s\n" + consumer)
+        assert "becomes:" in shell("brokersim check part.yaml", tmp_path).stdout

@@ -95,9 +95,10 @@ std::string check_scenario(const ScenarioFile& file, const std::string& name,
   }
   mistakes.attempt([&] { check_sweep(file, mistakes); });
   mistakes.throw_if_any();
-  return fmt::format("{} is valid: {}; producers: {}, consumers: {}, variants: {}.\n{}", name,
+  return fmt::format("{} is valid: {}; producers: {}, consumers: {}, variants: {}.\n{}{}", name,
                      topology_counts(scenario.topology), scenario.producers.size(),
-                     scenario.consumers.size(), variants.size(), findings.text());
+                     scenario.consumers.size(), variants.size(), file.translation(),
+                     findings.text());
 }
 
 }  // namespace

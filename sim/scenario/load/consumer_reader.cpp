@@ -60,6 +60,8 @@ class ConsumerReader {
       : map_(map), consumer_(consumer), loading_(loading) {}
 
   void read() {
+    // It was translated before, and is named here so that a slip gets its suggestion.
+    map_.find("framework");
     read_subscription();
     read_handling();
     read_outcome();

@@ -198,11 +198,12 @@ const std::vector<std::string>& fields_of_section(std::string_view section) {
                              "headers persistent mandatory rate repeat arrivals messages trace "
                              "confirms transaction rpc due_in rate_limit blocking" +
                              client)},
-      {"consumers", words_of("queue concurrency prefetch priority service speed ack ack_every "
-                             "failure retry on_failure restart give_up publishes batch poll "
-                             "blocking grace uses autoscale prefetch_scope widen_prefetch "
-                             "queue_order on_stop breaker on_redelivery" +
-                             client)}};
+      {"consumers",
+       words_of("framework queue concurrency prefetch priority service speed ack ack_every "
+                "failure retry on_failure restart give_up publishes batch poll "
+                "blocking grace uses autoscale prefetch_scope widen_prefetch "
+                "queue_order on_stop breaker on_redelivery" +
+                client)}};
   return sections.at(sections.contains(section) ? section : "");
 }
 
