@@ -14,11 +14,13 @@ from typing import Any
 
 from nodes import Node, Proxy
 
-OUTAGES = ("stop", "crash", "freeze")
+RESTARTS = ("stop", "crash")
+OUTAGES = (*RESTARTS, "freeze")
 ACTIONS = (*OUTAGES, "partition", "alarm", "drain", "rebalance")
-# Seconds before the end of an outage at which Erlang is started, and at which RabbitMQ is.
-PREPARE_LEAD = 8.0
-BOOT_LEAD = 2.5
+# Erlang starts this many seconds into an outage, so that it takes no processor from the failover.
+PREPARE_DELAY = 2.0
+# RabbitMQ starts this many seconds before the outage is to end.
+BOOT_LEAD = 3.5
 SHORTEST_RESTART = 10.0
 
 
@@ -63,7 +65,7 @@ def refusals(faults: list[Fault]) -> list[str]:
     for fault in faults:
         if fault.action not in ACTIONS:
             found.append(f'"{fault.label}": no signal to a process does that; try `crash`')
-        elif fault.action in ("stop", "crash") and fault.until - fault.at < SHORTEST_RESTART:
+        elif fault.action in RESTARTS and fault.until - fault.at < SHORTEST_RESTART:
             found.append(
                 f'"{fault.label}": `for` includes the boot; give at least {SHORTEST_RESTART:g}s'
             )
@@ -137,7 +139,7 @@ class Timeline:
             return
         with getattr(self, fault.action)(fault, self.nodes[fault.node or 0]):
             self.note(f"{fault.label} at {fault.at:g} s began", fault.at)
-            self.reaches(fault.until - (PREPARE_LEAD if fault.action in ("stop", "crash") else 0))
+            self.reaches(fault.at + PREPARE_DELAY if fault.action in RESTARTS else fault.until)
         self.note(f"{fault.label} at {fault.at:g} s ended", fault.until)
 
     @contextlib.contextmanager
