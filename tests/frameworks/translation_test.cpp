@@ -177,6 +177,7 @@ TEST_CASE("frameworks: a mistake is reported at the user's line") {
        {"{celery: [1]}", "expected a map"},
        {"{celery: {task_ack_late: true}}", "did you mean task_acks_late?"},
        {"{celery: {task_time_limit: 30}}", "task_time_limit can change the result"},
+       {"{celery: {pool: threads}}", "pool can change the result"},
        {"{celery: {acks_late: true, task_acks_late: false}}", "different values"},
        {"{celery: {worker_concurrency: 60000}}", "prefetch"},
        {"{celery: {broker_url: \"redis://cache\"}}", "other than RabbitMQ"},

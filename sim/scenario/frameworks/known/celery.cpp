@@ -148,12 +148,11 @@ void translate_tasks(Settings& settings, Translation& plain) {
 }
 
 std::int64_t translate_pool(Settings& settings, Translation& plain) {
-  const std::string pool = settings.word(
-      "worker_pool", {"prefork", "processes", "threads", "gevent", "eventlet", "solo"});
-  if (pool == "solo") {
-    plain.fail({"worker_pool"}, "worker_pool: solo can change the result, and is not modelled",
-               "use worker_concurrency: 1, and the consumer's own key blocking: true");
-  }
+  // Other pools send an ack only when the worker's event loop next wakes, which can take seconds.
+  settings.refuse(
+      {"worker_pool"},
+      "remove it to see a prefork pool of the same concurrency, which acknowledges sooner",
+      "prefork");
   std::int64_t processes = settings.whole("worker_concurrency", 0, 0);
   if (const YamlNode* own = plain.find("concurrency"); own != nullptr && processes == 0)
     return as_integer(*own, 1, 65'535);

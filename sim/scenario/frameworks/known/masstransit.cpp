@@ -61,7 +61,7 @@ struct Policy {
 /// For a policy whose arguments are a retry limit and some times. `pause` is given the number of
 /// earlier retries, and those times.
 template <typename Pause>
-auto policy_of(std::vector<std::string> arguments, bool has_jitter, Pause pause) {
+auto policy_of(const std::vector<std::string>& arguments, bool has_jitter, Pause pause) {
   return [=](const YamlNode& node) {
     const std::vector<YamlNode> given = node.is_list() ? node.children : std::vector{node};
     if (given.size() != arguments.size()) {
