@@ -39,6 +39,8 @@ TEST_CASE("the prefetcher, which an idle crowd brings in, changes no result") {
   REQUIRE(without["total.completed"] > 10'000);
   for (const Metric& metric : without.run.metrics.all()) {
     if (metric.name.starts_with("consumers.idle.") || std::isnan(metric.value)) continue;
+    // The idle crowd has connections of its own.
+    if (contains(metric.name, ".connections.")) continue;
     INFO(metric.name);
     CHECK(with[metric.name] == metric.value);
   }

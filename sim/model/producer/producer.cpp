@@ -198,7 +198,10 @@ Body Producer::stop_waiting() {
   if (channel_.free_at() > scheduler_.now() && !pump_timer_.armed()) {
     pump_timer_.set(channel_.free_at());
   }
+  end_pumping();
+}
 
+void Producer::end_pumping() {
   const bool has_sent_all = !has_more_to_generate() && waiting_.empty();
   if (has_sent_all && receipts_) receipts_->flush();
   if (silence_) silence_->state_changed();

@@ -55,6 +55,8 @@ class Producer final : public Client {
   Body stop_waiting();
   /// Sends all that may be sent now.
   void pump();
+  /// With nothing more to send now, it may commit, fall silent or finish stopping.
+  void end_pumping();
 
   ProducerGroup& group_;
   std::uint32_t instance_;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <initializer_list>
 #include <map>
 #include <utility>
 
@@ -45,12 +46,10 @@ std::size_t pick_series(const std::vector<std::string>& names, const std::string
 }
 
 bool is_time_heading(const std::string& name) {
-  for (const std::string_view word :
-       {"time", "timestamp", "time_stamp", "date", "datetime", "date_time", "ts", "time_utc",
-        "timestamp_utc", "time_ms", "time_s"}) {
-    if (name == word) return true;
-  }
-  return false;
+  const std::initializer_list<std::string_view> headings{
+      "time", "timestamp", "time_stamp",    "date",    "datetime", "date_time",
+      "ts",   "time_utc",  "timestamp_utc", "time_ms", "time_s"};
+  return std::ranges::count(headings, name) > 0;
 }
 
 bool is_no_rate(std::string_view cell) {
