@@ -70,9 +70,12 @@ void add_classic_settings(const SettingSources& sources, QueueSettings& settings
   }
 }
 
-Locator locator_of(const SettingSources& sources) {
+Locator locator_of(const SettingSources& sources, Version version) {
   auto name = sources.policy_first("queue-leader-locator");
-  if (!name) name = sources.argument_first("queue-master-locator");
+  if (!name) {
+    name = version == Version::v3_13 ? sources.argument_first("queue-master-locator")
+                                     : sources.policy_first("queue-master-locator");
+  }
   if (!name || name == "client-local") return Locator::client_local;
   return name == "random" ? Locator::random : Locator::balanced;
 }
@@ -205,7 +208,7 @@ QueueSettings effective_settings(const QueueDeclaration& declaration,
       .dead_letter_routing_key = sources.argument_first("dead-letter-routing-key"),
       .consumer_timeout_ms = sources.stricter("consumer-timeout"),
       .single_active_consumer = sources.argument<bool>("single-active-consumer").value_or(false)};
-  settings.placement.locator = locator_of(sources);
+  settings.placement.locator = locator_of(sources, version);
   if (policies.policy) settings.policy = policies.policy->name;
   if (policies.operator_policy) settings.operator_policy = policies.operator_policy->name;
   if (settings.type == QueueType::quorum) {
