@@ -26,6 +26,8 @@ class ClassicStore {
     if (is_journal_) return messages + acks > kJournalEntries;
     return messages >= kBufferedMessages || acks >= kBufferedAcks;
   }
+  /// The second version deletes a segment file as soon as all its messages are acked.
+  [[nodiscard]] bool is_current_when_empty() const { return !is_journal_; }
   void write(HistoryMark now) {
     written_ = now;
     if (is_journal_) sync();

@@ -175,6 +175,8 @@ class Queue : public QueuePort {
     return configuration_.dead_letter_exchange != kNone<ExchangeId>;
   }
 
+  [[nodiscard]] bool is_dormant() const { return is_dormant_; }
+
   Context& context_;
   MessageStore& store_;
   std::string_view name_;

@@ -49,7 +49,7 @@ QuorumQueue::QuorumQueue(Context& context, QueueIdentity identity, DeadLetterRou
       gate_(context, id()),
       succession_(context.settings.version),
       retained_(context, router, id(), [this] { proceed(); }),
-      expiry_(context.deadlines, [this] { proceed(); }),
+      expiry_(context.deadlines, [this] { expire_on_time(); }),
       auto_settlement_(context.deadlines, [this] { settle_automatically(); }) {}
 
 Admission QuorumQueue::enqueue(const Envelope& envelope, Sender* sender) {
@@ -126,6 +126,16 @@ void QuorumQueue::serve(Consumer& consumer) {
   // Until it is first returned here, a message shows its failures in earlier quorum queues.
   const bool inherits_count = entry.deliveries() == 0 && notes != nullptr;
   hand_over(consumer, id, inherits_count ? notes->failed_deliveries : entry.deliveries());
+}
+
+/// An expiry is an entry in the log, so it needs a leader with a majority.
+void QuorumQueue::expire_on_time() {
+  if (!is_dormant()) proceed();
+}
+
+void QuorumQueue::wake() {
+  retained_.wake();
+  if (ready_count_ > 0) expiry_.set_by(std::max(context_.now, store_[backlog_.front()].expires_at));
 }
 
 void QuorumQueue::expire(MessageId newcomer) {

@@ -44,7 +44,7 @@ class QuorumQueue final : public Queue {
 
  private:
   [[nodiscard]] bool in_use() const override { return attached_count_ > 0; }
-  void wake() override { retained_.wake(); }
+  void wake() override;
   MessageId take_next() override { return backlog_.take_front(); }
   void shelve(MessageId id) override {
     // Quorum queues have had priorities since 4.0.
@@ -61,6 +61,7 @@ class QuorumQueue final : public Queue {
   void spend_credit(Consumer& consumer);
   void settle_automatically();
   void renew_credit(Consumer& consumer);
+  void expire_on_time();
   void expire(MessageId newcomer);
   void enforce_limit();
   void put_back(MessageId id);

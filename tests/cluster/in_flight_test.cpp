@@ -91,5 +91,41 @@ timeline:
   CHECK(story["total.completed"] == 10);
 }
 
+// The next two figures are RabbitMQ 4.2.5's, in bench/cluster/scenarios.
+
+TEST_CASE("A leader that is parted from its majority expires nothing, and forwards nothing") {
+  const Story story(R"(
+duration: 70s
+cluster: {nodes: [a, b, c]}
+queues:
+  delay:
+    type: quorum
+    node: c
+    arguments: {x-message-ttl: 8s, x-overflow: reject-publish, x-dead-letter-strategy: at-least-once,
+                x-dead-letter-exchange: '', x-dead-letter-routing-key: due}
+  due: {type: quorum, node: a}
+producers: {p: {routing_key: delay, nodes: [b], rate: 15/s, arrivals: constant, stop: 48s, confirms: true}}
+consumers: {c: {queue: due, nodes: [b], prefetch: 20, service: 2ms}}
+timeline: [{at: 15s, partition: [[a, b], [c]], for: 22s}]
+)");
+  CHECK(story.count("expired", 15.01, 19) == 0);
+  CHECK(story["total.completed"] == 720);
+  CHECK(story["total.duplicates"] <= 1);
+}
+
+TEST_CASE("No acked message returns to a classic queue that ran empty before its crash") {
+  const Story story(R"(
+duration: 50s
+cluster: {nodes: [a, c]}
+queues: {q: {node: c}}
+producers:
+  p: {routing_key: q, nodes: [a], rate: 30/s, arrivals: constant, stop: 12s, persistent: true, transaction: {batch: 10}}
+consumers: {c: {queue: q, nodes: [a], prefetch: 10, service: 5ms}}
+timeline: [{at: 12.15s, crash: nodes.c, for: 15s}]
+)");
+  CHECK(story["total.completed"] == 360);
+  CHECK(story["total.duplicates"] == 0);
+}
+
 }  // namespace
 }  // namespace brokersim::testing

@@ -145,7 +145,8 @@ void ClassicHost::contents_changed() {
   if (is_durable_ && now <= risk_.crash_until && context_.fabric.is_alive(node_)) {
     if (std::exchange(is_hibernating_, false)) store_.woken(idle);
     if (!idle_timer_.armed()) idle_timer_.set_after(store_.writes_when_idle_for());
-    if (store_.buffer_is_full(replica_->mark())) write();
+    const bool has_run_empty = replica_->message_count() == 0 && store_.is_current_when_empty();
+    if (has_run_empty || store_.buffer_is_full(replica_->mark())) write();
   }
   forget_acked();
 }

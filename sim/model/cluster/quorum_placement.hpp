@@ -40,7 +40,7 @@ class QuorumPlacement final : public Placement, QueueHost, RaftGroup::StateMachi
   using QueueHost::context_;
 
   [[nodiscard]] NodeId address_for(const Session& session) const override;
-  [[nodiscard]] bool is_in_charge() const override { return group_.leads(node_); }
+  [[nodiscard]] bool is_in_charge() const override { return group_.leader() == node_; }
   void receive(const Arrival& arrival) override;
   [[nodiscard]] bool may_lose_tail() const override { return false; }
   void confirm_when_safe(Session& session, bool /*needs_disk*/) override { session.confirm(); }
