@@ -98,7 +98,7 @@ FaultSpace::FaultSpace(const Scenario& scenario, const FaultChoice& choice)
       targets_(choose_targets(scenario, choice.targets)) {
   choose_kinds(choice.kinds);
   for (const Target& target : targets_) {
-    if (std::ranges::any_of(kinds_, [&](Kind kind) { return can_strike(kind, target); })) continue;
+    if (std::ranges::any_of(kinds_, [&](Kind kind) { return applies_to(kind, target); })) continue;
     throw InputError(origin_named("--kinds"), "none of these can strike " + target.path(),
                      "add stop, crash or freeze, or leave it out of --targets");
   }
@@ -115,7 +115,7 @@ void FaultSpace::choose_kinds(const std::vector<std::string>& names) {
   for (std::size_t index = 0; index < known.size(); ++index) {
     const auto kind = static_cast<Kind>(index);
     if (!names.empty() && std::ranges::count(names, known[index]) == 0) continue;
-    if (std::ranges::any_of(targets_, [&](const Target& each) { return can_strike(kind, each); })) {
+    if (std::ranges::any_of(targets_, [&](const Target& each) { return applies_to(kind, each); })) {
       kinds_.push_back(kind);
     } else if (!names.empty()) {
       throw InputError(origin, known[index] + " can strike none of the targets",
@@ -126,7 +126,7 @@ void FaultSpace::choose_kinds(const std::vector<std::string>& names) {
   }
 }
 
-bool FaultSpace::can_strike(Kind kind, const Target& target) const {
+bool FaultSpace::applies_to(Kind kind, const Target& target) const {
   if (target.is_node()) return !needs_peers(kind) || node_count_ > 1;
   return kind == Kind::stop || kind == Kind::crash || kind == Kind::freeze;
 }
@@ -164,7 +164,7 @@ Fault FaultSpace::draw_fault(Time at, Random& random) const {
 
   std::vector<Target> open;
   std::ranges::copy_if(targets_, std::back_inserter(open),
-                       [&](const Target& target) { return can_strike(fault.kind, target); });
+                       [&](const Target& target) { return applies_to(fault.kind, target); });
   const Target& chosen = open[random.below(open.size())];
   fault.instances = 1 + static_cast<std::uint32_t>(random.below(chosen.instances));
   // Nodes that share a rack or a switch fail together. A partition must leave one outside.

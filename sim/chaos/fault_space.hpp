@@ -39,7 +39,7 @@ class FaultSpace {
 
  private:
   void choose_kinds(const std::vector<std::string>& names);
-  [[nodiscard]] bool can_strike(Kind kind, const Target& target) const;
+  [[nodiscard]] bool applies_to(Kind kind, const Target& target) const;
   [[nodiscard]] Fault draw_fault(Time at, Random& random) const;
 
   std::uint64_t seed_;

@@ -104,11 +104,11 @@ class WarningFinder {
 
   /// Without a fault, flow control only paces a publisher that sends as fast as it can.
   void check_flow_control() {
-    const auto strikes_nodes = [](const TimelineEntry& entry) {
+    const auto affects_nodes = [](const TimelineEntry& entry) {
       return std::holds_alternative<NodeFault>(entry.action) ||
              std::holds_alternative<Partition>(entry.action);
     };
-    if (!scenario_.simulates_nodes || std::ranges::none_of(scenario_.timeline, strikes_nodes)) {
+    if (!scenario_.simulates_nodes || std::ranges::none_of(scenario_.timeline, affects_nodes)) {
       return;
     }
     for (const NodeSpec& node : scenario_.cluster.nodes) {

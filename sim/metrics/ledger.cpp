@@ -177,7 +177,7 @@ void Ledger::settle_awaiting(Body body, bool refusals_are_final) {
     Job& waited = job(body, queue);
     waited.awaits_dead_letter = false;
     if (waited.has_copies()) continue;
-    if (waited.was_refused && !refusals_are_final) foresee(body, queue, Fate::forwarded);
+    if (waited.was_refused && !refusals_are_final) expect_fate(body, queue, Fate::forwarded);
     if (records_[body].claims == 0) settle(body, waited);
   }
   awaiting.clear();
@@ -223,7 +223,7 @@ void Ledger::copy_gone(Body body, Job& job) {
   free_if_dead(body);
 }
 
-void Ledger::foresee(Body body, QueueId queue, Fate fate) {
+void Ledger::expect_fate(Body body, QueueId queue, Fate fate) {
   Job& ending = job(body, queue);
   ending.fate = std::max(ending.fate, fate);
 }

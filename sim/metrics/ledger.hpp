@@ -75,7 +75,7 @@ class Ledger {
   void copy_dropped(Body body, QueueId queue);
 
   /// Notes what will have become of the job if no copy succeeds. The better fate wins.
-  void foresee(Body body, QueueId queue, Fate fate);
+  void expect_fate(Body body, QueueId queue, Fate fate);
 
   [[nodiscard]] ClientTime time_in_clients(Body body) const;
   void set_time_in_clients(Body body, const ClientTime& spent) { extras_of(body).spent = spent; }

@@ -209,7 +209,7 @@ void Recorder::removed(const engine::Removal& removal) {
     case RemovalReason::purged:
     case RemovalReason::deleted: break;
   }
-  ledger_.foresee(removal.body, removal.queue, fate);
+  ledger_.expect_fate(removal.body, removal.queue, fate);
   if (removal.dead_lettering) return ledger_.dead_letter_made(removal.body);
   ledger_.copy_left(removal.body, removal.queue);
 }
@@ -229,7 +229,7 @@ void Recorder::held(const engine::Copy& copy) {
 void Recorder::released(const engine::Copy& copy, bool went_on) {
   if (is_reply(copy.body)) return;
   if (copy.place == Place::transit || copy.place == Place::stale) {
-    if (!went_on) ledger_.foresee(copy.body, copy.queue, Fate::lost);
+    if (!went_on) ledger_.expect_fate(copy.body, copy.queue, Fate::lost);
     return ledger_.copy_left(copy.body, copy.queue);
   }
   if (copy.place == Place::dead_letter) {
@@ -246,7 +246,7 @@ void Recorder::released(const engine::Copy& copy, bool went_on) {
 
 void Recorder::delivery_lost(Body body, QueueId queue) {
   if (is_reply(body)) return;
-  ledger_.foresee(body, queue, Fate::lost);
+  ledger_.expect_fate(body, queue, Fate::lost);
   ledger_.copy_dropped(body, queue);
 }
 

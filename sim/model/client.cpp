@@ -27,8 +27,8 @@ Client::Client(ClientGroup& group, std::uint32_t instance)
       channel_(connection_, process_, *this, group.client_spec(), declarer_.get(), group.path()),
       thaw_timer_(services_.environment, this) {}
 
-void Client::set_employed(bool employed) {
-  is_employed_ = employed;
+void Client::set_enabled(bool enabled) {
+  is_enabled_ = enabled;
   process_.run<&Client::reconcile>(this);
 }
 
@@ -66,7 +66,7 @@ void Client::thaw() {
 }
 
 void Client::reconcile() {
-  const bool is_wanted = is_employed_ && outages_ == 0;
+  const bool is_wanted = is_enabled_ && outages_ == 0;
   if (is_wanted && (state_ == State::down || (is_stopping() && can_abort_stopping()))) {
     state_ = State::running;
     begin_work();

@@ -10,7 +10,7 @@ namespace brokersim {
 
 class ClientGroup;
 
-/// One running program: a producer or consumer instance. It runs while its group employs it and
+/// One running program: a producer or consumer instance. It runs while its group enables it and
 /// no outage keeps it down. This class is its life cycle; the work is in the subclasses.
 class Client : protected ChannelUser {
  public:
@@ -18,7 +18,7 @@ class Client : protected ChannelUser {
 
   [[nodiscard]] bool is_running() const { return state_ == State::running; }
 
-  void set_employed(bool employed);
+  void set_enabled(bool enabled);
   // Each of these two begins an outage, which lasts until end_outage(). Outages nest.
   void crash();
   void stop();
@@ -56,7 +56,7 @@ class Client : protected ChannelUser {
   void thaw();
 
   State state_ = State::down;
-  bool is_employed_ = false;
+  bool is_enabled_ = false;
   std::uint32_t outages_ = 0;
   Time frozen_until_ = 0;
   Timer<Client, &Client::thaw> thaw_timer_;

@@ -15,31 +15,31 @@ void ClientGroup::schedule_start() {
 
 void ClientGroup::start() {
   is_active_ = services_.now() < spec_.stop;
-  employ();
+  apply_count();
 }
 
 void ClientGroup::stop() {
   is_active_ = false;
-  employ();
+  apply_count();
 }
 
 void ClientGroup::set_count(std::uint32_t count) {
   count_ = count;
-  employ();
+  apply_count();
 }
 
-void ClientGroup::employ() {
+void ClientGroup::apply_count() {
   const std::uint32_t wanted = is_active_ ? count_ : 0;
-  for (; employed_ < wanted; ++employed_) {
-    if (employed_ == instances_.size()) instances_.push_back(make_instance(employed_));
-    instances_[employed_]->set_employed(true);
+  for (; enabled_ < wanted; ++enabled_) {
+    if (enabled_ == instances_.size()) instances_.push_back(make_instance(enabled_));
+    instances_[enabled_]->set_enabled(true);
   }
-  while (employed_ > wanted) instances_[--employed_]->set_employed(false);
+  while (enabled_ > wanted) instances_[--enabled_]->set_enabled(false);
 }
 
-std::vector<Client*> ClientGroup::employed() const {
-  std::vector<Client*> clients(employed_);
-  for (std::uint32_t i = 0; i < employed_; ++i) clients[i] = instances_[i].get();
+std::vector<Client*> ClientGroup::enabled() const {
+  std::vector<Client*> clients(enabled_);
+  for (std::uint32_t i = 0; i < enabled_; ++i) clients[i] = instances_[i].get();
   return clients;
 }
 

@@ -9,7 +9,7 @@
 
 namespace brokersim {
 
-/// The instances of one producer or consumer. The first `count` of them are employed.
+/// The instances of one producer or consumer. The first `count` of them are enabled.
 class ClientGroup {
  public:
   ClientGroup(ClientServices& services, const ClientSpec& spec, std::string path);
@@ -28,8 +28,8 @@ class ClientGroup {
   void schedule_start();
   [[nodiscard]] std::uint32_t count() const { return count_; }
   void set_count(std::uint32_t count);
-  /// Those that are employed now, whether or not an outage keeps them down.
-  [[nodiscard]] std::vector<Client*> employed() const;
+  /// Those that are enabled now, whether or not an outage keeps them down.
+  [[nodiscard]] std::vector<Client*> enabled() const;
 
  protected:
   virtual std::unique_ptr<Client> make_instance(std::uint32_t instance) = 0;
@@ -39,13 +39,13 @@ class ClientGroup {
  private:
   void start();
   void stop();
-  void employ();
+  void apply_count();
 
   ClientServices& services_;
   const ClientSpec& spec_;
   std::string path_;
   std::uint32_t count_;
-  std::uint32_t employed_ = 0;
+  std::uint32_t enabled_ = 0;
   bool is_active_ = false;
 };
 

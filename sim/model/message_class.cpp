@@ -53,22 +53,23 @@ MessageClass::MessageClass(std::uint32_t number, MessageSpec spec, const Trace* 
   }
 }
 
-void MessageClass::endow(Ledger& ledger, Body body) const {
+void MessageClass::draw_properties(Ledger& ledger, Body body) const {
   const auto* fixed = std::get_if<Distribution::Constant>(&spec_.work.shape);
   if (fixed == nullptr || trace_ != nullptr || is_held_ || spec_.poison > 0) [[unlikely]] {
-    return draw_endowment(ledger, body);
+    return draw_varying_properties(ledger, body);
   }
   ledger[body].work = fixed->rounded;
 }
 
-[[gnu::noinline, gnu::flatten]] void MessageClass::draw_endowment(Ledger& ledger, Body body) const {
+[[gnu::noinline, gnu::flatten]] void MessageClass::draw_varying_properties(Ledger& ledger,
+                                                                           Body body) const {
   const Identity identity = ledger.identity(body);
   MessageRecord& record = ledger[body];
   const auto work = recorded(trace_, &Trace::work, identity.sequence);
   record.work = work ? *work : drawn(spec_.work, identity, for_work);
   record.is_held = is_held_;
   record.poisoned = spec_.poison > 0 && Random(identity.key, for_poison).chance(spec_.poison);
-  record.may_fail = dooms(record, 0);
+  record.may_fail = must_fail(record, 0);
 }
 
 engine::Message& MessageClass::compose(const Ledger& ledger, Body body) {
@@ -88,7 +89,7 @@ std::uint32_t MessageClass::size_bytes(const Identity& identity) const {
   return capped<std::uint32_t>(size ? *size : drawn(spec_.size, identity, for_size));
 }
 
-bool MessageClass::dooms(const MessageRecord& message, std::uint32_t earlier_handlings) const {
+bool MessageClass::must_fail(const MessageRecord& message, std::uint32_t earlier_handlings) const {
   if (trace_ == nullptr) return message.poisoned;
   return message.poisoned ||
          earlier_handlings < recorded(trace_, &Trace::failures, message.sequence).value_or(0);

@@ -46,7 +46,7 @@ class MessageClass {
   MessageSpec& spec() { return spec_; }
 
   /// Gives a new message what the timeline may change later, and marks what is unusual about it.
-  void endow(Ledger& ledger, Body body) const;
+  void draw_properties(Ledger& ledger, Body body) const;
 
   /// Valid until the next call.
   engine::Message& compose(const Ledger& ledger, Body body);
@@ -66,10 +66,10 @@ class MessageClass {
   }
   [[nodiscard]] std::optional<double> rate_limit() const { return spec_.rate_limit; }
   /// Whether the message itself makes a handling fail, after so many earlier ones.
-  [[nodiscard]] bool dooms(const MessageRecord& message, std::uint32_t earlier_handlings) const;
+  [[nodiscard]] bool must_fail(const MessageRecord& message, std::uint32_t earlier_handlings) const;
 
  private:
-  void draw_endowment(Ledger& ledger, Body body) const;
+  void draw_varying_properties(Ledger& ledger, Body body) const;
   void vary(const Ledger& ledger, Body body);
   void draw_properties(const Identity& identity);
 

@@ -58,7 +58,7 @@ void Testbed::restart() {
   if (!cluster_) return broker().restart();
   std::vector<cluster::Cluster::Undo> starts;
   for (NodeId node = 0; node < cluster_spec_.nodes.size(); ++node) {
-    starts.push_back(cluster_->strike(NodeFault::Kind::stop, node));
+    starts.push_back(cluster_->inject(NodeFault::Kind::stop, node));
     settle();
   }
   for (; !starts.empty(); starts.pop_back()) starts.back()();

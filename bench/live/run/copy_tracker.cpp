@@ -56,7 +56,7 @@ Body CopyTracker::identify(const Arrival& arrival) {
   // The message was completed, but the broker never got the ack and has delivered it again.
   const Body again = ledger.create_child(identity, identity.born);
   enter(again, {.queue = arrival.queue});
-  ledger.foresee(again, arrival.queue, Fate::completed);
+  ledger.expect_fate(again, arrival.queue, Fate::completed);
   ledger.release(again);
   return again;
 }
@@ -84,7 +84,7 @@ void CopyTracker::explain_arrival(Body body, const Arrival& arrival) {
     const auto misplaced = first_ready([](const Copy& copy) { return copy.deliveries == 0; });
     enter(body, {.queue = arrival.queue});
     if (misplaced && !arrival.redelivered && !routes_.is_certain()) {
-      services_.ledger().foresee(body, misplaced->queue, Fate::forwarded);
+      services_.ledger().expect_fate(body, misplaced->queue, Fate::forwarded);
       leave(body, misplaced->queue, false);
     }
   }
@@ -101,7 +101,7 @@ void CopyTracker::dead_letter(Body body, Copy copy) {
   Ledger& ledger = services_.ledger();
   const std::vector<QueueId> queues = dead_letter_queues(body, copy);
   // This comes first, because a dead letter that returns to the same queue reopens its job.
-  ledger.foresee(body, copy.queue, queues.empty() ? Fate::discarded : Fate::forwarded);
+  ledger.expect_fate(body, copy.queue, queues.empty() ? Fate::discarded : Fate::forwarded);
   for (const QueueId queue : queues) enter(body, {queue, copy.routing_key});
   leave(body, copy.queue, copy.is_unacked);
 }
@@ -211,7 +211,7 @@ void CopyTracker::reconcile(const std::map<QueueId, std::uint64_t>& held) {
     if (missing[queue]-- <= 0) continue;
     if (all_missing-- == 0) return;
     if (is_open && is_unexplained) ++departures_[queue].unexplained;
-    ledger.foresee(
+    ledger.expect_fate(
         body, queue,
         could_be_discarded(body, *find(body, queue, false)) ? Fate::discarded : Fate::lost);
     leave(body, queue, false);

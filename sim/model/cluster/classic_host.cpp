@@ -122,7 +122,8 @@ void ClassicHost::send_confirms() {
 void ClassicHost::message_added(const engine::Entry& entry) {
   memory_.message_added();
   if (entry.envelope.size_bytes >= ClassicMemory::kLeastStoredBytes) {
-    context_.resources.store(holders_, entry.envelope);
+    context_.resources.store(holders_, entry.envelope.body, entry.envelope.size_bytes,
+                             entry.envelope.persistent);
   }
   contents_changed();
 }

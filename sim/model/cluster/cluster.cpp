@@ -63,7 +63,7 @@ void Cluster::for_each_delivery(const std::function<void(engine::Body)>& visit) 
 
 // Faults.
 
-Cluster::Undo Cluster::strike(NodeFault::Kind kind, NodeId node) {
+Cluster::Undo Cluster::inject(NodeFault::Kind kind, NodeId node) {
   if (kind == NodeFault::Kind::freeze) return lifecycle_.freeze(node);
   if (kind == NodeFault::Kind::drain) return lifecycle_.drain(node);
   const NodeFailure failure = kind == NodeFault::Kind::stop    ? NodeFailure::stop

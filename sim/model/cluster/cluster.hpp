@@ -41,7 +41,7 @@ class Cluster final : engine::Peers, MembershipListener {
   [[nodiscard]] const QueueHost* host_of(QueueId queue) const;
 
   // Faults. Each returns what ends it.
-  Undo strike(NodeFault::Kind kind, NodeId node);
+  Undo inject(NodeFault::Kind kind, NodeId node);
   Undo split(const Partition& partition);
   Undo raise_alarm(NodeId node);
   /// Evens out the leaders of the quorum queues among these, or of all if there are none.

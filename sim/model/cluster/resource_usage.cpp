@@ -82,14 +82,15 @@ void ResourceUsage::truncate(std::span<MemTable> tables, const LogSize& tail) {
   }
 }
 
-void ResourceUsage::store(std::span<const NodeId> nodes, const engine::Envelope& message) {
+void ResourceUsage::store(std::span<const NodeId> nodes, engine::Body body,
+                          std::uint32_t size_bytes, bool persistent) {
   for (const NodeId node : nodes) {
     Node& usage = nodes_[node];
-    if (usage.last_stored == message.body && usage.last_stored_at == scheduler_.now()) continue;
-    usage.last_stored = message.body;
+    if (usage.last_stored == body && usage.last_stored_at == scheduler_.now()) continue;
+    usage.last_stored = body;
     usage.last_stored_at = scheduler_.now();
-    std::int64_t& cache = usage.store_caches[message.persistent ? 1 : 0];
-    cache += message.size_bytes;
+    std::int64_t& cache = usage.store_caches[persistent ? 1 : 0];
+    cache += size_bytes;
     if (cache >= kStoreFileBytes) cache = 0;
     watch(node);
   }

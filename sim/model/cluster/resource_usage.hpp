@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/message/envelope.hpp"
+#include "engine/amqp/message.hpp"
 #include "sim/metrics/meters.hpp"
 #include "sim/model/cluster/episodes.hpp"
 #include "sim/model/cluster/fabric.hpp"
@@ -59,7 +59,8 @@ class ResourceUsage final : public MembershipListener {
   /// After a snapshot, each table keeps at most that much.
   void truncate(std::span<MemTable> tables, const LogSize& tail);
   /// A classic queue has put the message in the message store, which caches its current file.
-  void store(std::span<const NodeId> nodes, const engine::Envelope& message);
+  void store(std::span<const NodeId> nodes, engine::Body body, std::uint32_t size_bytes,
+             bool persistent);
   /// The entries that a node that is down must read again to boot.
   [[nodiscard]] std::int64_t entries_to_replay(NodeId node) const {
     return nodes_[node].wal.entries;

@@ -8,7 +8,7 @@ namespace brokersim {
 
 void Acknowledger::ack_twice(const Task& task) {
   if (!context_.channel.owns(task)) return;
-  if (can_give_back()) context_.channel.settle({task.tag});
+  if (can_requeue()) context_.channel.settle({task.tag});
   context_.channel.settle({task.tag});
   forget(task);
 }

@@ -15,7 +15,7 @@ class Acknowledger {
   explicit Acknowledger(const ConsumerContext& context) : context_(context) {}
 
   /// Whether the broker still has the task, and will deliver it again unless it is acked.
-  [[nodiscard]] bool can_give_back() const { return context_.spec.ack == AckMode::after; }
+  [[nodiscard]] bool can_requeue() const { return context_.spec.ack == AckMode::after; }
 
   void taken(Task* tasks) {
     if (context_.spec.ack == AckMode::before) [[unlikely]] {
@@ -41,7 +41,7 @@ class Acknowledger {
   enum class Mark : std::uint8_t { in_hand, owed, needs_no_ack };
 
   [[nodiscard]] bool is_answerable(const Task& task) const {
-    return can_give_back() && context_.channel.owns(task);
+    return can_requeue() && context_.channel.owns(task);
   }
   void ack_at_once(Task* tasks);
   void close(engine::DeliveryTag tag, Mark mark);

@@ -137,7 +137,7 @@ void Consumer::found_empty() {
   hand_out_work();
 }
 
-[[gnu::cold, gnu::noinline]] void Consumer::hire_worker() {
+[[gnu::cold, gnu::noinline]] void Consumer::add_worker() {
   keep_free(*workers_.emplace_back(std::make_unique<Worker>(*this, context_, tools_)));
 }
 
@@ -148,7 +148,7 @@ void Consumer::found_empty() {
 
 void Consumer::hand_out_work() {
   while (has_free_worker() && inbox_.is_ready()) {
-    if (free_worker_ == nullptr) hire_worker();
+    if (free_worker_ == nullptr) add_worker();
     Worker& worker = *std::exchange(free_worker_, free_worker_->next_free);
     ++occupied_;
     if (rarely(!is_plain_)) prepare_to_work();

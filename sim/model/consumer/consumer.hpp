@@ -52,7 +52,7 @@ class Consumer final : public Client {
   [[nodiscard]] bool has_work_to_finish() const;
   void stop_receiving();
   void attend_to_delivery();
-  void hire_worker();
+  void add_worker();
   void keep_free(Worker& worker) { worker.next_free = std::exchange(free_worker_, &worker); }
   void prepare_to_work();
   void hand_out_work();

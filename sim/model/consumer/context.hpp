@@ -62,7 +62,7 @@ struct ConsumerContext {
 
   /// Lets go of a task without a success. The job has this fate unless the broker still has it.
   void let_go(const Task& task, Fate fate) const {
-    recorder.ledger().foresee(task.body, task.queue, fate);
+    recorder.ledger().expect_fate(task.body, task.queue, fate);
     recorder.ledger().copy_dropped(task.body, task.queue);
   }
 

@@ -125,7 +125,7 @@ void FailurePolicy::retry_through_broker(const Task& task, Job& job) {
 }
 
 bool FailurePolicy::can_pass_on(const Task& task) const {
-  const bool comes_back_anyway = acknowledger_.can_give_back() && !context_.channel.owns(task);
+  const bool comes_back_anyway = acknowledger_.can_requeue() && !context_.channel.owns(task);
   return context_.channel.is_open() && !comes_back_anyway;
 }
 

@@ -19,7 +19,7 @@ Resource::Resource(Process& environment, const ResourceSpec& spec, ResourceMeter
   line_.push_back({&lease, scheduler_.now()});
   meters_.waiting.add(1, scheduler_.now());
   if (spec_.overload && meters_.waiting.value() > spec_.overload->waiting) {
-    knock_over(spec_.overload->down_for);
+    go_down(spec_.overload->down_for);
   }
   watch_timeout();
 }
@@ -70,7 +70,7 @@ void Resource::serve_line() {
   while (!line_.empty() && meters_.slots.busy.value() < capacity_) grant(take_first_waiter());
 }
 
-void Resource::knock_over(Duration down_for) {
+void Resource::go_down(Duration down_for) {
   ++meters_.overloads;
   ++era_;
   down_until_ = scheduler_.now() + down_for;

@@ -51,7 +51,7 @@ class Resource {
   Lease& take_first_waiter();
   void leave_line(Lease& lease);
   void serve_line();
-  void knock_over(Duration down_for);
+  void go_down(Duration down_for);
   void watch_timeout();
   void time_out();
 

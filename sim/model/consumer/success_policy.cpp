@@ -69,7 +69,7 @@ void SuccessPolicy::publish_child(const Task& task, std::size_t entry, const Cli
     identity.message_class = messages.number();
     identity.key = identity.key.with(context_.services.queues.salt_of(task.queue)).with(entry);
     child = ledger.create_child(identity, context_.now());
-    messages.endow(ledger, *child);
+    messages.draw_properties(ledger, *child);
     ledger.adopt(task.body, task.queue, *child);
     ledger.set_time_in_clients(*child, spent);
   }

@@ -90,7 +90,7 @@ bool Worker::fails(const Task& task, const Job& job) const {
   const MessageRecord& message = recorder.ledger()[task.body];
   const double chance = context_.spec.failure_chance;
   return (rarely(message.may_fail) &&
-          context_.services.messages.of(task.body).dooms(message, job.handlings)) ||
+          context_.services.messages.of(task.body).must_fail(message, job.handlings)) ||
          (rarely(chance > 0) && context_.random_for(task, for_failure).chance(chance));
 }
 

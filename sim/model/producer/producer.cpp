@@ -129,7 +129,7 @@ Body Producer::generate() {
     services_.hints.expect_messages(messages_, sender_, sequence);
   }
   const Body body = recorder_.ledger().create(sender_, sequence, scheduler_.now());
-  messages_.endow(recorder_.ledger(), body);
+  messages_.draw_properties(recorder_.ledger(), body);
   ++meters_.generated;
   recorder_.trace("due", body);
   next_due_ = schedule_->advance();

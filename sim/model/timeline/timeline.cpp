@@ -97,7 +97,7 @@ std::vector<Undo> Timeline::perform(const ClientFault& fault, Item& item) {
 
 std::vector<Client*> Timeline::victims(const ClientGroup& group, const ClientFault& fault,
                                        Item& item) {
-  std::vector<Client*> clients = group.employed();
+  std::vector<Client*> clients = group.enabled();
   if (!fault.count) return clients;
   // If too few are running, the rest of the count keeps others down for this entry's time too.
   const std::size_t running =
@@ -120,7 +120,7 @@ std::vector<Undo> Timeline::perform(const QueueOperation& operation, Item& item)
 std::vector<Undo> Timeline::perform(const NodeFault& fault, Item& item) {
   std::vector<Undo> undos;
   for (const NodeId node : item.choose(fault.nodes))
-    undos.push_back(cluster_->strike(fault.kind, node));
+    undos.push_back(cluster_->inject(fault.kind, node));
   return undos;
 }
 

@@ -51,7 +51,7 @@ YamlNode run_settings(const DefinitionsFile& file) {
 
 YamlNode made_up_clients(const DefinitionsFile& file) {
   RoutingProbe probe(file.scenario);
-  YamlNode clients = invent_traffic(probe);
+  YamlNode clients = starter_traffic(probe);
   // Of the broker's settings, this brings them the heartbeat.
   underlay_settings(clients, file.definitions.source);
   clients.erase("broker");

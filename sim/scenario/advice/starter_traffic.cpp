@@ -19,9 +19,9 @@ constexpr double kRateForOneInstance = 20;
 constexpr std::size_t kMostStarterProducers = 100;
 constexpr std::size_t kMostStarterKeys = 12;
 
-class TrafficInventor {
+class StarterTraffic {
  public:
-  explicit TrafficInventor(RoutingProbe& probe)
+  explicit StarterTraffic(RoutingProbe& probe)
       : probe_(probe),
         queues_(probe.queues()),
         dead_letter_sources_(queues_.size()),
@@ -235,6 +235,6 @@ class TrafficInventor {
 
 }  // namespace
 
-YamlNode invent_traffic(RoutingProbe& probe) { return TrafficInventor(probe).invent(); }
+YamlNode starter_traffic(RoutingProbe& probe) { return StarterTraffic(probe).invent(); }
 
 }  // namespace brokersim

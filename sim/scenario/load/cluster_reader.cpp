@@ -138,7 +138,7 @@ Partition as_partition(const YamlNode& node, const ClusterSpec& cluster) {
 }
 
 bool is_about_nodes(const Scenario& scenario) {
-  const auto strikes_nodes = [](const TimelineEntry& entry) {
+  const auto affects_nodes = [](const TimelineEntry& entry) {
     return std::holds_alternative<NodeFault>(entry.action) ||
            std::holds_alternative<NodeAlarm>(entry.action) ||
            std::holds_alternative<Rebalance>(entry.action);
@@ -149,7 +149,7 @@ bool is_about_nodes(const Scenario& scenario) {
            (other != nullptr && other->starts_with("nodes."));
   };
   return scenario.broker.memory_limit || scenario.broker.disk_limit ||
-         std::ranges::any_of(scenario.timeline, strikes_nodes) ||
+         std::ranges::any_of(scenario.timeline, affects_nodes) ||
          std::ranges::any_of(scenario.expectations, reads_nodes);
 }
 
