@@ -13,7 +13,7 @@
 
 namespace brokersim::engine {
 
-/// Wires the parts together, and begins and ends each command.
+/// Owns and connects the parts of the broker, and begins and ends each command.
 struct BrokerParts {
   BrokerParts(Outbox& outbox, Observer& observer, BrokerSettings settings)
       : context(outbox, observer, std::move(settings)) {}

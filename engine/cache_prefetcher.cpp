@@ -94,7 +94,7 @@ std::span<const CachePrefetcher::Turn> CachePrefetcher::follow_line(ConsumerId s
   const Consumer* consumer = &node_.services.consumers[served];
   if (!consumer->in_line.linked()) return {};
   if (static_cast<const Queue*>(consumer->queue)->subscriber_count() < 4 * kBatch) return {};
-  // Each call asks for one more link, so that the walk itself never waits.
+  // Each call prefetches one more link of the line, so that the walk never waits for memory.
   for (std::size_t step = 0; step <= kBatch; ++step) consumer = consumer->in_line.next;
   prefetch(*consumer->in_line.next, consumer->in_line.next->left_line_at);
   down_the_line_.push_back(consumer->id);

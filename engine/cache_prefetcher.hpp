@@ -35,13 +35,13 @@ class CachePrefetcher {
   /// Each channel will ack its oldest delivery.
   std::span<const Successor> expect_acks(std::span<const ChannelId> channels);
   std::span<const Turn> expect_publishes(ExchangeId exchange, std::span<const Symbol> keys);
-  /// Once in a few calls, gives those who are further down the line than this consumer.
+  /// On one call in a few, this gives the consumers that wait further back in this one's line.
   std::span<const Turn> follow_line(ConsumerId served);
 
  private:
-  /// Of `queues_`.
+  /// Predicts the next ready messages of `queues_`.
   std::span<const Successor> expect_successors();
-  /// To `consumers_`.
+  /// Predicts the next deliveries to `consumers_`.
   std::span<const Turn> expect_deliveries();
 
   BrokerParts& node_;

@@ -22,7 +22,7 @@ struct Context {
   Context(Outbox& out, Observer& watcher, BrokerSettings chosen)
       : outbox(out), observer(watcher), settings(std::move(chosen)) {}
 
-  /// Orders happenings that share an instant, and tells apart things that share a name.
+  /// Serials order the events of one instant, and tell apart objects that have the same name.
   std::uint64_t next_serial() { return ++last_serial; }
 
   // A lone node is node 0, and all of its queues are in service.

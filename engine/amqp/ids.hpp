@@ -9,7 +9,7 @@ namespace brokersim::engine {
 /// An interned string, such as a routing key. Symbol{} is the empty string.
 enum class Symbol : std::uint32_t {};
 
-// These stand for a name, so they outlive deletion and are valid before the declaration.
+// Each of these ids stands for a name, so it is valid before the declaration and after deletion.
 enum class VhostId : std::uint32_t {};
 enum class ExchangeId : std::uint32_t {};
 enum class QueueId : std::uint32_t {};

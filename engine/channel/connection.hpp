@@ -35,7 +35,7 @@ class Connection final : public Endpoint {
   void stop_receiving();
   /// Tells the client why, and closes.
   void fail(const Refusal& why, RemovalReason fate_of_exclusive_queues = RemovalReason::deleted);
-  /// Closes without a word. The result is its id, which the caller must give to
+  /// Closes without telling the client. The result is its id, which the caller must give to
   /// ConnectionTable::release().
   ConnectionId close_channels();
 
@@ -45,7 +45,7 @@ class Connection final : public Endpoint {
     std::int32_t credit = kInitialCredit;
     /// Publishes that the channel has taken, and has given no credit for.
     std::int32_t taken = 0;
-    /// The part of them that was due while the channel was congested.
+    /// Credit that fell due while the channel was congested, and is given once it is not.
     std::int32_t owed = 0;
   };
 

@@ -55,7 +55,7 @@ class Deliveries final : public Receiver {
   void close();
 
   /// A quorum queue announces its deletion only to its publishers and present consumers, so a
-  /// channel that read from it earlier goes on believing in it.
+  /// channel that only read from it earlier does not learn that it is gone.
   void remember(const Queue& queue) {
     if (queue.settings().type == QueueType::quorum) remembered_queues_.insert(queue.id());
   }

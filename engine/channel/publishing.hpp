@@ -43,7 +43,8 @@ class Publishing {
 
   /// A publish in confirm mode, whose ticket is its number, or a commit.
   struct Unconfirmed {
-    /// One more while it is being sent, so that no answer can end it before the last is asked for.
+    /// The count is one higher while the message is being sent, so that an early answer cannot
+    /// bring it to zero before every queue has been asked.
     std::size_t answers_due = 1;
     Admission admission = Admission::taken;
   };

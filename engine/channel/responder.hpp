@@ -34,7 +34,7 @@ class Responder {
   }
   [[nodiscard]] bool is_waiting() const { return calls_ > 0; }
 
-  /// The first refusal counts.
+  /// Only the first refusal is kept.
   void fail(Refusal why) {
     if (!failure_) failure_ = std::move(why);
     wake();

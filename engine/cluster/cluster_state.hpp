@@ -31,7 +31,7 @@ class ClusterState {
   [[nodiscard]] const SessionPool& sessions() const { return sessions_; }
   void deliver(const DirectReply& reply);
 
-  /// Closes a node's connections without a word to their clients. If it has died, its sessions must
+  /// Closes a node's connections without telling their clients. If it has died, its sessions must
   /// have been abandoned. Their exclusive queues last until forget_connections().
   void close_connections(NodeId node);
   void forget_connections(NodeId node);
@@ -40,7 +40,7 @@ class ClusterState {
   void wake_connections();
 
   void delete_queue(QueueId queue);
-  /// Under Mnesia they live only in the memory of running nodes.
+  /// Under Mnesia, transient exchanges exist only in the memory of running nodes.
   void delete_transient_exchanges();
 
  private:

@@ -28,7 +28,7 @@ struct LogEntry {
   std::uint32_t subject = kNobody;
   std::uint32_t generation = 0;
   std::uint64_t value = 0;
-  /// For the state machine to note, as it applies the entry, how to take it back.
+  /// When the state machine applies the entry, it records here how to undo it.
   std::uint64_t undo = 0;
 };
 

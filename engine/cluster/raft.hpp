@@ -17,7 +17,7 @@ struct RaftMessage {
     /// A leader asks where a follower's log agrees with its own, and the answer.
     probe,
     probed,
-    /// Would you vote for this log? It spares a healthy group a new term.
+    /// A pre-vote asks whether a member would vote for this log, without starting a new term.
     poll,
     poll_granted,
     vote,
@@ -118,7 +118,7 @@ class Raft {
     std::uint64_t unwritten_bytes = 0;
     bool is_syncing = false;
     Role role = Role::follower;
-    /// Known once it has probed this member, whose log then agrees with its own.
+    /// The leader is set once it has probed this member. From then on their logs agree.
     NodeId leader = kNoNode;
     NodeSet in_touch;
     NodeSet supporters;
@@ -126,7 +126,7 @@ class Raft {
   };
 
   void send(Kind kind, NodeId from, NodeId to, LogPosition log = {}, std::uint64_t bytes = 0);
-  /// False for an earlier term.
+  /// Returns false if the message is from an earlier term.
   bool accept_term(const RaftMessage& message);
   void enter_term(NodeId member, Term term);
 

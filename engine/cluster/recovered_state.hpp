@@ -19,7 +19,7 @@ struct RecoveredState {
   /// A mirror that joined late lacks this many of the first messages.
   std::uint64_t missed = 0;
   bool persistent_only = false;
-  /// It cannot tell which messages were delivered, and flags them all.
+  /// The disk or mirror cannot tell which messages were delivered, so all count as redelivered.
   bool flags_all = false;
 };
 

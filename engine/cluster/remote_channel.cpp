@@ -95,7 +95,7 @@ void RemoteChannel::resubscribe(Queue& queue) {
   is_resubscribing_ = false;
 }
 
-// What the queue says.
+// Calls from the queue.
 
 void RemoteChannel::receive(Consumer& consumer, MessageId id, const Entry& entry,
                             std::uint32_t delivery_count) {

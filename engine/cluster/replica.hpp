@@ -19,7 +19,8 @@ class Replica final : QueueWatcher {
   class Listener {
    public:
     virtual ~Listener() = default;
-    // Of the engine, these may use only this replica's accessors and forget_acked_until().
+    // These run in the middle of a command, so they may call nothing of the engine but this
+    // replica's accessors and forget_acked_until().
     virtual void message_added(const Entry& entry) = 0;
     virtual void message_removed(const Entry& entry) = 0;
   };
@@ -59,7 +60,7 @@ class Replica final : QueueWatcher {
   std::uint64_t message_bytes_ = 0;
   std::uint64_t acked_ = 0;
   bool keeps_acked_ = false;
-  /// Those of the latest acks, which some disk or mirror may not have heard of.
+  /// Recently acked messages are kept, because a disk or a mirror may not have their acks yet.
   Ring<Entry> kept_;
 };
 

@@ -47,7 +47,7 @@ void Session::send(const Command& command) {
   if (call_ != Kind::enrol || command.kind == Kind::enrol) transmit(false);
 }
 
-/// What follows an enrolment stays behind until the queue has answered that.
+/// Commands after an enrolment are not sent until the queue has answered the enrolment.
 void Session::transmit(bool is_resent) {
   const bool is_enrolling = call_ == Kind::enrol;
   const std::uint64_t count = is_enrolling ? call_position_ : applied_ + commands_.size();
@@ -142,7 +142,7 @@ void Session::time_out() {
                        call_ == Kind::consume ? "a subscription" : "a method"));
 }
 
-// Hearing.
+// Notices from the queue.
 
 void Session::hear(std::uint64_t count) {
   const std::uint32_t generation = generation_;

@@ -81,7 +81,8 @@ class Session final : public QueuePort {
   void confirm();
   /// The queue is about to stop, and sends nothing more.
   void end_deliveries() { channel_.stop_deliveries(); }
-  /// Precedes the next two, so that what one lost channel gives back does not go to another.
+  /// Call this before the next two, so that one lost channel's requeued messages do not go to
+  /// another lost channel.
   void mute();
   /// The client's node is down, so what it holds is requeued. A suspended session may come back.
   void suspend();
@@ -207,7 +208,7 @@ class Session final : public QueuePort {
   std::uint64_t applied_ = 0;
   std::uint64_t publishes_taken_ = 0;
   Sender sender_;
-  /// What the queue sees in place of the channel's shared prefetch, while it cannot see that.
+  /// The queue uses this while it cannot reach the channel's own shared prefetch.
   SharedPrefetch substitute_prefetch_;
   bool is_muted_ = false;
   bool is_dismissed_ = false;

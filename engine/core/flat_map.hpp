@@ -70,7 +70,7 @@ class FlatMap {
   }
 
   std::vector<Slot> slots_ = std::vector<Slot>(4);
-  /// Leaves as many bits as a position has.
+  /// A hash shifted right by this many bits is an index into `slots_`.
   unsigned shift_ = 62;
   std::size_t size_ = 0;
 };

@@ -58,7 +58,7 @@ struct Annotations {
   bool inherits_deaths = false;
   /// What its keys were before it was last addressed as a dead letter.
   RoutingKeys keys_at_death;
-  /// Without a queue, they stand for no header.
+  /// If `queue` is kNone, the message has no such header.
   DeathSite first_death;
   DeathSite last_death;
   std::uint32_t references = 0;

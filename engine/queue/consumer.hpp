@@ -22,8 +22,8 @@ class QueuePort;
 class Receiver;
 struct ConsumerTier;
 
-/// A channel's claim on a queue: a subscription, or one basic.get. It lasts until it has ended
-/// and holds no unacked message. The channel owns it and the queue keeps its counts.
+/// A subscription of a channel to a queue, or one basic.get. It lasts until it has ended and holds
+/// no unacked message. The channel owns it and the queue keeps its counts.
 struct Consumer {
   Receiver* receiver = nullptr;
   /// Null for a direct reply-to, and once the queue is deleted or out of reach.

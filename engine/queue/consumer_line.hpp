@@ -28,7 +28,8 @@ struct ConsumerTier {
   std::unique_ptr<Chooser> chooser;
 };
 
-/// Whose turn it is. When a consumer joins and leaves is for the queue to say.
+/// Decides which consumer gets the next message. The queue decides when a consumer joins and
+/// leaves.
 class ConsumerLine {
  public:
   using RandomBits = std::function<std::uint64_t()>;

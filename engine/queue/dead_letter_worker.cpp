@@ -86,7 +86,8 @@ void DeadLetterWorker::offer(Ticket ticket) {
   bool has_route =
       router_.deliver_outside_queues(route, letter.envelope, node()) && route.delays.empty();
   letter.was_refused = false;
-  // One more than it has asked, so that no answer can end it before the last has been asked.
+  // The count starts one higher, so that an early answer cannot bring it to zero before every queue
+  // has been asked.
   ++letter.unanswered;
   for (Queue* queue : route.queues) {
     if (notes.would_cycle(queue->id())) continue;

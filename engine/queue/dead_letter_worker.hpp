@@ -47,7 +47,7 @@ class DeadLetterWorker final : QueueClient {
  private:
   struct Pending {
     Envelope envelope;
-    /// Nothing if it has had no route.
+    /// It is empty until the dead letter has had a route.
     std::optional<Time> published_at;
     /// The queues that have it or may get it, and how many of them have yet to answer.
     std::vector<QueueId> offered_to;

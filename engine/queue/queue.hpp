@@ -88,7 +88,7 @@ class Queue : public QueuePort {
   virtual void dissolve(RemovalReason reason);
   virtual void for_each_copy(const std::function<void(const Copy&)>& visit) const;
 
-  /// Ends an unacked message of a queue that is dissolving.
+  /// Drops an unacked message of a queue that is being deleted.
   void drop_delivered(MessageId message);
   /// Starts the time for x-expires again, if the queue is unused.
   void renew_lease();
@@ -140,7 +140,7 @@ class Queue : public QueuePort {
   [[nodiscard]] virtual Status check_get() const = 0;
   /// Needs a ready message. Gives the number of messages left, as this type counts them.
   virtual std::uint64_t get(Consumer& consumer) = 0;
-  /// It is no longer dormant.
+  /// Called when the queue stops being dormant.
   virtual void wake() {}
   /// Whether anything keeps x-expires from running.
   [[nodiscard]] virtual bool in_use() const = 0;

@@ -39,7 +39,7 @@ class QuorumBacklog {
   [[nodiscard]] EntryList QuorumBacklog::* next_list() const {
     if (!returned_.empty()) return &QuorumBacklog::returned_;
     if (high_.empty()) return &QuorumBacklog::normal_;
-    // Even on its beat, a normal message never overtakes a high one that came before it.
+    // Even when it is its turn, a normal message never overtakes a high one that came before it.
     const bool normal_turn = beat_ == kNormalBeat && !normal_.empty() &&
                              store_[normal_.front()].sequence() < store_[high_.front()].sequence();
     return normal_turn ? &QuorumBacklog::normal_ : &QuorumBacklog::high_;

@@ -33,7 +33,8 @@ bool has_lower_tag(const Holding& left, const Holding& right) {
   return tag(*left.consumer) < tag(*right.consumer);
 }
 
-/// Subscriptions by seniority, then each basic.get by its delivery tag, compared as text.
+/// Subscriptions come first, oldest first, and then each basic.get by its delivery tag, compared as
+/// text.
 bool returns_first(const Holding& left, const Holding& right) {
   const auto rank = [](const Consumer& consumer) {
     return std::tuple(consumer.is_get(), std::to_string(consumer.get_tag), consumer.serial);
@@ -64,7 +65,7 @@ Admission QuorumQueue::enqueue(const Envelope& envelope, Sender* sender) {
   return Admission::taken;
 }
 
-/// What follows every command. The newcomer gets its chance even if its TTL is 0.
+/// This runs after every command. A new message can be delivered even if its TTL is 0.
 void QuorumQueue::proceed(MessageId newcomer) {
   if (settings().single_active_consumer) succession_.review();
   dispatch(newcomer);
@@ -302,7 +303,8 @@ std::uint64_t QuorumQueue::get(Consumer& consumer) {
     renew_lease();
   }
   serve(consumer);
-  // Only the settlement of a no_ack get expires what it uncovers before the reply is made.
+  // Only a no_ack get is settled before its reply, so only then do the messages behind it expire
+  // first.
   if (consumer.no_ack) expire(kNone<MessageId>);
   const std::uint64_t left = ready_count_;
   proceed();

@@ -38,7 +38,7 @@ void QuorumSuccession::review() {
   }
 }
 
-/// By priority, then by credit, then by seniority.
+/// Consumers rank by priority, then by credit, then by order of subscription.
 std::vector<Consumer*>::iterator QuorumSuccession::successor() {
   if (!by_priority_) return standby_.begin();
   return std::ranges::max_element(standby_, [](const Consumer* left, const Consumer* right) {

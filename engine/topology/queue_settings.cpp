@@ -111,7 +111,7 @@ std::optional<std::int64_t> delivery_limit_of(const SettingSources& sources, Ver
     return limit && *limit < 0 ? std::nullopt
                                : std::optional(limit.value_or(kDefaultDeliveryLimit));
   }
-  // 3.13 takes a negative limit at its word, so the first return exceeds it.
+  // 3.13 uses a negative limit as it is, so the first return exceeds it.
   return sources.argument<std::int64_t>("delivery-limit").value_or(0) < 0 ? 0 : limit;
 }
 

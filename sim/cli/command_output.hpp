@@ -9,7 +9,8 @@
 
 namespace brokersim::cli {
 
-/// Where a command's results go. It is made before the wait, to refuse whatever can be refused.
+/// Where a command's results go. It is made before the run, so that bad options and folders are
+/// refused at once.
 class CommandOutput {
  public:
   /// --follow has to name a producer of one of the plans.

@@ -15,7 +15,7 @@ struct DaskSweep {
   SweepLabel label;
   std::size_t grid_size = 0;
   std::vector<std::size_t> points;
-  /// For each point.
+  /// The number of threads that each point uses.
   unsigned threads = 1;
 };
 

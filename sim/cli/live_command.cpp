@@ -53,7 +53,7 @@ live::LiveResult play_with_progress(const RunPlan& plan, const live::Target& tar
 
 ExitStatus run_live(const LiveOptions& options) {
   ScenarioFile file = options.read_scenario().without_imported_limits();
-  // Each takes its full time, so the usual five would be a surprise.
+  // A live replication runs in real time, so the default is one and not five.
   if (!file.states("replications")) file = file.with({parse_override("replications=1", "live")});
   RunPlan plan = plan_run(file);
   live::check_playable(plan.scenario, origin_named(options.scenario));

@@ -53,7 +53,7 @@ Variant Grid::point(std::size_t index) const {
     const Override& value = axis.values[index / stride % axis.values.size()];
     const std::string name = short_name(axis.path, axes_);
     if (!point.name.empty()) point.name += ", ";
-    // A dispatch policy speaks for itself.
+    // The name of a dispatch policy is clear without its path.
     if (name != "dispatch") point.name += name + "=";
     point.name += value.value;
     point.overrides.push_back(value);

@@ -53,7 +53,7 @@ bool keeps_growing(const Eighths& backlog, double arrivals) {
     if (backlog.at(i) - backlog.at(i - 1) < rise / 15) is_steady = false;
   }
   if (is_steady) return rise > wander_of(arrivals);
-  // Growth in fits and starts has to be plainer, and never to have been worked off.
+  // Uneven growth counts only if it is larger, and the backlog was never worked off.
   return is_plain(backlog, arrivals) && std::ranges::max(backlog) == backlog.back() &&
          std::ranges::min(backlog) > backlog.front() / 2 && backlog.front() > backlog.back() / 4;
 }

@@ -17,7 +17,7 @@ struct Growth {
 
 Growth find_growth(const RunResult& run, const TrendTally& trend);
 
-/// The share of the generated messages that may be unfinished at the end without a word.
+/// The share of the generated messages that may be unfinished at the end without a warning.
 inline constexpr double kMostUnfinishedShare = 0.05;
 
 /// Whether the unfinished jobs rose during one of kLateStretches, by more than chance explains.

@@ -12,7 +12,7 @@
 namespace brokersim {
 namespace {
 
-/// Only values in one unit can be compared; the order of others is the user's word.
+/// Only values in one unit can be compared; other values are taken in the order that the user gave.
 void require_ascending(const Axis& axis) {
   const auto descends = [](const Override& first, const Override& second) {
     char* first_unit = nullptr;
@@ -27,7 +27,7 @@ void require_ascending(const Axis& axis) {
                    "list the values from the least to the greatest");
 }
 
-/// A value is known by its rank, from 0 for the one that the goal likes best.
+/// A value is known by its rank, from 0 for the one that the goal prefers.
 class Tuner {
  public:
   Tuner(const ScenarioFile& file, const Search& search, const RunnerOptions& options)

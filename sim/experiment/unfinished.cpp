@@ -68,7 +68,8 @@ std::optional<Warning> judge_batch(const RunResult& run, const TrendTally& trend
     not_ended += trend.generated(i) - trend.completed(i) -
                  metrics.value("producers." + scenario.producers[i].client.id + ".discarded");
   }
-  // Beside other traffic, the ledger's count is not the batch's. Its own counts give a least.
+  // Beside other traffic, the ledger's count is not the batch's. The batch's own counts give a
+  // lower bound.
   const bool is_alone = is_finite_batch(scenario);
   double under_way = metrics.value("total.unfinished");
   if (!is_alone) {

@@ -49,7 +49,7 @@ class WarningFinder {
   std::vector<Warning> warnings() && {
     const Growth growth = find_growth(run_, trend_);
     warnings_ = growth.warnings;
-    // A backlog that never settles has no warm-up to speak of.
+    // A backlog that never settles has no end of its warm-up to find.
     if (growth.warnings.empty()) add(judge_warm_up(scenario_, whole_backlog()));
     if (!growth.is_overload) add(judge_run_length(scenario_, trend_, merged_));
     check_ceilings();
@@ -181,7 +181,7 @@ class WarningFinder {
 
   /// Of the percentiles that tables show, and those that an expectation names.
   void check_samples() {
-    // If the median is rough, the tail goes without saying.
+    // If the median has too few samples, the higher percentiles need no warning of their own.
     if (has_few_samples("total.latency_ms.p50") || has_few_samples("total.latency_ms.p99")) return;
     std::set<std::string> expected;
     for (const Expectation& expectation : scenario_.expectations)

@@ -310,7 +310,7 @@ std::string checked_lines(std::string_view text, const Origin& source) {
     throw InputError(source, fmt::format("over the limit of {} MiB", kMostYamlBytes >> 20U),
                      "check that it is the right file");
   }
-  // yaml-cpp does not know a lone CR for the line end that it is.
+  // yaml-cpp does not treat a lone CR as a line end.
   std::string lines(checked_utf8(text, source));
   if (lines.find('\n') == std::string::npos) std::ranges::replace(lines, '\r', '\n');
   return lines;

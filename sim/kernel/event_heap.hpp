@@ -11,7 +11,7 @@
 
 namespace brokersim {
 
-/// By default, one that never comes.
+/// A default event is a sentinel that is never due.
 struct Event {
   Time at = std::numeric_limits<Time>::max();
   /// Breaks ties.
@@ -25,8 +25,8 @@ struct Event {
 };
 
 /// A 4-ary min-heap: half as deep as a binary one. Ranks are kept apart from actions, so that four
-/// siblings fill one cache line. Free places hold events that never come, so every parent has four
-/// children and there is always a top.
+/// siblings fill one cache line. Free slots hold sentinels that are never due, so every parent has
+/// four children and there is always a top.
 class EventHeap {
  public:
   [[nodiscard]] std::size_t size() const { return end_ - kTop; }
@@ -39,7 +39,7 @@ class EventHeap {
   using Rank = Event::Rank;
 
   static constexpr std::size_t kArity = 4;
-  /// The last place of a first line that it has to itself.
+  /// The top is the last slot of the first cache line, so that each group of siblings fills a line.
   static constexpr std::size_t kTop = kArity - 1;
 
   struct alignas(64) Siblings {

@@ -7,7 +7,7 @@
 namespace brokersim {
 
 /// Events that were scheduled in order of time, and so need no sorting: a ring that always ends in
-/// an event that never comes, so that nobody has to ask whether it is empty.
+/// a sentinel that is never due, so that callers need no test for an empty lane.
 class EventLane {
  public:
   EventLane() { head_->next = head_; }

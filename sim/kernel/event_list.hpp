@@ -20,7 +20,7 @@ class EventList {
   EventList(const EventList&) = delete;
   EventList& operator=(const EventList&) = delete;
 
-  /// One that never comes, if there is no other.
+  /// If the list is empty, this is a sentinel that is never due.
   [[nodiscard]] const Event& next() const { return *next_; }
 
   Action take_next() {
@@ -49,8 +49,8 @@ class EventList {
     refill();
   }
 
-  /// Between events, it is shown most of those that come out of the heap, shortly before their
-  /// time.
+  /// It is called between events with most of those that leave the heap, shortly before they are
+  /// due.
   void preview_with(Preview preview) { preview_ = std::move(preview); }
 
  private:
@@ -60,7 +60,8 @@ class EventList {
   void refill_and_preview();
   void spill();
 
-  /// Latest first, behind one event that never comes. Empty only if the heap is.
+  /// The nearest events are sorted latest first, after a sentinel that is never due. There are none
+  /// only if the heap is empty too.
   std::array<Event, 1 + kMostNear> near_;
   Event* next_ = near_.data();
   EventHeap far_;

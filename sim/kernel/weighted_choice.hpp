@@ -18,7 +18,7 @@ class WeightedChoice {
     std::partial_sum(sums_.begin(), sums_.end(), sums_.begin());
     std::uint32_t index = 0;
     for (std::size_t cell = 0; cell < sums_.size(); ++cell) {
-      // Judged as pick() judges, so that rounding cannot make it begin too late.
+      // This compares exactly as pick() does, so that rounding cannot start a search too far on.
       while (index + 1 < sums_.size() && cell_of(sums_[index]) < cell) ++index;
       guide_.push_back(index);
     }

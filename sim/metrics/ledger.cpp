@@ -183,7 +183,8 @@ void Ledger::settle_awaiting(Body body, bool refusals_are_final) {
   awaiting.clear();
 }
 
-// A dead letter is between jobs there. A producer's second copy adds nothing to the job it has.
+// There, a dead letter has left one job and not yet begun the next. A producer's second copy adds
+// nothing to the job it has.
 void Ledger::entered_delay(Body body) {
   each_job(*this, body, [&](const Job& job) {
     if (job.fate == Fate::dead_letter) records_[body].transit = Fate::open;

@@ -95,7 +95,7 @@ class Ledger {
   [[nodiscard]] std::size_t live_messages() const { return records_.live(); }
   [[nodiscard]] Unfinished unfinished(Time now) const;
   /// Throws std::logic_error unless the ledger agrees with what the broker and the consumers hold.
-  /// It ticks the copies off, so the ledger is of no use afterwards.
+  /// It subtracts each copy as it finds it, so the ledger cannot be used afterwards.
   void audit(const engine::Broker& broker, std::uint64_t copies_in_consumers);
 
  private:

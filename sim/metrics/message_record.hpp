@@ -36,7 +36,7 @@ struct Job {
   /// Retries that went through the broker, as a client would count them in a header.
   std::uint16_t republished = 0;
   Fate fate = Fate::open;
-  /// It has no fate left to count.
+  /// Its fate has been counted already.
   bool settled : 1 = true;
   /// It has been counted as lost or discarded, and a later copy does not make that twice.
   bool has_failed : 1 = false;
@@ -94,7 +94,7 @@ struct MessageExtras {
 
 enum class ExtrasId : std::uint32_t {};
 
-/// Who a message is. A child keeps the birth, producer, instance and sequence of its parent.
+/// A message's identity. A child keeps the birth, producer, instance and sequence of its parent.
 struct Identity {
   Time born = 0;
   /// All its draws derive from this, so few of them need storing.

@@ -40,10 +40,10 @@ class Recorder final : public engine::Observer, Ledger::Listener {
   Ledger& ledger() { return ledger_; }
   SeriesSampler& sampler() { return sampler_; }
   [[nodiscard]] const OrderWatch& order() const { return order_; }
-  /// Since the last call.
+  /// Returns the time of the last completion since the previous call, if there was one.
   std::optional<Time> take_last_completion();
 
-  // Introductions.
+  // These register what is to be measured.
   void watch(QueueId queue, QueueMeters& meters);
   void watch(engine::ExchangeId exchange, ExchangeMeters& meters);
   std::uint32_t add_sender(ProducerMeters& meters, std::uint32_t instance, const Lineage& lineage);

@@ -28,7 +28,7 @@ class HeaderChooser {
     const VariedHeader* spec = nullptr;
     /// It comes from the name, so that no header's draws depend on another's.
     std::uint64_t salt = 0;
-    /// Unless the values take turns.
+    /// It is empty if the values are taken in turn.
     std::optional<WeightedChoice> choice;
   };
 

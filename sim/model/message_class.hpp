@@ -77,10 +77,10 @@ class MessageClass {
   MessageSpec spec_;
   const Trace* trace_;
   bool is_held_;
-  /// Unless it is, `message_` is complete but for its body.
+  /// If the messages do not vary, `message_` is complete except for its body.
   bool is_varied_;
   std::vector<engine::Symbol> keys_;
-  /// Unless keys take turns.
+  /// It is empty if the keys are taken in turn.
   std::optional<WeightedChoice> key_choice_;
   std::vector<engine::Symbol> trace_keys_;
   engine::Method publish_ = engine::Message{};

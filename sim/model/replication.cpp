@@ -114,7 +114,7 @@ class Simulation {
   RandomKey key_;
   std::vector<Warning> warnings_;
 
-  // Each part is given only parts that stand above it here.
+  // Each member depends only on those that are declared before it.
   Scheduler scheduler_;
   Process environment_{scheduler_};
   const Inventory inventory_{scenario_};

@@ -95,7 +95,7 @@ void replay(const RunPlan& plan, std::uint32_t replication, const StepListener& 
   try {
     replicate(plan.scenario, replication, {.on_step = listener});
   } catch (const LimitExceeded&) {
-    // The first playing reported it, and the steps that led there are worth having.
+    // The run itself has reported the error, and the steps that led there are worth having.
     return;
   }
 }

@@ -26,7 +26,7 @@ struct Summary {
 Json summary_heading(std::string_view command, const Scenario& scenario);
 Json parameters_of(const std::vector<Override>& parameters);
 Json summary_entry(const RunResult& run);
-/// It refers to the runs.
+/// The summary refers to the runs, so they must outlive it.
 Summary summary_of(std::string_view command, const std::vector<RunResult>& runs);
 
 /// With one metric on each line, so that it can be read and compared as text.

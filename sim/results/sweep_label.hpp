@@ -38,7 +38,7 @@ struct SweepLabel {
 struct ShardSet {
   /// In the order of their numbers.
   std::vector<std::filesystem::path> folders;
-  /// Of the whole.
+  /// The label of the whole sweep.
   SweepLabel label;
   ScenarioFile file;
 

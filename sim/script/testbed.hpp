@@ -17,7 +17,7 @@ struct Layout {
 };
 
 /// The broker that a script talks to. In a cluster every hop and sync takes a few nanoseconds, so
-/// answers come late and by their real way, but no TTL notices.
+/// answers come late and by their real route, yet too soon to affect a TTL.
 class Testbed {
  public:
   Testbed(engine::BrokerSettings settings, const Layout& layout);

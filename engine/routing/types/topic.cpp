@@ -53,7 +53,7 @@ void TopicExchange::match(const Routable& message, std::vector<const Binding*>& 
   }
 }
 
-/// A hash may stand for no words, so to reach a node is to reach the hashes below it too.
+/// `#` can match zero words, so a key that reaches a node also reaches the `#` nodes below it.
 void TopicExchange::enter(const Node& node, Frontier& frontier) {
   frontier.push_back(&node);
   const auto hash = node.children.find("#");

@@ -42,10 +42,10 @@ class ClassicHost final : public QueueHost {
   /// Its node has died, and a mirror may yet take over.
   [[nodiscard]] bool awaits_promotion() const { return on_disk_.has_value(); }
   [[nodiscard]] Time last_active() const { return last_active_; }
-  /// How many of the messages that an earlier master took in have come down to this one.
+  /// How many of the messages that an earlier master enqueued have reached this one.
   [[nodiscard]] std::uint64_t inherited_from(const ClassicHost& ancestor) const;
 
-  /// Eldest first.
+  /// The oldest mirror comes first.
   std::vector<Mirror>& mirrors() { return mirrors_; }
   [[nodiscard]] const std::vector<Mirror>& mirrors() const { return mirrors_; }
   /// It has only what comes from now on.
@@ -70,11 +70,13 @@ class ClassicHost final : public QueueHost {
   /// Another master has the name. What only this one had is lost.
   void retire();
 
-  /// It began while its node was trying in vain to reach this one, and has sent nothing yet.
+  /// Whether the session began while its node was failing to connect to this one. It has then sent
+  /// nothing yet.
   [[nodiscard]] bool is_dialling(const Session& session) const {
     return dialling_.contains(session.number());
   }
-  /// The queue gets what a dialling session has for it, or never hears of it.
+  /// If the node has connected, the queue gets the session's waiting commands. Otherwise it never
+  /// does.
   void end_dial(Session& session, bool has_connected);
 
   void add(Session& session) override;

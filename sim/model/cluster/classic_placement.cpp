@@ -27,7 +27,7 @@ bool ClassicPlacement::is_in_touch(NodeId node, const ClassicHost& host) const {
   return !host.is_retired() && context_.partitions.are_in_touch(node, host.node());
 }
 
-/// The node takes the master for down, and knows of no mirror that could take over.
+/// The node considers the master down, and knows of no mirror that could take over.
 bool ClassicPlacement::is_given_up(NodeId node, const ClassicHost& host) const {
   const auto may_take_over = [&](const Mirror& mirror) {
     return mirror.is_alive && !context_.partitions.sees_apart(node, mirror.node);
@@ -168,7 +168,7 @@ void ClassicPlacement::give_up_on_peers(ClassicHost& master) const {
   master.measure();
 }
 
-/// The eldest mirror that has lost its master takes over, unless it can still reach an elder.
+/// The oldest mirror that has lost its master takes over, unless it can still reach an older one.
 void ClassicPlacement::promote_mirrors(ClassicHost& master) {
   const Partitions& partitions = context_.partitions;
   const bool has_restarted = master.awaits_promotion() && context_.fabric.is_alive(master.node());

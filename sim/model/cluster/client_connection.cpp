@@ -8,8 +8,8 @@
 namespace brokersim::cluster {
 namespace {
 
-/// A client looks for traffic this much less often than its heartbeat, and gives up after one
-/// period without any. That is pika's rule.
+/// A client checks for traffic once in its heartbeat interval plus this time, and gives up after
+/// one period without any. That is pika's rule.
 constexpr Duration kHeartbeatGrace = 5 * kSecond;
 
 }  // namespace

@@ -20,7 +20,7 @@ using engine::kNoNode;
 using engine::NodeFailure;
 using engine::NodeSet;
 
-/// What happens to nodes, and what they come to believe of each other.
+/// Hears what happens to nodes, and what their failure detectors report about each other.
 class MembershipListener {
  public:
   virtual ~MembershipListener() = default;

@@ -30,7 +30,7 @@ void Partitions::peer_down(NodeId node, NodeId peer) {
   if (!uses_mnesia_) return;
   if (met_[node][peer]) given_up_[node].set(peer);
   if (spec_.partition_handling != PartitionHandling::pause_minority || pausing_[node]) return;
-  // A node that wakes from a freeze to find that it was given up has been a minority of one.
+  // A node that thaws after its peers gave it up was in a minority, so it must pause.
   const bool was_left_behind =
       given_up_[peer][node] && !fabric_.is_partitioned(node, peer) && !fabric_.is_silent(peer);
   if (reaches_majority(node) && !was_left_behind) return;

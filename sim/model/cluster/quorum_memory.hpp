@@ -28,7 +28,7 @@ class QuorumMemory {
  private:
   struct Checkpoint {
     LogSize log;
-    /// Of the latest message before it.
+    /// The sequence number of the latest message before the checkpoint.
     std::uint64_t sequence = 0;
     /// How many are left of the messages between the previous checkpoint and this one.
     std::int64_t messages = 0;
@@ -51,7 +51,7 @@ class QuorumMemory {
   LogSize snapshot_;
   /// Those after the snapshot, oldest first.
   std::vector<Checkpoint> checkpoints_;
-  /// What the next one would be, but for its `log`.
+  /// The next checkpoint so far. Its `log` is not filled in yet.
   Checkpoint next_;
   LogSize last_checkpoint_;
   Time last_checkpoint_at_ = 0;

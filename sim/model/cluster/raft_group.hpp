@@ -35,7 +35,7 @@ class RaftGroup final : public MembershipListener, engine::RaftEffects {
   [[nodiscard]] bool leads(NodeId node) const { return raft_.leads(node); }
   /// The leader of the latest term that has one, or kNoNode.
   [[nodiscard]] NodeId leader() const;
-  /// Who that node takes for the leader.
+  /// The leader as far as that node knows.
   [[nodiscard]] NodeId leader_for(NodeId node) const { return beliefs_[node].leader; }
   /// Whether some leader could commit an entry now.
   [[nodiscard]] bool can_commit() const;

@@ -71,8 +71,8 @@ class Consumer final : public Client {
   Worker* free_worker_ = nullptr;
   std::uint32_t occupied_ = 0;
   std::uint32_t concurrency_;
-  /// It neither blocks, polls, batches nor is a job, so a busy one has only to keep its workers
-  /// going.
+  /// A plain consumer does not block, poll or batch, and is not a job. While it is busy, it only
+  /// has to start its workers.
   bool is_plain_;
   Acknowledger acknowledger_;
   Inbox inbox_;

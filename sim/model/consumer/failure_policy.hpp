@@ -28,7 +28,7 @@ class FailurePolicy {
   struct Destination {
     engine::ExchangeId exchange{};
     std::optional<engine::Symbol> routing_key;
-    /// Instead, if the key has placeholders.
+    /// This replaces `routing_key` if the key has placeholders.
     std::string key_pattern;
   };
 

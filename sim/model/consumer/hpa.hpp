@@ -34,7 +34,7 @@ class Hpa {
   const HpaSpec& rules_;
   Stabilizer<std::less<>> lowest_;
   Stabilizer<> highest_;
-  /// Those of the longest policy's period.
+  /// The steps that were taken within the longest policy's period.
   Ring<Step> steps_;
   Duration longest_period_ = 0;
   /// When the metric was last above zero.

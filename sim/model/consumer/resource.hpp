@@ -26,7 +26,7 @@ class Resource {
     enum class State : std::uint8_t { none, waiting, holding };
 
     State state_ = State::none;
-    /// Its place in the line, or the era in which it was granted.
+    /// Its place in the line, or the resource's `generation_` when it was granted.
     std::uint64_t number_ = 0;
   };
 
@@ -59,10 +59,10 @@ class Resource {
   const ResourceSpec& spec_;
   ResourceMeters& meters_;
   std::uint32_t capacity_ = 0;
-  /// The front has never left.
+  /// Waiters that have left stay as gaps, but never at the front.
   Ring<Waiter> line_;
   std::uint64_t front_number_ = 0;
-  /// Counts the times it was knocked over.
+  /// Counts the times that an overload has taken the resource down.
   std::uint64_t era_ = 0;
   Time down_until_ = 0;
   Timer<Resource, &Resource::time_out> timer_;

@@ -7,7 +7,7 @@
 namespace brokersim {
 
 /// Celery's rate limit for one class of messages in one instance. The bucket holds a single token,
-/// so tasks pass at least one gap apart, and a lull saves nothing up.
+/// so tasks pass at least 1 / rate apart, even after an idle period.
 class TokenBucket {
  public:
   /// `on_token` is called when the first task that waits may pass.

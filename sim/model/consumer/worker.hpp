@@ -49,7 +49,7 @@ class Worker final : Resource::Lease {
   void end_attempt();
   void end_batch(bool resource_failed);
   Verdict end_task(const Task& task, bool resource_failed);
-  /// With the tasks that are not done, if any.
+  /// Goes on with the tasks that are not done, if there are any.
   void proceed(Verdict verdict);
   void retry_or_crash(Verdict verdict);
   void stop_handling();

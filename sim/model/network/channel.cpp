@@ -36,7 +36,7 @@ void Channel::begin_opening() {
   if (declarer_ != nullptr && declarer_->when() == Declarations::When::connect) {
     round_trips += declarer_->methods().size();
   }
-  // The last one is made for real.
+  // Only the last round trip is really sent.
   setup_timer_.set_after(connection_.draw_round_trips(round_trips - 1));
 }
 

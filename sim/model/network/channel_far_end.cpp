@@ -53,7 +53,8 @@ void ChannelFarEnd::forward() {
   if (declares_on_publish_) declare_before_publishing();
   auto [message, from] = near_end_.forwards_.take_front();
   if (!is_reply(message.body)) {
-    // Booked beforehand, because routing may lead straight back to the job's own queue.
+    // The job is marked as forwarded first, because routing may lead straight back to the job's own
+    // queue.
     Fate& fate = ledger_.job(message.body, from).fate;
     bookings_.push_back({message.body, from, std::exchange(fate, std::max(fate, Fate::forwarded))});
     ledger_[message.body].transit = Fate::open;

@@ -59,7 +59,8 @@ class ChannelFarEnd {
   void release(Body body, bool was_routed);
 
  private:
-  /// A job that is booked as forwarded, although its new message has not been routed yet.
+  /// A job that the ledger has marked as forwarded, although its new message has not been routed
+  /// yet.
   struct Booking {
     Body body{};
     QueueId from{};

@@ -10,7 +10,7 @@
 
 namespace brokersim {
 
-/// Owns the connections, and gives clients that name the same one the same.
+/// Owns the connections. Clients that give the same connection name share one.
 class Network {
  public:
   Network(NetworkServices services, engine::Broker& names, RandomKey key)

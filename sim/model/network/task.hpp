@@ -21,7 +21,7 @@ struct Task {
   Time received = 0;
   /// When its `hold` ended.
   Time due = 0;
-  /// Of its first attempt, unless the settings have changed since it was received.
+  /// The length of its first attempt, drawn in advance. A later change of settings makes it void.
   Duration handling_time = 0;
   engine::Body body{};
   engine::QueueId queue{};

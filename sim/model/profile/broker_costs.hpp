@@ -72,7 +72,7 @@ class BrokerCosts final : public engine::Observer {
   const Profile& profile_;
   /// By node.
   std::deque<Cores> cores_;
-  /// Of a lone node. In a cluster, the logs' own syncs wait for each node's disk.
+  /// This is the disk of a lone node. In a cluster, the logs' own syncs wait for each node's disk.
   Disk disk_;
   std::deque<ConnectionProcess> connections_;
   // By the engine's ids.

@@ -8,7 +8,8 @@
 namespace brokersim {
 
 void Cores::run(Duration cost, Action done) {
-  // Threads go to sleep and caches go cold by degrees: halfway in this time, on a real broker.
+  // A real broker's threads and caches go cold gradually. After this much rest, waking costs half
+  // its most.
   constexpr double kHalfAsleep = 2 * kMillisecond;
   const auto rest = static_cast<double>(runs_.empty() ? scheduler_.now() - updated_ : 0);
   const double waking = wake_ * rest / (rest + kHalfAsleep);

@@ -7,7 +7,7 @@ namespace brokersim {
 void SerialProcess::post(const Work& work) {
   (work.is_urgent ? urgent_ : mailbox_).push_back(work);
   if (std::exchange(is_awake_, true)) return;
-  // Behind all else that arrives in this instant.
+  // This runs after everything else that arrives in this instant.
   scheduler_.schedule(scheduler_.now(), call<&SerialProcess::begin_turn>(this));
 }
 

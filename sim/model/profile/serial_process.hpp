@@ -22,7 +22,7 @@ class SerialProcess {
     SerialProcess* next = nullptr;
     Disk* disk = nullptr;
     std::uint32_t bytes = 0;
-    /// It goes ahead of all that is not.
+    /// Urgent work goes ahead of all other work.
     bool is_urgent = false;
   };
 
@@ -33,7 +33,7 @@ class SerialProcess {
   /// From its next turn on.
   void run_on(Cores& cores) { cores_ = &cores; }
   void post(const Work& work);
-  /// Not counting what is urgent.
+  /// The count leaves out urgent work.
   [[nodiscard]] std::size_t waiting() const { return mailbox_.size(); }
   /// For work that turned up while it was doing other work. The next turn pays.
   void charge(Duration cost) { debt_ += cost; }

@@ -51,7 +51,8 @@ Undo Settings::begin(const SettingChange& change) {
   const Time since = scheduler_.now();
   for (const Setting& setting : change.settings) {
     Variable& variable = variable_of(setting);
-    // An entry that repeats outlasts its own earlier turn, which therefore no longer matters.
+    // When an entry repeats, its new change lasts longer than its earlier one, which can be
+    // dropped.
     std::erase_if(variable.overrides, [&](const Override& old) { return old.setting == &setting; });
     variable.overrides.push_back({&setting, since});
     uncommitted_.push_back(&variable);

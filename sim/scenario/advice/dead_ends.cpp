@@ -12,7 +12,8 @@ namespace {
 
 using Edges = std::vector<std::vector<std::size_t>>;
 
-/// Cycles among the members, found by one walk in depth: at least one for each tangle.
+/// Cycles among the members, found by one walk in depth: at least one for each group of connected
+/// cycles.
 std::vector<std::vector<std::size_t>> cycles_among(const Edges& edges,
                                                    const std::vector<bool>& is_member) {
   enum class Visit : std::uint8_t { none, open, done };

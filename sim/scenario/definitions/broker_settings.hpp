@@ -8,7 +8,7 @@
 #include "sim/input/yaml_node.hpp"
 #include "sim/scenario/spec/scenario.hpp"
 
-// How the version and the settings of a source lie under a scenario's own.
+// Merges a source's version and settings into a scenario, whose own values win.
 
 namespace brokersim {
 

@@ -80,7 +80,7 @@ class ConfTranslator {
   }
 
  private:
-  /// Makes it the setting in hand. False if it is not set.
+  /// Makes it the current setting. False if it is not set.
   bool take(const std::string& key) {
     auto entry = values_.extract(key);
     if (entry.empty()) return false;

@@ -264,7 +264,7 @@ class Importer {
   std::set<std::string> listed_exchanges_;
   std::set<std::pair<std::string, std::string>> ids_;
   std::set<std::string> unsimulated_;
-  /// The item in hand, as notes name it.
+  /// The current item, as notes name it.
   std::string item_;
   Origin origin_;
   std::string subject_ = "definitions";

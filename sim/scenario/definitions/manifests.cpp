@@ -20,7 +20,7 @@
 namespace brokersim {
 namespace {
 
-/// How often YAML may lie in a text in YAML.
+/// How deeply YAML may be nested inside the strings of other YAML.
 constexpr int kDeepestEmbedding = 3;
 
 /// Unquoted words become strings, as for Kubernetes and Helm; a scenario would take `10s` for a

@@ -2,8 +2,8 @@
 
 #include "sim/input/yaml_node.hpp"
 
-// How a scenario's own topology lies over the imported one: entry by entry, field by field and
-// argument by argument, where a null removes a field or an argument.
+// A scenario's own topology overrides the imported one entry by entry, field by field and argument
+// by argument, where a null removes a field or an argument.
 
 namespace brokersim {
 

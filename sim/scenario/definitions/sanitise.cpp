@@ -38,7 +38,7 @@ bool names_a_secret(std::string_view key) {
       [&](std::string_view part) { return word.find(part) != std::string::npos; });
 }
 
-/// Arguments are free text, where people keep URIs and worse.
+/// Arguments are free text, and may hold URIs with passwords or other secrets.
 void redact(YamlNode& node, bool is_secret) {
   for (YamlNode& child : node.children) redact(child, is_secret || names_a_secret(child.key));
   if (!node.is_scalar()) return;

@@ -30,7 +30,7 @@ std::vector<Place> resolve_path(const YamlNode& root, std::string_view path, con
 /// Replaces the whole value. A null removes the key, and so restores its default.
 void assign(YamlNode& root, const Place& place, const YamlNode& value, const Origin& origin);
 
-/// Both of those.
+/// Finds the places that the path means, and sets the value at each.
 std::vector<Place> apply_path(YamlNode& root, std::string_view path, const YamlNode& value,
                               const Origin& origin);
 

@@ -119,7 +119,7 @@ struct ConsumerSpec {
 
 struct ResourceSpec {
   struct Overload {
-    /// More than this many waiting knock it over.
+    /// The resource goes down if more than this many workers wait.
     std::uint32_t waiting = 0;
     Duration down_for = 0;
   };
