@@ -42,7 +42,7 @@ bool holds_a_profile(const std::filesystem::path& file) {
   }
 }
 
-/// This fails now, and not after minutes of probing.
+/// A bad destination is refused now, and not after minutes of probing.
 void check_profile_destination(const std::filesystem::path& file) {
   if (exists(file) && !(is_regular_file(file) && (is_empty(file) || holds_a_profile(file)))) {
     throw InputError(origin_named("-o"), file.string() + " exists, and is not a profile",

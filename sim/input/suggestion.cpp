@@ -41,7 +41,7 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
-/// For example, `prefetch_count` suggests `prefetch`.
+/// Whether one word begins or ends with the other, as `prefetch_count` does with `prefetch`.
 bool extends(std::string_view longer, std::string_view shorter) {
   return shorter.size() >= 4 && (longer.starts_with(shorter) || longer.ends_with(shorter));
 }

@@ -49,8 +49,7 @@ class EventList {
     refill();
   }
 
-  /// It is called between events with most of those that leave the heap, shortly before they are
-  /// due.
+  /// Between events, `preview` is shown most of those that leave the heap, before they are due.
   void preview_with(Preview preview) { preview_ = std::move(preview); }
 
  private:

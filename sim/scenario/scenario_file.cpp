@@ -124,7 +124,7 @@ ScenarioFile ScenarioFile::with_variants(const std::vector<Variant>& variants) c
     for (const Override& change : variant.overrides) changes.set(change.path, value_of(change));
   }
   auto changed = std::make_shared<Contents>(*contents_);
-  // One that names a variant which never was is a mistake, and stays to be reported.
+  // One that names a variant which never existed is a mistake, and stays to be reported.
   const YamlNode* before = contents_->root.find("variants");
   if (YamlNode* expect = changed->root.find("expect"); expect != nullptr && before != nullptr) {
     std::erase_if(expect->children, [&](const YamlNode& item) {

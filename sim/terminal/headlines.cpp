@@ -92,7 +92,7 @@ class HeadlinePicker {
     }
   }
 
-  /// A producer that starts late is blocked for its handshake, which is no news.
+  /// A producer that starts late is blocked during its handshake, which is not worth showing.
   void add_blocked() {
     for (const std::string& id : leaders("producers.", producers_, "blocked_s")) {
       const std::string metric = "producers." + id + ".blocked_s";
@@ -102,7 +102,7 @@ class HeadlinePicker {
     }
   }
 
-  /// What the scenario asks about belongs to the answer.
+  /// The metrics that the expectations name are always shown.
   void add_expected() {
     const std::size_t most = headlines_.size() + 2 * kMostOfAKind;
     const auto add = [&](const std::string& metric) {

@@ -8,8 +8,8 @@
 namespace brokersim {
 
 void Cores::run(Duration cost, Action done) {
-  // A real broker's threads and caches go cold gradually. After this much rest, waking costs half
-  // its most.
+  // A real broker's threads and caches go cold gradually. After this much rest, a wake-up has half
+  // its full cost.
   constexpr double kHalfAsleep = 2 * kMillisecond;
   const auto rest = static_cast<double>(runs_.empty() ? scheduler_.now() - updated_ : 0);
   const double waking = wake_ * rest / (rest + kHalfAsleep);

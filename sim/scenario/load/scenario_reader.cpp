@@ -41,7 +41,7 @@ void read_run(MapReader& map, Scenario& scenario) {
   map.optional("name", scenario.name, as_text);
   map.optional("description", scenario.description,
                [](const YamlNode& node) { return node.is_null() ? "" : as_text(node); });
-  // Until it is known, nothing else is wrong for lying beyond it.
+  // While the duration is unknown, no other time is refused for lying beyond it.
   scenario.duration = kNever;
   const bool has_duration = map.required("duration", scenario.duration, as_positive_duration);
   map.optional("warmup", scenario.warmup, as_duration);

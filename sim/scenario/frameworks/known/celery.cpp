@@ -197,7 +197,8 @@ std::string pauses(Settings& settings, Duration countdown) {
   const Duration longest = settings.time("retry_backoff_max", 600 * kSecond, kSecond);
   const bool has_jitter = settings.flag("retry_jitter", true);
   if (backoff == 0) return "delay: " + duration_text(countdown);
-  // Celery's jitter draws from zero to the whole pause, which is half of it, give or take all.
+  // Celery's jitter draws from zero to the whole pause, which equals half the pause with a jitter
+  // of 100%.
   const Duration divisor = has_jitter ? 2 : 1;
   return fmt::format("delay: {}, factor: 2, max_delay: {}{}",
                      duration_text(std::min(backoff, longest) / divisor),
@@ -230,7 +231,7 @@ void translate_retries(Settings& settings, Translation& plain) {
 }
 
 void translate_connection(Settings& settings, Translation& plain) {
-  // The lower of Celery's wish and the broker's 60 s holds.
+  // The heartbeat is the lower of Celery's setting and the broker's 60 s.
   const Duration heartbeat = settings.time("broker_heartbeat", 0, kSecond);
   if (settings.has({"broker_heartbeat"})) {
     plain.set("heartbeat", heartbeat == 0 ? "false" : duration_text(std::min(heartbeat, kMinute)),

@@ -15,7 +15,8 @@
 namespace brokersim::frameworks::spring {
 namespace {
 
-/// Leaves `prefetch` of spring.rabbitmq.listener.simple.prefetch, if that container is in use.
+/// Shortens to `prefetch` a name such as spring.rabbitmq.listener.simple.prefetch, if that
+/// container is in use.
 void respell(std::vector<Setting>& settings, const YamlNode& /*consumer*/) {
   std::string container = "simple.";
   for (Setting& setting : settings) {

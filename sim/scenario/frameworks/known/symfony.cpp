@@ -18,8 +18,8 @@ namespace {
 
 constexpr std::int64_t kMostRetries = 100;
 
-/// Leaves `retry_strategy.delay` of framework.messenger.transports.NAME.retry_strategy.delay, if
-/// the worker reads that transport.
+/// Shortens to `retry_strategy.delay` a name such as
+/// framework.messenger.transports.NAME.retry_strategy.delay, if the worker reads that transport.
 void respell(std::vector<Setting>& settings, const YamlNode& consumer) {
   for (Setting& setting : settings) {
     std::string& name = setting.name;
