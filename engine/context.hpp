@@ -5,8 +5,8 @@
 
 #include "engine/amqp/symbols.hpp"
 #include "engine/cluster/peers.hpp"
-#include "engine/deadlines.hpp"
 #include "engine/core/ring.hpp"
+#include "engine/deadlines.hpp"
 #include "engine/message/message_store.hpp"
 #include "engine/observer.hpp"
 #include "engine/outbox.hpp"

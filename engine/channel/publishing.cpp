@@ -170,7 +170,7 @@ Status Publishing::commit(const std::unordered_set<QueueId>& remembered) {
     // 3.13 goes on past a queue that has gone.
     if (context_.settings.version == Version::v3_13) return false;
     if (catalog_[target.queue].queue) return false;
-    const bool was_told = sender.standings[target.queue].known_since > target.serial;
+    const bool was_told = sender.gate_states[target.queue].known_since > target.serial;
     return was_told || !remembered.contains(target.queue);
   };
   invariant(unconfirmed_.empty(), "a channel commits one transaction at a time");

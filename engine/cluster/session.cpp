@@ -60,7 +60,7 @@ void Session::publish(const Envelope& envelope, QueueClient& client, Ticket tick
   host_->publish_sent(*this);
   const Sender* sender = client.sender();
   if (!std::exchange(is_enrolled_, true)) [[unlikely]] {
-    client.sender()->standings[id_].known_since = context_.next_serial();
+    client.sender()->gate_states[id_].known_since = context_.next_serial();
     client.call_began();
     call(Kind::enrol, nullptr);
   }

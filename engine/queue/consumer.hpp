@@ -104,12 +104,12 @@ class Receiver {
 /// A publisher, as the quorum queues that it publishes to see it.
 struct Sender {
   /// Both are serials: see Context::next_serial().
-  struct Standing {
+  struct GateState {
     std::uint64_t known_since = 0;
     std::uint64_t admitted_batch = 0;
   };
 
-  std::unordered_map<QueueId, Standing> standings;
+  std::unordered_map<QueueId, GateState> gate_states;
   /// Not 0 while it sends messages that leave together, before any answer can arrive.
   std::uint64_t batch = 0;
 };

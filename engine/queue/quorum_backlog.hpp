@@ -16,14 +16,14 @@ class QuorumBacklog {
   }
   void add_as_normal(MessageId id) { normal_.push_back(id, store_); }
   void put_back(MessageId id) { returned_.push_back(id, store_); }
-  void restart_rhythm() { beat_ = 0; }
+  void restart_turns() { turn_ = 0; }
 
   // These two need a message to be there.
   [[nodiscard]] MessageId front() const { return (this->*next_list()).front(); }
 
   MessageId take_front() {
     EntryList& list = this->*next_list();
-    if (&list != &returned_) beat_ = beat_ == kNormalBeat ? 0 : beat_ + 1;
+    if (&list != &returned_) turn_ = turn_ == kNormalTurn ? 0 : turn_ + 1;
     return list.take_front(store_);
   }
 
@@ -34,13 +34,13 @@ class QuorumBacklog {
 
  private:
   static constexpr std::uint8_t kHighestNormal = 4;
-  static constexpr std::uint32_t kNormalBeat = 2;
+  static constexpr std::uint32_t kNormalTurn = 2;
 
   [[nodiscard]] EntryList QuorumBacklog::* next_list() const {
     if (!returned_.empty()) return &QuorumBacklog::returned_;
     if (high_.empty()) return &QuorumBacklog::normal_;
     // Even when it is its turn, a normal message never overtakes a high one that came before it.
-    const bool normal_turn = beat_ == kNormalBeat && !normal_.empty() &&
+    const bool normal_turn = turn_ == kNormalTurn && !normal_.empty() &&
                              store_[normal_.front()].sequence() < store_[high_.front()].sequence();
     return normal_turn ? &QuorumBacklog::normal_ : &QuorumBacklog::high_;
   }
@@ -49,7 +49,7 @@ class QuorumBacklog {
   EntryList returned_;
   EntryList high_;
   EntryList normal_;
-  std::uint32_t beat_ = 0;
+  std::uint32_t turn_ = 0;
 };
 
 }  // namespace brokersim::engine

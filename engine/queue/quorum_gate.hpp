@@ -18,19 +18,19 @@ class QuorumGate {
   void open() { closed_at_ = 0; }
 
   [[nodiscard]] bool knows(const Sender& sender) const {
-    const auto standing = sender.standings.find(queue_);
-    return standing != sender.standings.end() && standing->second.known_since >= built_at_;
+    const auto state = sender.gate_states.find(queue_);
+    return state != sender.gate_states.end() && state->second.known_since >= built_at_;
   }
 
   /// A new sender is let in unless the queue is `full` just then, even if others are waiting.
   bool admits(Sender& sender, bool full) {
-    Sender::Standing& standing = sender.standings[queue_];
-    if (standing.known_since < built_at_) {
-      standing.known_since = full ? built_at_ : context_.next_serial();
+    Sender::GateState& state = sender.gate_states[queue_];
+    if (state.known_since < built_at_) {
+      state.known_since = full ? built_at_ : context_.next_serial();
     }
-    if (sender.batch != 0 && standing.admitted_batch == sender.batch) return true;
-    if (closed_at_ > standing.known_since) return false;
-    standing.admitted_batch = sender.batch;
+    if (sender.batch != 0 && state.admitted_batch == sender.batch) return true;
+    if (closed_at_ > state.known_since) return false;
+    state.admitted_batch = sender.batch;
     return true;
   }
 

@@ -319,7 +319,7 @@ Status QuorumQueue::check_deletion(bool if_unused, bool if_empty) const {
 
 std::uint64_t QuorumQueue::purge() {
   const std::uint64_t count = remove_all_ready(RemovalReason::purged);
-  backlog_.restart_rhythm();
+  backlog_.restart_turns();
   enforce_limit();
   return count;
 }

@@ -30,7 +30,7 @@ std::vector<double> limited_levels(double load, std::uint64_t limit, double full
 /// The mean time that an arriving message spends ready, counting nothing for one that is dropped.
 /// Little's law does not give it, because a dropped message waits too.
 double wait_unless_dropped(const System& system, const std::vector<double>& levels) {
-  struct Prospect {
+  struct ExpectedWait {
     double delivered = 0;
     /// The wait still to come, times the chance of delivery.
     double wait = 0;
@@ -42,13 +42,13 @@ double wait_unless_dropped(const System& system, const std::vector<double>& leve
 
   // Follows one message, by the number ahead of it. Each pass has one fewer behind it than the
   // last; the first starts from `limit` behind, where it has been dropped.
-  std::vector<Prospect> prospects(limit);
+  std::vector<ExpectedWait> expected_waits(limit);
   for (std::size_t most_ahead = 0; most_ahead < limit; ++most_ahead) {
     // An arrival at a full queue drops the head, and so moves this message up.
-    if (most_ahead > 0) prospects[most_ahead] = prospects[most_ahead - 1];
-    Prospect after_departure{.delivered = 1};
+    if (most_ahead > 0) expected_waits[most_ahead] = expected_waits[most_ahead - 1];
+    ExpectedWait after_departure{.delivered = 1};
     for (std::size_t ahead = 0; ahead <= most_ahead; ++ahead) {
-      Prospect& own = prospects[ahead];
+      ExpectedWait& own = expected_waits[ahead];
       own.delivered = arrives * own.delivered + departs * after_departure.delivered;
       own.wait = arrives * own.wait + departs * after_departure.wait + step * own.delivered;
       after_departure = own;
@@ -57,7 +57,7 @@ double wait_unless_dropped(const System& system, const std::vector<double>& leve
 
   double wait = 0;
   for (std::size_t ready = 0; ready <= limit && limit > 0; ++ready) {
-    wait += levels[ready] * prospects[std::min(ready, limit - 1)].wait;
+    wait += levels[ready] * expected_waits[std::min(ready, limit - 1)].wait;
   }
   return wait;
 }

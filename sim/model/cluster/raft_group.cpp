@@ -12,8 +12,8 @@ RaftGroup::RaftGroup(Fabric& fabric, const ClusterSpec& spec, RandomKey key,
       random_(key),
       machine_(machine),
       raft_(*this, std::move(members), spec.commit_rule),
-      beliefs_(fabric.size(), {raft_.members().front(), 1}) {
-  for (NodeId node = 0; node < fabric.size(); ++node) electors_.emplace_back(*this, node);
+      known_leaders_(fabric.size(), {raft_.members().front(), 1}) {
+  for (NodeId node = 0; node < fabric.size(); ++node) election_timers_.emplace_back(*this, node);
   // A group may be founded while some of its members are away.
   for (const NodeId member : raft_.members()) {
     if (!fabric.is_alive(member)) {
@@ -84,7 +84,7 @@ void RaftGroup::restart_member(NodeId node) {
 
 void RaftGroup::node_died(NodeId node, NodeFailure failure) {
   stopped_.reset(node);
-  electors_[node].timer.cancel();
+  election_timers_[node].timer.cancel();
   if (raft_.has_member(node)) raft_.halt(node, failure);
 }
 
@@ -136,7 +136,7 @@ void RaftGroup::await_election(NodeId member) {
   const Distribution& timeout = is_handover_ ? spec_.handover_time : spec_.election_timeout;
   // However slow the network, a poll and a vote must fit between two timeouts.
   const double round_trips = 4 * (spec_.latency.mean() + kMicrosecond) * (1 + random_.unit());
-  electors_[member].timer.set_after(to_duration(timeout.draw(random_, 0) + round_trips));
+  election_timers_[member].timer.set_after(to_duration(timeout.draw(random_, 0) + round_trips));
 }
 
 void RaftGroup::role_changed(NodeId member) {
@@ -156,9 +156,9 @@ void RaftGroup::announce(NodeId leader, NodeId to) {
 }
 
 void RaftGroup::hear(const Announcement& announcement) {
-  Belief& belief = beliefs_[announcement.to];
-  if (announcement.belief.term < belief.term) return;
-  belief = announcement.belief;
+  KnownLeader& known = known_leaders_[announcement.to];
+  if (announcement.known.term < known.term) return;
+  known = announcement.known;
   machine_.leader_heard(announcement.to);
 }
 

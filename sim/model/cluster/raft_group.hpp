@@ -36,7 +36,7 @@ class RaftGroup final : public MembershipListener, engine::RaftEffects {
   /// The leader of the latest term that has one, or kNoNode.
   [[nodiscard]] NodeId leader() const;
   /// The leader as far as that node knows.
-  [[nodiscard]] NodeId leader_for(NodeId node) const { return beliefs_[node].leader; }
+  [[nodiscard]] NodeId leader_for(NodeId node) const { return known_leaders_[node].leader; }
   /// Whether some leader could commit an entry now.
   [[nodiscard]] bool can_commit() const;
 
@@ -59,14 +59,14 @@ class RaftGroup final : public MembershipListener, engine::RaftEffects {
   void peer_up(NodeId node, NodeId peer) override;
 
  private:
-  struct Belief {
+  struct KnownLeader {
     NodeId leader = kNoNode;
     engine::Term term = 0;
   };
 
   struct Announcement {
     NodeId to = 0;
-    Belief belief;
+    KnownLeader known;
   };
 
   struct Sync {
@@ -74,8 +74,8 @@ class RaftGroup final : public MembershipListener, engine::RaftEffects {
     std::uint8_t epoch = 0;
   };
 
-  struct Elector {
-    Elector(RaftGroup& owner, NodeId id)
+  struct ElectionTimer {
+    ElectionTimer(RaftGroup& owner, NodeId id)
         : group(owner), node(id), timer(owner.fabric_.process(id), this) {}
     void time_out() {
       group.fabric_.step([this] { group.raft_.election_timeout(node); });
@@ -83,7 +83,7 @@ class RaftGroup final : public MembershipListener, engine::RaftEffects {
 
     RaftGroup& group;
     NodeId node;
-    Timer<Elector, &Elector::time_out> timer;
+    Timer<ElectionTimer, &ElectionTimer::time_out> timer;
   };
 
   void send(const engine::RaftMessage& message) override;
@@ -112,8 +112,8 @@ class RaftGroup final : public MembershipListener, engine::RaftEffects {
   StateMachine& machine_;
   engine::Raft raft_;
   // By node.
-  std::vector<Belief> beliefs_;
-  std::deque<Elector> electors_;
+  std::vector<KnownLeader> known_leaders_;
+  std::deque<ElectionTimer> election_timers_;
   /// How often each member has stopped or started apart from its node.
   std::array<std::uint8_t, engine::kMostNodes> epochs_{};
   NodeSet stopped_;

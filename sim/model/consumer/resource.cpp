@@ -27,7 +27,7 @@ Resource::Resource(Process& environment, const ResourceSpec& spec, ResourceMeter
 [[gnu::noinline]] bool Resource::release(Lease& lease) {
   if (lease.state_ == Lease::State::waiting) leave_line(lease);
   const bool was_holding = std::exchange(lease.state_, Lease::State::none) == Lease::State::holding;
-  if (!was_holding || lease.number_ != era_) return false;
+  if (!was_holding || lease.number_ != generation_) return false;
   count_busy(-1);
   serve_line();
   return true;
@@ -48,7 +48,7 @@ void Resource::count_busy(std::int64_t change) {
 
 void Resource::grant(Lease& lease) {
   lease.state_ = Lease::State::holding;
-  lease.number_ = era_;
+  lease.number_ = generation_;
   count_busy(1);
   lease.answered(Answer::granted);
 }
@@ -72,7 +72,7 @@ void Resource::serve_line() {
 
 void Resource::go_down(Duration down_for) {
   ++meters_.overloads;
-  ++era_;
+  ++generation_;
   down_until_ = scheduler_.now() + down_for;
   count_busy(-meters_.slots.busy.value());
   while (!line_.empty()) take_first_waiter().answered(Answer::down);

@@ -63,7 +63,7 @@ class Resource {
   Ring<Waiter> line_;
   std::uint64_t front_number_ = 0;
   /// Counts the times that an overload has taken the resource down.
-  std::uint64_t era_ = 0;
+  std::uint64_t generation_ = 0;
   Time down_until_ = 0;
   Timer<Resource, &Resource::time_out> timer_;
 };

@@ -56,7 +56,8 @@ void ChannelFarEnd::forward() {
     // The job is marked as forwarded first, because routing may lead straight back to the job's own
     // queue.
     Fate& fate = ledger_.job(message.body, from).fate;
-    bookings_.push_back({message.body, from, std::exchange(fate, std::max(fate, Fate::forwarded))});
+    pending_forwards_.push_back(
+        {message.body, from, std::exchange(fate, std::max(fate, Fate::forwarded))});
     ledger_[message.body].transit = Fate::open;
   }
   send(std::move(message));
@@ -97,19 +98,19 @@ void ChannelFarEnd::deliver(const engine::Delivery& delivery) {
 
 void ChannelFarEnd::release(Body body, bool was_routed) {
   if (is_reply(body)) return;
-  if (rarely(!bookings_.empty())) end_booking(body, was_routed);
+  if (rarely(!pending_forwards_.empty())) end_forward(body, was_routed);
   ledger_.release(body);
 }
 
-[[gnu::noinline]] void ChannelFarEnd::end_booking(Body body, bool was_routed) {
-  const auto booking = std::ranges::find(bookings_, body, &Booking::body);
-  if (booking == bookings_.end()) return;
+[[gnu::noinline]] void ChannelFarEnd::end_forward(Body body, bool was_routed) {
+  const auto pending = std::ranges::find(pending_forwards_, body, &PendingForward::body);
+  if (pending == pending_forwards_.end()) return;
   if (!was_routed) {
-    Fate& fate = ledger_.job(body, booking->from).fate;
-    if (fate == Fate::forwarded) fate = booking->otherwise;
+    Fate& fate = ledger_.job(body, pending->from).fate;
+    if (fate == Fate::forwarded) fate = pending->otherwise;
     ledger_[body].transit = Fate::forwarded;
   }
-  bookings_.erase(booking);
+  pending_forwards_.erase(pending);
 }
 
 void ChannelFarEnd::reply(const engine::Reply& reply) {

@@ -61,7 +61,7 @@ class ChannelFarEnd {
  private:
   /// A job that the ledger has marked as forwarded, although its new message has not been routed
   /// yet.
-  struct Booking {
+  struct PendingForward {
     Body body{};
     QueueId from{};
     Fate otherwise{};
@@ -71,7 +71,7 @@ class ChannelFarEnd {
     endpoint_.send(services_.scheduler.now(), number_, method);
   }
   void declare_before_publishing();
-  void end_booking(Body body, bool was_routed);
+  void end_forward(Body body, bool was_routed);
   void answered(bool is_subscribed = false);
   void report_if_all_answered();
   void closed_by_broker(const engine::Refusal& why);
@@ -87,7 +87,7 @@ class ChannelFarEnd {
   std::uint32_t attempt_ = 0;
   bool declares_on_publish_;
   std::optional<engine::Symbol> reply_to_;
-  std::list<Booking> bookings_;
+  std::list<PendingForward> pending_forwards_;
 
   ChannelUser& user_;
   const ClientDeclarer* declarer_;
