@@ -24,6 +24,9 @@ class Client : protected ChannelUser {
   void stop();
   void end_outage();
   void freeze_until(Time thaw);
+  /// Its outage will never end, so whoever launches instances should not count on it.
+  void mark_as_gone() { is_gone_ = true; }
+  [[nodiscard]] bool is_gone() const { return is_gone_; }
 
  protected:
   /// It has started, or been wanted again while stopping; the channel is opening.
@@ -57,6 +60,7 @@ class Client : protected ChannelUser {
 
   State state_ = State::down;
   bool is_enabled_ = false;
+  bool is_gone_ = false;
   std::uint32_t outages_ = 0;
   Time frozen_until_ = 0;
   Timer<Client, &Client::thaw> thaw_timer_;

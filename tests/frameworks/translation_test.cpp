@@ -224,5 +224,71 @@ TEST_CASE("frameworks: the usual alternatives differ from the scenario, and all 
   CHECK(fixtures::simple().framework_variants().empty());
 }
 
+TEST_CASE("frameworks: a producer that comes through an exchange is the framework's own") {
+  const auto through = [](const std::string& framework, const std::string& keys) {
+    return file_of(
+        "exchanges: {e: {type: fanout}, d: {type: direct}}\n"
+        "bindings: [{source: e, destination: q}, {source: d, destination: q, routing_key: k}]\n"
+        "producers: {p: {rate: 1/s, " +
+        keys + "}}\nconsumers: {c: {queue: q, framework: " + framework + "}}");
+  };
+  const std::string limited = "{celery: {concurrency: 1, rate_limit: 1/s}}";
+  check_becomes(through(limited, "exchange: e"), {R"(producers.p.rate_limit: "1/s")"});
+  check_becomes(through(limited, "exchange: d, routing_key: k"),
+                {R"(producers.p.rate_limit: "1/s")"});
+  CHECK(digest(through(limited, "exchange: d, routing_key: other").load().warnings)
+            .find("no-effect") != std::string::npos);
+  for (const char* framework : {"spring", "masstransit", "symfony"}) {
+    check_holds(refusal(through(framework, "exchange: e, due_in: 1min")), "x-delayed-message");
+  }
+}
+
+TEST_CASE("celery: the annotation * wins, and no other is a pattern") {
+  const auto annotated = [](const std::string& annotations) {
+    return with_framework("{celery: {concurrency: 1, task_annotations: " + annotations + "}}");
+  };
+  check_becomes(annotated(R"({p: {rate_limit: 10/s}, "*": {rate_limit: 1/s}})"),
+                {R"(producers.p.rate_limit: "1/s")"});
+  const ScenarioFile pattern = annotated(R"({"p*": {rate_limit: 1/s}})");
+  CHECK(pattern.translation().find("rate_limit") == std::string::npos);
+  CHECK(digest(pattern.load().warnings) == "no-effect consumers.c.framework");
+  CHECK(annotated("{p: {rate_limit: null}}").translation().find("rate_limit") == std::string::npos);
+}
+
+TEST_CASE("celery: a setting that is off asks for no retries") {
+  const auto retries = [](const std::string& settings) {
+    return with_framework("{celery: {" + settings + "}}").load().consumers[0].retry.has_value();
+  };
+  for (const char* off :
+       {"autoretry_for: None", "autoretry_for: (), max_retries: 5", "retry_backoff: false"}) {
+    CHECK_FALSE(retries(off));
+  }
+  for (const char* on :
+       {"max_retries: None", "retry_backoff: 2s", "retry_kwargs: {max_retries: None}"}) {
+    CHECK(retries(on));
+  }
+}
+
+TEST_CASE("spring: only the direct container has no limit at a prefetch of 0") {
+  CHECK(with_framework("{spring: {prefetch: 0}}").load().consumers[0].prefetch == 1);
+  CHECK(with_framework("{spring: {type: direct, prefetch: 0}}").load().consumers[0].prefetch == 0);
+}
+
+TEST_CASE("frameworks: two consumers must agree on what they write outside themselves") {
+  const auto beside = [](const std::string& first, const std::string& second) {
+    return with_framework(first, "  d: {queue: q, framework: " + second + "}");
+  };
+  check_holds(refusal(beside("symfony", "{symfony: {retry_strategy: {delay: 50000}}}")),
+              "differ on the pause");
+  check_holds(refusal(beside("{celery: {rate_limit: 1/s}}", "celery")), "differ on the rate limit");
+  CHECK_NOTHROW(beside("symfony", "{symfony: {sleep: 0.1}}").load());
+}
+
+TEST_CASE("frameworks: each can run as jobs") {
+  for (const char* framework : {"celery", "spring", "masstransit", "symfony"}) {
+    CHECK_NOTHROW(with_framework(framework, "    autoscale: {jobs: true, max: 4}").load());
+  }
+}
+
 }  // namespace
 }  // namespace brokersim

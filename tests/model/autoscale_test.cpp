@@ -82,6 +82,12 @@ TEST_CASE("each job takes one message, is never stopped, and ends") {
   CHECK(run_jobs("jobs: true, min: 2, max: 20")["consumers.c.instances.final"] == 2);
 }
 
+TEST_CASE("a job that is down for good is replaced") {
+  const Outcome run = run_jobs("jobs: true, max: 3", {"timeline=[{at: 60s, crash: consumers.c}]"});
+  CHECK(run["total.completed"] == 7);
+  CHECK(run["consumers.c.instances.max"] == 3);
+}
+
 TEST_CASE("KEDA's default strategy sets running jobs against the ready messages") {
   const std::vector<std::string> late{"producers.late={routing_key: q, messages: 2, start: 40s}"};
   const auto end = [&](const std::string& how) {

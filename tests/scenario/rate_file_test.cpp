@@ -27,6 +27,9 @@ TEST_CASE("A rate as Grafana and Prometheus export it gives one curve") {
       "Time,orders\n2026-03-02 09:00:00,2.4 K opm\n2026-03-02 09:01:00,1.50 K\n",
       "Series;Time;Value\nq;2026-03-02T09:01:00Z;1500\nq;2026-03-02T09:00:00Z;40\n",
       "value,timestamp\n40,1772442000\nNaN,1772442030\n1500,1772442060\n",
+      "Time,messages/min\n1772442000,2400\n1772442060,90000\n",
+      "Time,requests_per_hour\n1772442000,144000\n1772442060,5400000\n",
+      "Time,orders\n1772442000,40 reqps\n1772442060,1.5 K reqps\n",
       "time_s,rate\n0,40\n30,undefined\n60,1500\n",
       R"({"status":"success","data":{"resultType":"matrix","result":[{"metric":{},
           "values":[[1772442000.5,"40"],[1772442060.5,"1500"]]}]}})",
@@ -53,6 +56,7 @@ TEST_CASE("A series that begins late keeps its place in time") {
 TEST_CASE("What is no rate over time is refused") {
   const auto [text, cause] = GENERATE(table<std::string, std::string>(
       {{"Time,generated_total\n1772442000,5\n1772442010,9\n", "is a counter"},
+       {"time_s,x_total\n0,100\n10,700\n20,1300\n30,20\n", "is a counter"},
        {"Time,x\n1772442000,5\n1772442000,9\n", "same time"},
        {"Time,x\n1772442000,5\n1772442010,-9\n", "is not a rate"},
        {"Time,x\n1772442000,5 kB/s\n1772442010,9 kB/s\n", "is not a rate"},
@@ -63,9 +67,12 @@ TEST_CASE("What is no rate over time is refused") {
 }
 
 TEST_CASE("A rate over time is refused as a trace") {
-  const std::string text = GENERATE(as<std::string>(), "Time,orders\n1772442000,5\n1772442060,9\n",
-                                    "timestamp,value\n1772442000,5\n1772442060,9\n1772442180,7\n",
-                                    "time_ms,rate\n0,5\n17,9\n");
+  const std::string text =
+      GENERATE(as<std::string>(), "Time,orders\n1772442000,5\n1772442060,9\n",
+               "timestamp,value\n1772442000,5\n1772442060,9\n1772442180,7\n",
+               "timestamp,value\n1772442000,\n1772442060,9\n1772442120,7\n",
+               "timestamp,orders.paid\n1772442000,5\n1772442060,9\n1772442120,7\n",
+               "time_ms,value\n0,5\n60000,9\n120000,7\n", "time_ms,rate\n0,5\n17,9\n");
   check_holds(refusal_of([&] { read_trace(Folder().write("t.csv", text), {}); }), "rate: {file:");
 }
 

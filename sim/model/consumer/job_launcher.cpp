@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <vector>
 
 namespace brokersim {
@@ -16,7 +17,10 @@ std::int64_t JobLauncher::jobs_to_launch() {
   const std::int64_t room = spec_.max - spec_.min;
   const auto needed = static_cast<std::int64_t>(
       std::min(std::ceil(metric_.instances_needed()), static_cast<double>(room)));
-  const std::int64_t unfinished = group_.count() + starting_ - std::ssize(group_.ended_jobs());
+  std::erase_if(group_.ended_jobs(), std::mem_fn(&Client::is_gone));
+  const std::int64_t gone = std::ranges::count_if(group_.enabled(), &Client::is_gone);
+  const std::int64_t unfinished =
+      group_.count() + starting_ - std::ssize(group_.ended_jobs()) - gone;
   const std::int64_t above_min = unfinished - spec_.min;
   if (above_min < 0) return -above_min;
   if (spec_.jobs == AutoscaleSpec::Jobs::standard) return needed - above_min;
@@ -37,6 +41,7 @@ void JobLauncher::decide() {
 void JobLauncher::jobs_started(std::uint32_t count) {
   starting_ -= count;
   std::vector<Client*>& ended = group_.ended_jobs();
+  std::erase_if(ended, std::mem_fn(&Client::is_gone));
   for (; count > 0 && !ended.empty(); --count) {
     ended.back()->end_outage();
     ended.pop_back();

@@ -89,6 +89,7 @@ std::vector<Undo> Timeline::perform(const ClientFault& fault, Item& item) {
           client->freeze_until(scheduler_.now() + item.entry.length.value_or(kNever));
           continue;
       }
+      if (!item.entry.length) client->mark_as_gone();
       undos.emplace_back([client] { client->end_outage(); });
     }
   }

@@ -37,12 +37,31 @@ void check_what_is_counted(const RateSeries& series, const RateRequest& request)
                      "add that window beside file, such as per: 1min");
   }
   const auto& points = series.points;
-  if (name.find("_total") != std::string::npos &&
-      std::ranges::is_sorted(points, {}, &RateSeries::Point::value) &&
-      points.front().value < points.back().value && request.per == 0) {
+  std::size_t rises = 0;
+  std::size_t falls = 0;
+  for (std::size_t next = 1; next < points.size(); ++next) {
+    rises += static_cast<std::size_t>(points[next].value > points[next - 1].value);
+    falls += static_cast<std::size_t>(points[next].value < points[next - 1].value);
+  }
+  // A counter falls only when its process restarts.
+  if (name.find("_total") != std::string::npos && rises > 0 && rises >= 2 * falls &&
+      request.per == 0) {
     throw InputError(series.origin, in_quotes(series.name) + " is a counter, not a rate",
                      "export rate() of it; or, if it is a rate, add per: 1s beside file");
   }
+}
+
+/// The period that a heading such as `messages/min` or `requests_per_hour` names.
+Duration period_in_name(const std::string& heading) {
+  std::string name = lower_case(heading);
+  std::erase_if(name, [](char c) { return c == '_' || c == ' '; });
+  const auto names = [&](const char* unit) {
+    return name.find(fmt::format("per{}", unit)) != std::string::npos ||
+           name.find(fmt::format("/{}", unit)) != std::string::npos;
+  };
+  if (names("min") || name.ends_with("/m")) return kMinute;
+  if (names("hour") || name.ends_with("/h") || name.ends_with("/hr")) return kHour;
+  return names("day") ? kDay : kSecond;
 }
 
 double rate_at(const RateSeries::Point& point, const RateSeries& series,
@@ -52,7 +71,8 @@ double rate_at(const RateSeries::Point& point, const RateSeries& series,
     throw InputError(origin, "this value's unit contradicts per", "remove per");
   }
   const double rate =
-      point.value / to_seconds(point.per.value_or(request.per > 0 ? request.per : kSecond));
+      point.value /
+      to_seconds(point.per.value_or(request.per > 0 ? request.per : period_in_name(series.name)));
   if (rate >= 0 && rate <= kHighestRate) return rate;
   throw InputError(origin, fmt::format("{:g} is not a rate from 0 to 1e9/s", point.value),
                    "correct or remove it");

@@ -59,16 +59,16 @@ bool is_no_rate(std::string_view cell) {
 /// The period of a unit as Grafana writes it after a value, such as `req/s` or `opm`.
 std::optional<Duration> period_of_unit(std::string_view unit) {
   static const std::map<std::string_view, Duration> periods{
-      {"s", kSecond},   {"sec", kSecond}, {"m", kMinute},   {"min", kMinute},
-      {"h", kHour},     {"hr", kHour},    {"ops", kSecond}, {"rps", kSecond},
-      {"mps", kSecond}, {"cps", kSecond}, {"eps", kSecond}, {"wps", kSecond},
-      {"opm", kMinute}, {"rpm", kMinute}, {"cpm", kMinute}, {"wpm", kMinute}};
+      {"s", kSecond},   {"sec", kSecond}, {"m", kMinute},   {"min", kMinute},   {"h", kHour},
+      {"hr", kHour},    {"ops", kSecond}, {"rps", kSecond}, {"mps", kSecond},   {"cps", kSecond},
+      {"eps", kSecond}, {"wps", kSecond}, {"opm", kMinute}, {"reqps", kSecond}, {"iops", kSecond},
+      {"rpm", kMinute}, {"cpm", kMinute}, {"wpm", kMinute}};
   const std::size_t slash = unit.find('/');
   const bool has_slash = slash != std::string_view::npos;
   // Bytes and bits are no messages.
   const bool is_data =
       has_slash && slash > 0 && slash <= 3 && (unit[slash - 1] == 'B' || unit[slash - 1] == 'b');
-  if (is_data || (!has_slash && unit.size() != 3) || unit == "sec" || unit == "min") return {};
+  if (is_data || (!has_slash && unit.size() < 3) || unit == "sec" || unit == "min") return {};
   const auto found = periods.find(has_slash ? unit.substr(slash + 1) : unit);
   return found != periods.end() ? std::optional(found->second) : std::nullopt;
 }

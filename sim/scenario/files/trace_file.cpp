@@ -32,7 +32,8 @@ bool names_a_rate(const std::string& column) {
 }
 
 bool names_an_id(const std::string& column) {
-  return column.empty() || column.ends_with("id") ||
+  const bool is_a_word = column.ends_with("paid") || column.ends_with("valid");
+  return column.empty() || (column.ends_with("id") && !is_a_word) ||
          has_any_word(column, {"n", "no", "seq", "sequence", "index", "number", "row", "offset"});
 }
 
@@ -65,7 +66,7 @@ class TraceReader {
     plan_columns();
     TraceFile result;
     for_each_data_row(csv_, csv_.column("routing_key"), result.doubts, [&](const CsvRow& row) {
-      if (first_row_.empty()) first_row_.assign(row.cells.begin(), row.cells.end());
+      if (steps_.size() == 1) note_first_values(row);
       for (const CsvFile::Visitor& step : steps_) step(row);
     });
     if (timestamps_) trace_.time = timestamps_->finish();
@@ -80,6 +81,15 @@ class TraceReader {
   }
 
  private:
+  void note_first_values(const CsvRow& row) {
+    first_values_.resize(
+        std::min(std::max(first_values_.size(), row.cells.size()), csv_.columns().size()));
+    for (std::size_t at = 0; at < first_values_.size(); ++at) {
+      if (first_values_[at].empty() && !marks_missing_value(row.cell(at)))
+        first_values_[at] = row.cell(at);
+    }
+  }
+
   /// A dashboard's export has a time and a value in each row, and nothing that describes a message.
   void refuse_rate_over_time() const {
     if (steps_.size() > 1) return;
@@ -88,13 +98,13 @@ class TraceReader {
     const auto is_off_step = [&](Duration one, Duration next) {
       return next == one || (next - one) % step != 0;
     };
-    const bool is_sampled = timestamps_ && step >= kSecond &&
-                            std::ranges::adjacent_find(times, is_off_step) == times.end();
-    for (std::size_t at = 0; at < first_row_.size(); ++at) {
+    const bool is_sampled =
+        step >= kSecond && std::ranges::adjacent_find(times, is_off_step) == times.end();
+    for (std::size_t at = 0; at < first_values_.size(); ++at) {
       const std::string& name = csv_.columns()[at];
-      const bool is_number = first_row_[at].find_first_of("0123456789") == 0;
+      const bool is_number = first_values_[at].find_first_of("0123456789") == 0;
       if (!is_number || names_a_time({name}) || names_an_id(name)) continue;
-      if (!is_sampled && !names_a_rate(name)) continue;
+      if (!(is_sampled && (timestamps_ || name == "value")) && !names_a_rate(name)) continue;
       throw csv_.error(csv_.header_line(),
                        fmt::format("the column {} looks like a rate over time, but a trace has "
                                    "one row for each message",
@@ -223,7 +233,7 @@ class TraceReader {
   std::optional<TimestampColumn> timestamps_;
   std::unordered_map<std::string, std::int32_t> key_indices_;
   std::vector<std::string> absent_;
-  std::vector<std::string> first_row_;
+  std::vector<std::string> first_values_;
   std::optional<std::size_t> work_column_;
   /// By column.
   std::map<std::size_t, Occurrences> missing_;

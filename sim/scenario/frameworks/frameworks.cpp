@@ -88,11 +88,12 @@ void refuse_other_dispatch(const YamlNode& root, Translation& plain, Mistakes& m
 
 /// One consumer whose framework is being replaced. It never moves, as `plain` refers to `settings`.
 struct Consumer {
-  Consumer(YamlNode& root, const std::string& consumer_id, Choice choice, Mistakes& mistakes)
+  Consumer(YamlNode& root, const std::string& consumer_id, Choice choice,
+           Translation::Agreements& agreements, Mistakes& mistakes)
       : id(consumer_id),
         framework(std::move(choice.framework)),
         settings(std::move(choice.settings), mistakes),
-        plain(root, consumer_id, choice.origin, settings, mistakes) {}
+        plain(root, consumer_id, choice.origin, settings, agreements, mistakes) {}
 
   std::string id;
   Framework framework;
@@ -102,10 +103,12 @@ struct Consumer {
 
 std::list<Consumer> translate_consumers(YamlNode& root, Mistakes& mistakes) {
   std::list<Consumer> consumers;
+  Translation::Agreements agreements;
   for (const std::string& id : consumers_with_framework(root)) {
     mistakes.attempt([&] {
       YamlNode& entry = *root.find("consumers")->find(id);
-      Consumer& consumer = consumers.emplace_back(root, id, read_choice(entry), mistakes);
+      Consumer& consumer =
+          consumers.emplace_back(root, id, read_choice(entry), agreements, mistakes);
       entry.erase("framework");
       if (consumer.framework.route != nullptr)
         consumer.framework.route(consumer.settings, consumer.plain);

@@ -39,8 +39,6 @@ void collect(const YamlNode& map, bool is_nested, std::vector<std::string>& keys
   }
 }
 
-bool is_none(const YamlNode& value) { return value.is_null() || value.is("None"); }
-
 bool is_off(const YamlNode& value) {
   if (!value.is_scalar()) return value.children.empty();
   return is_none(value) || value.is("0") || lower_case(value.text) == "false";
@@ -68,6 +66,8 @@ bool strip_prefix(std::string& name, std::string_view prefix) {
   name.erase(0, prefix.size());
   return true;
 }
+
+bool is_none(const YamlNode& value) { return value.is_null() || value.is("None"); }
 
 Duration as_time(const YamlNode& node, Duration unit) {
   const auto number = parse_number(as_text(node));

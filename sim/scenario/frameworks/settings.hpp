@@ -31,6 +31,9 @@ std::string relaxed(std::string_view name);
 /// Removes the prefix, in any letter case. True if it was there.
 bool strip_prefix(std::string& name, std::string_view prefix);
 
+/// YAML's null, or Python's None.
+bool is_none(const YamlNode& node);
+
 /// A number of `unit`s, or a duration with a unit of its own. Throws InputError.
 Duration as_time(const YamlNode& node, Duration unit);
 

@@ -69,11 +69,12 @@ std::vector<std::string> queues_of(const YamlNode& consumer) {
 }
 
 Translation::Translation(YamlNode& root, std::string consumer, Origin origin,
-                         const Settings& settings, Mistakes& mistakes)
+                         const Settings& settings, Agreements& agreements, Mistakes& mistakes)
     : root_(root),
       consumer_(std::move(consumer)),
       origin_(std::move(origin)),
       settings_(settings),
+      agreements_(agreements),
       mistakes_(mistakes) {}
 
 const YamlNode& Translation::consumer() const { return *node_at(root_, {"consumers", consumer_}); }
@@ -125,6 +126,18 @@ void Translation::set_at(const Path& path, const std::string& value, const Sourc
   wanted.rename(path.back());
   *node = std::move(wanted);
   changes_.push_back(fmt::format("{}: {}", fmt::join(path, "."), text));
+}
+
+void Translation::agree_on(const std::string& subject, const std::string& value,
+                           const Sources& from) {
+  if (agreements_.try_emplace(subject, value).first->second == value) return;
+  fail(from, fmt::format("this consumer and an earlier one differ on {}", subject),
+       "give both the same setting, or give each its own queue and producer");
+}
+
+bool Translation::runs_as_jobs() const {
+  const std::string jobs = lower_case(text_at(consumer(), {"autoscale", "jobs"}));
+  return !jobs.empty() && jobs != "false";
 }
 
 std::string Translation::vhost() const {
@@ -223,15 +236,50 @@ std::vector<std::string> Translation::direct_producers() const {
   return ids;
 }
 
+/// Only a direct exchange's keys are compared. Any other exchange is taken to match.
+bool Translation::is_bound_to(const std::string& exchange, const YamlNode* key) const {
+  const YamlNode* bindings = root_.find("bindings");
+  std::vector<std::string> reached{exchange};
+  for (std::size_t next = 0; bindings != nullptr && next < reached.size(); ++next) {
+    const std::string source = reached[next];
+    const std::string type = text_at(root_, {"exchanges", source, "type"});
+    const bool is_direct = source == "amq.direct" || type == "direct" ||
+                           (type.empty() && node_at(root_, {"exchanges", source}) != nullptr);
+    for (const YamlNode& binding : bindings->children) {
+      if (text_at(binding, {"source"}) != source) continue;
+      if (is_direct && key != nullptr && !mentions(*key, text_at(binding, {"routing_key"})))
+        continue;
+      const std::string destination = text_at(binding, {"destination"});
+      if (std::ranges::count(queues(), destination) > 0) return true;
+      if (std::ranges::count(reached, destination) == 0) reached.push_back(destination);
+    }
+  }
+  return false;
+}
+
 std::vector<std::string> Translation::own_producers() const {
-  std::vector<std::string> ids = direct_producers();
+  const YamlNode* producers = root_.find("producers");
+  if (producers == nullptr || !producers->is_map()) return {};
+  std::vector<std::string> ids = producers->keys();
   std::erase_if(ids, [&](const std::string& id) {
     const YamlNode* key = producer(id).find("routing_key");
-    return key == nullptr || std::ranges::none_of(queues(), [&](const std::string& queue) {
-             return mentions(*key, queue_name(queue));
-           });
+    const std::string exchange = text_at(producer(id), {"exchange"});
+    if (!exchange.empty()) return !is_bound_to(exchange, key);
+    if (key == nullptr) return producer(id).find("trace") == nullptr;
+    return std::ranges::none_of(
+        queues(), [&](const std::string& queue) { return mentions(*key, queue_name(queue)); });
   });
   return ids;
+}
+
+bool Translation::may_have_other_senders() const {
+  const YamlNode* producers = root_.find("producers");
+  const bool has_imported_bindings = root_.find("definitions") != nullptr && producers != nullptr &&
+                                     direct_producers().size() < producers->children.size();
+  return has_imported_bindings ||
+         std::ranges::any_of(root_.find("consumers")->children, [](const YamlNode& entry) {
+           return entry.find("publishes") != nullptr;
+         });
 }
 
 void Translation::set_producer_default(const std::string& id, const std::string& key,
@@ -240,6 +288,14 @@ void Translation::set_producer_default(const std::string& id, const std::string&
 }
 
 void Translation::delay_in_exchange(const std::string& producer_id, const std::string& exchange) {
+  if (!text_at(producer(producer_id), {"exchange"}).empty()) {
+    return mistakes_.add(producer(producer_id)
+                             .find("due_in")
+                             ->error("this framework schedules in the broker, which cannot be "
+                                     "added in front of an exchange",
+                                     "publish with `delay` to an x-delayed-message exchange, or "
+                                     "send straight to the queue"));
+  }
   declare_delayed_exchange(exchange);
   YamlNode& entry = *root_.find("producers")->find(producer_id);
   const YamlNode delay = *entry.find("due_in");

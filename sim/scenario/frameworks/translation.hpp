@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,13 +27,21 @@ class Translation {
   using Path = std::vector<std::string>;
   using Sources = Settings::Patterns;
 
+  /// What all consumers of a scenario must agree on, by subject.
+  using Agreements = std::map<std::string, std::string>;
+
   Translation(YamlNode& root, std::string consumer, Origin origin, const Settings& settings,
-              Mistakes& mistakes);
+              Agreements& agreements, Mistakes& mistakes);
 
   /// A plain key of the consumer, or null. Like any node here, it is valid until the next change.
   [[nodiscard]] const YamlNode* find(std::string_view key) const { return consumer().find(key); }
   void set(const std::string& key, const std::string& value, const Sources& from = {});
   void set_at(const Path& path, const std::string& value, const Sources& from = {});
+
+  /// For a value that is written outside the consumer, and so holds for other consumers too.
+  void agree_on(const std::string& subject, const std::string& value, const Sources& from);
+  /// Each instance ends after one message, which changes the defaults for how many it takes.
+  [[nodiscard]] bool runs_as_jobs() const;
 
   [[nodiscard]] std::vector<std::string> queues() const { return queues_of(consumer()); }
   /// The name by which the broker knows it, which is also its routing key.
@@ -48,8 +57,11 @@ class Translation {
 
   /// The ids of all producers that name no exchange.
   [[nodiscard]] std::vector<std::string> direct_producers() const;
-  /// Those of them that send to the consumer's queues.
+  /// The producers that send to the consumer's queues: directly, by a trace's keys, or through the
+  /// scenario's own bindings.
   [[nodiscard]] std::vector<std::string> own_producers() const;
+  /// Whether messages may also come from a consumer's `publishes`, or through imported bindings.
+  [[nodiscard]] bool may_have_other_senders() const;
   [[nodiscard]] const YamlNode& producer(const std::string& id) const;
   /// Sets the key only if the producer leaves it out, as a call's option overrides a setting.
   void set_producer_default(const std::string& id, const std::string& key, const std::string& value,
@@ -73,6 +85,7 @@ class Translation {
  private:
   [[nodiscard]] const YamlNode& consumer() const;
   [[nodiscard]] const YamlNode* find_queue(const std::string& id) const;
+  [[nodiscard]] bool is_bound_to(const std::string& exchange, const YamlNode* key) const;
   [[nodiscard]] std::string vhost() const;
   [[nodiscard]] Origin origin_of(const Sources& from) const;
   /// With the consumer's virtual host, if it has one of its own.
@@ -84,6 +97,7 @@ class Translation {
   std::string consumer_;
   Origin origin_;
   const Settings& settings_;
+  Agreements& agreements_;
   Mistakes& mistakes_;
   std::vector<std::string> changes_;
   std::vector<Warning> warnings_;

@@ -254,7 +254,11 @@ void read_failure(const YamlNode& node, ConsumerSpec& consumer) {
     if (consumer.forget_ack_chance > 0 && consumer.ack != AckMode::after) {
       map.refuse("forget_ack", "needs ack: after", "remove it, or change ack");
     }
-    map.optional("double_ack", consumer.double_ack_chance, as_share);
+    map.optional("double_ack", consumer.double_ack_chance, [](const YamlNode& value) {
+      const std::string word = lower_case(value.text);
+      return word == "true" || word == "false" ? static_cast<double>(as_bool(value))
+                                               : as_share(value);
+    });
     map.optional("nack_multiple", consumer.nacks_multiple, as_bool);
     if (consumer.nacks_multiple && consumer.ack != AckMode::after) {
       map.refuse("nack_multiple", "needs ack: after", "remove it, or change ack");

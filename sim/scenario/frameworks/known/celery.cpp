@@ -59,36 +59,49 @@ void respell(std::vector<Setting>& settings, const YamlNode& /*consumer*/) {
   }
 }
 
-/// The first entry whose key, a task's name or a pattern, fits that task.
-const YamlNode* entry_for(const YamlNode& by_task, const std::string& task) {
-  if (const YamlNode* exact = by_task.find(task)) return exact;
-  for (const YamlNode& entry : entries_of(by_task)) {
+/// The first route whose key, a task's name or a pattern, fits that task.
+const YamlNode* route_for(const YamlNode& routes, const std::string& task) {
+  if (const YamlNode* exact = routes.find(task)) return exact;
+  for (const YamlNode& entry : entries_of(routes)) {
     if (fnmatch(entry.key.c_str(), task.c_str(), 0) == 0) return &entry;
   }
   return nullptr;
 }
 
+/// Annotations know no pattern but `*`, which is applied last and so wins.
+const YamlNode* annotation_for(const YamlNode& annotations, const std::string& task) {
+  const YamlNode* found = nullptr;
+  for (const YamlNode& entry : entries_of(annotations)) {
+    if (entry.key == "*") return &entry;
+    if (entry.key == task) found = &entry;
+  }
+  return found;
+}
+
 /// The one option that is modelled in a task's entry of task_routes or task_annotations.
-std::string option_for(Settings& settings, const char* setting, const char* option,
-                       const std::string& task) {
-  return settings.get(setting, std::string(), [&](const YamlNode& by_task) {
-    const YamlNode* entry = entry_for(by_task, task);
-    if (entry == nullptr || entry->is_scalar()) return entry == nullptr ? "" : entry->text;
-    for (const YamlNode& field : entries_of(*entry)) {
-      if (field.key == option) continue;
-      throw InputError(field.key_origin,
-                       fmt::format("{} in {} is not modelled", in_quotes(field.key), setting),
-                       fmt::format("keep only {}", option));
-    }
-    return entry->children.empty() ? "" : as_text(entry->children.front());
-  });
+std::string option_in(const YamlNode* entry, const char* setting, const char* option) {
+  if (entry == nullptr || entry->is_scalar()) return entry == nullptr ? "" : entry->text;
+  const YamlNode* value = entry->find(option);
+  for (const YamlNode& field : entries_of(*entry)) {
+    // A route's own key and exchange only lead to its queue.
+    const bool leads_there =
+        entry->find("queue") != nullptr && (field.key == "routing_key" || field.key == "exchange");
+    if (&field == value || leads_there) continue;
+    throw InputError(field.key_origin,
+                     fmt::format("{} in {} is not modelled", in_quotes(field.key), setting),
+                     fmt::format("keep only {}", option));
+  }
+  if (value == nullptr) return "";
+  return value->is_null() ? "None" : as_text(*value);
 }
 
 /// A producer stands for the task that has its id.
 void route(Settings& settings, Translation& plain) {
   bool is_idle = settings.find("task_routes") != nullptr;
   for (const std::string& task : plain.direct_producers()) {
-    const std::string queue = option_for(settings, "task_routes", "queue", task);
+    const std::string queue = settings.get("task_routes", std::string(), [&](const YamlNode& all) {
+      return option_in(route_for(all, task), "task_routes", "queue");
+    });
     if (queue.empty()) continue;
     plain.declare_queue(queue);
     plain.set_producer_default(task, "routing_key", yaml_text(queue), {"task_routes"});
@@ -118,6 +131,32 @@ std::string rate_text(const std::string& rate) {
   return parse_number(rate) ? rate + "/s" : rate;
 }
 
+bool is_no_limit(const std::string& rate) {
+  return rate.empty() || rate == "None" || parse_number(rate.substr(0, rate.find('/'))) == 0.0;
+}
+
+void warn_of_unreached_tasks(Settings& settings, Translation& plain) {
+  const std::vector<std::string> tasks = plain.own_producers();
+  if (tasks.empty()) {
+    return plain.warn("no-effect",
+                      "the tasks' rate limits and priority have no effect: no producer's "
+                      "routing_key names one of the worker's queues");
+  }
+  if (plain.may_have_other_senders()) {
+    plain.warn("no-effect",
+               "the tasks' rate limits and priority have no effect on what comes from `publishes` "
+               "or through imported bindings; set `rate_limit` and `priority` there");
+  }
+  const YamlNode* annotations = settings.find("task_annotations");
+  if (annotations == nullptr || !annotations->is_map()) return;
+  for (const std::string& name : annotations->keys()) {
+    if (name == "*" || std::ranges::count(tasks, name) > 0) continue;
+    plain.warn("no-effect", fmt::format("the annotation {} has no effect: it is not the id of a "
+                                        "producer of this worker",
+                                        in_quotes(name)));
+  }
+}
+
 void translate_tasks(Settings& settings, Translation& plain) {
   const std::string mode =
       settings.word("task_default_delivery_mode", {"persistent", "transient", "1", "2"});
@@ -125,20 +164,20 @@ void translate_tasks(Settings& settings, Translation& plain) {
   const std::string usual_rate = settings.get("task_default_rate_limit", std::string(), as_text);
   const bool limits_rates = !settings.flag("worker_disable_rate_limits", false);
   const bool has_annotations = settings.find("task_annotations") != nullptr;
-  if ((has_annotations || priority >= 0 || !usual_rate.empty()) && plain.own_producers().empty()) {
-    plain.warn("no-effect",
-               "the tasks' rate limits and priority have no effect: no producer's "
-               "routing_key names one of the worker's queues");
+  if (has_annotations || priority >= 0 || !is_no_limit(usual_rate)) {
+    warn_of_unreached_tasks(settings, plain);
   }
   for (const std::string& task : plain.own_producers()) {
     if (mode == "persistent" || mode == "2") plain.set_producer_default(task, "persistent", "true");
     if (priority >= 0) plain.set_producer_default(task, "priority", std::to_string(priority));
-    std::string rate = option_for(settings, "task_annotations", "rate_limit", task);
+    std::string rate = settings.get("task_annotations", std::string(), [&](const YamlNode& all) {
+      return option_in(annotation_for(all, task), "task_annotations", "rate_limit");
+    });
     if (rate.empty()) rate = usual_rate;
-    if (limits_rates && !rate.empty() && rate != "0" && rate != "None") {
-      plain.set_producer_default(task, "rate_limit", yaml_text(rate_text(rate)),
-                                 {"task_annotations", "task_default_rate_limit"});
-    }
+    rate = limits_rates && !is_no_limit(rate) ? rate_text(rate) : "";
+    const Settings::Patterns from{"task_annotations", "task_default_rate_limit"};
+    plain.agree_on("the rate limit of producers." + task, rate, from);
+    if (!rate.empty()) plain.set_producer_default(task, "rate_limit", yaml_text(rate), from);
     if (!limits_rates && plain.producer(task).find("rate_limit") != nullptr) {
       plain.fail({"worker_disable_rate_limits"},
                  "worker_disable_rate_limits contradicts the rate_limit of producers." + task,
@@ -156,6 +195,7 @@ std::int64_t translate_pool(Settings& settings, Translation& plain) {
   std::int64_t processes = settings.whole("worker_concurrency", 0, 0);
   if (const YamlNode* own = plain.find("concurrency"); own != nullptr && processes == 0)
     return as_integer(*own, 1, 65'535);
+  if (processes == 0 && plain.runs_as_jobs()) processes = 1;
   if (processes == 0) {
     processes = kAssumedCores;
     plain.warn("assumed",
@@ -168,7 +208,8 @@ std::int64_t translate_pool(Settings& settings, Translation& plain) {
 }
 
 void translate_prefetch(Settings& settings, Translation& plain, std::int64_t processes) {
-  const std::int64_t prefetch = processes * settings.whole("worker_prefetch_multiplier", 4, 0);
+  const std::int64_t prefetch =
+      processes * settings.whole("worker_prefetch_multiplier", plain.runs_as_jobs() ? 1 : 4, 0);
   plain.set("prefetch", std::to_string(prefetch),
             {"worker_prefetch_multiplier", "worker_concurrency"});
   // On quorum queues Celery gives up its one limit for all queues, and so cannot widen it.
@@ -191,8 +232,8 @@ void translate_acks(Settings& settings, Translation& plain) {
 /// The keys of `retry` that give the pauses.
 std::string pauses(Settings& settings, Duration countdown) {
   const Duration backoff = settings.get("retry_backoff", Duration{0}, [](const YamlNode& node) {
-    return parse_number(node.text) ? as_integer(node, 0, 86'400) * kSecond
-                                   : (as_bool(node) ? kSecond : 0);
+    if (parse_number(node.text)) return as_integer(node, 0, 86'400) * kSecond;
+    return parse_duration(node.text) ? as_duration(node) : (as_bool(node) ? kSecond : 0);
   });
   const Duration longest = settings.time("retry_backoff_max", 600 * kSecond, kSecond);
   const bool has_jitter = settings.flag("retry_jitter", true);
@@ -215,17 +256,25 @@ void translate_retries(Settings& settings, Translation& plain) {
       "countdown", settings.time("default_retry_delay", 180 * kSecond, kSecond), kSecond);
   if (const YamlNode* options = settings.find("retry_kwargs")) {
     MapReader::read(*options, "retry_kwargs", [&](MapReader& map) {
-      map.optional("max_retries", retries, integer_in<std::int64_t>(0, kEndlessRetries));
+      map.optional("max_retries", retries, [](const YamlNode& node) {
+        return is_none(node) ? kEndlessRetries : as_integer(node, 0, kEndlessRetries);
+      });
       map.optional("countdown", countdown,
                    [](const YamlNode& node) { return as_time(node, kSecond); });
     });
   }
   const std::string waits = pauses(settings, countdown);
-  const YamlNode* errors = settings.find("autoretry_for");
-  const bool is_off =
-      errors != nullptr &&
-      (errors->is_list() ? errors->children.empty() : lower_case(errors->text) == "false");
-  if (!settings.has(all) || is_off || retries == 0) return;
+  settings.find("autoretry_for");
+  const auto is_off = [](const Setting* setting) {
+    const YamlNode& value = setting->value;
+    if (value.is_list()) return value.children.empty();
+    const bool is_empty = is_none(value) && setting->name != "max_retries";
+    return is_empty || value.is("()") || lower_case(value.text) == "false";
+  };
+  if (std::ranges::any_of(settings.matching({"autoretry_for"}), is_off) ||
+      std::ranges::all_of(settings.matching(all), is_off) || retries == 0) {
+    return;
+  }
   plain.set("retry",
             fmt::format("{{attempts: {}, {}, via: {{using: due_in}}}}", retries + 1, waits), all);
 }

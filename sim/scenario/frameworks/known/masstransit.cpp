@@ -139,7 +139,14 @@ void translate_failures(Settings& settings, Translation& plain, const std::strin
 
 void translate_limits(Settings& settings, Translation& plain) {
   const std::int64_t limit = settings.whole("ConcurrentMessageLimit", 0, 1, 50'000);
-  std::int64_t prefetch = settings.whole("PrefetchCount", limit > 0 ? limit * 12 / 10 : 16, 1);
+  const std::int64_t usual = plain.runs_as_jobs() ? 1 : 16;
+  std::int64_t prefetch = settings.whole("PrefetchCount", limit > 0 ? limit * 12 / 10 : usual, 1);
+  if (limit > 0 && !settings.has({"PrefetchCount"}) && plain.find("prefetch") == nullptr) {
+    plain.warn("assumed",
+               fmt::format("PrefetchCount is taken to be {}, as in a consumer definition; "
+                           "on a receive endpoint it stays 16, so set it",
+                           prefetch));
+  }
   if (const YamlNode* own = plain.find("prefetch");
       own != nullptr && !settings.has({"PrefetchCount"}))
     prefetch = as_integer(*own, 1, 65'535);
@@ -149,6 +156,11 @@ void translate_limits(Settings& settings, Translation& plain) {
     const std::int64_t size = settings.whole("Batch.MessageLimit", 10, 1);
     const Duration timeout = settings.get("Batch.TimeLimit", kSecond, as_time_span);
     workers = settings.whole("Batch.ConcurrencyLimit", 1, 1);
+    if (limit > 0 && limit < size * workers) {
+      plain.fail({"ConcurrentMessageLimit"},
+                 "a ConcurrentMessageLimit that keeps batches from filling is not modelled",
+                 "raise it, or lower Batch.MessageLimit");
+    }
     prefetch = std::max(prefetch, size * workers);
     plain.set("batch", fmt::format("{{size: {}, timeout: {}}}", size, duration_text(timeout)),
               {"Batch.*"});

@@ -86,9 +86,18 @@ bool translate_retries(Settings& settings, Translation& plain) {
 
 void translate_outcome(Settings& settings, Translation& plain) {
   // Spring's `auto` acknowledges after the listener returns. Its `none` is AMQP's auto-ack.
-  const bool acks = settings.word("acknowledge-mode", {"auto", "manual", "none"}) != "none";
+  const std::string mode = settings.word("acknowledge-mode", {"auto", "manual", "none"});
+  const bool acks = mode != "none";
+  if (mode == "manual") {
+    plain.warn("assumed",
+               "in manual mode Spring neither acks nor nacks, so the listener is taken to do both "
+               "as `auto` would; for one that forgets, set failure.forget_ack");
+  }
   plain.set("ack", acks ? "after" : "auto", {"acknowledge-mode"});
-  const std::int64_t prefetch = settings.whole("prefetch", 250, 0);
+  std::int64_t prefetch = settings.whole("prefetch", plain.runs_as_jobs() ? 1 : 250, 0);
+  // The simple container prefetches at least one batch, so 0 is no way to lift its limit.
+  if (acks && prefetch == 0 && settings.word("type", {"simple", "direct"}) == "simple")
+    prefetch = 1;
   const bool is_global = settings.flag("global-qos", false);
   const bool requeues = settings.flag("default-requeue-rejected", true);
   const bool retries = translate_retries(settings, plain);
@@ -103,7 +112,8 @@ void translate_outcome(Settings& settings, Translation& plain) {
 }
 
 void translate_lifetime(Settings& settings, Translation& plain) {
-  plain.set("on_stop", settings.flag("force-stop", false) ? "finish" : "drain", {"force-stop"});
+  plain.set("on_stop", settings.flag("force-stop", plain.runs_as_jobs()) ? "finish" : "drain",
+            {"force-stop"});
   plain.set("grace", duration_text(settings.time("shutdown-timeout", 5 * kSecond, kMillisecond)),
             {"shutdown-timeout"});
   const Duration recovery = settings.time("recovery-interval", 5 * kSecond, kMillisecond);

@@ -35,6 +35,7 @@ void respell(std::vector<Setting>& settings, const YamlNode& consumer) {
 /// Messenger has a queue for each pause, so a short one never waits behind a long one.
 void declare_delay_queue(Translation& plain, const std::string& id, Duration delay,
                          const std::string& destination) {
+  plain.agree_on("the pause in the queue " + id, duration_text(delay), {"retry_strategy.*"});
   plain.declare_queue(id, fmt::format("{{arguments: {{x-message-ttl: {}, x-dead-letter-exchange: "
                                       "\"\", x-dead-letter-routing-key: {}}}}}",
                                       delay / kMillisecond, yaml_text(destination)));
@@ -121,8 +122,12 @@ void translate_producers(Translation& plain) {
     plain.set_producer_default(id, "persistent", "true");
     const YamlNode* due_in = plain.producer(id).find("due_in");
     if (due_in == nullptr) continue;
-    const YamlNode key = *plain.producer(id).find("routing_key");
-    if (!due_in->is_scalar() || !key.is_scalar() || plain.producer(id).find("trace") != nullptr) {
+    const YamlNode& producer = plain.producer(id);
+    const YamlNode* written = producer.find("routing_key");
+    const YamlNode key = written != nullptr ? *written : YamlNode{};
+    const YamlNode* exchange = producer.find("exchange");
+    if (!due_in->is_scalar() || !key.is_scalar() || producer.find("trace") != nullptr ||
+        (exchange != nullptr && !exchange->text.empty())) {
       plain.delay_in_exchange(id, "delays");
       continue;
     }
