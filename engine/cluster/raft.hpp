@@ -31,8 +31,6 @@ struct RaftMessage {
   Kind kind{};
   std::uint8_t from = 0;
   std::uint8_t to = 0;
-  /// For the sender to fill in, so that it can drop what was sent before either end restarted.
-  std::uint8_t epoch = 0;
   Term term = 0;
   LogPosition log;
   /// Of the entries that it appends.

@@ -224,6 +224,7 @@ class SessionPool {
   Session& begin(QueueClient& client, SessionHost& host) {
     if (free_.empty()) {
       free_.push_back(&all_.emplace_back(context_, *this, static_cast<std::uint32_t>(all_.size())));
+      by_number_.push_back(free_.back());
     }
     Session& session = *free_.back();
     free_.pop_back();
@@ -232,13 +233,15 @@ class SessionPool {
   }
   void release(Session& session) { free_.push_back(&session); }
 
-  Session& operator[](std::uint32_t number) { return all_[number]; }
+  Session& operator[](std::uint32_t number) { return *by_number_[number]; }
   /// The free ones among them hold nothing.
   [[nodiscard]] const std::deque<Session>& all() const { return all_; }
 
  private:
   Context& context_;
   std::deque<Session> all_;
+  /// Quicker to index than the deque.
+  std::vector<Session*> by_number_;
   std::vector<Session*> free_;
 };
 

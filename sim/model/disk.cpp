@@ -4,8 +4,8 @@
 
 namespace brokersim {
 
-void Disk::sync(std::uint64_t bytes, Action done) {
-  writes_.push_back(done);
+[[gnu::flatten]] void Disk::sync(std::uint64_t bytes, Action done) {
+  writes_.extend() = {done.function, done.target, done.argument};
   const Duration cost = fsync_per_mb_ == 0 ? 0 : cost_of_bytes(fsync_per_mb_, bytes);
   if (syncing_ > 0 && began_at_ == scheduler_.now() && ends_at_ > began_at_) {
     // Writes of one instant go together.

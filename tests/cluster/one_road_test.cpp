@@ -23,7 +23,7 @@ std::map<std::string, double> figures_of(const std::string& yaml,
 
 TEST_CASE("With all cluster times at zero, a random scenario gives the same figures") {
   const char* asked = std::getenv("BROKERSIM_SCENARIOS");  // NOLINT(concurrency-mt-unsafe)
-  const std::uint64_t count = asked != nullptr ? std::stoull(asked) : 150;
+  const std::uint64_t count = asked != nullptr ? std::stoull(asked) : 200;
   for (std::uint64_t seed = 0; seed < count; ++seed) {
     const std::string yaml = ScenarioDice(seed, seed % 2 == 0).scenario();
     // Each node has a limit and cores of its own, and a profile's disk is not instant.

@@ -52,7 +52,7 @@ Fabric::Fabric(Process& environment, const ClusterSpec& spec, RandomKey key, Act
   scheduler_.schedule(arrival, call<&Fabric::deliver_due>(this, &lane));
 }
 
-void Fabric::deliver_due(Lane* lane) {
+[[gnu::flatten]] void Fabric::deliver_due(Lane* lane) {
   const Time now = scheduler_.now();
   // What is posted for this instant from here on needs an event of its own.
   if (lane->last_arrival == now) lane->last_arrival = now - 1;
@@ -64,7 +64,7 @@ void Fabric::deliver_due(Lane* lane) {
   });
 }
 
-void Fabric::run_at_once(const Frame& frame) {
+[[gnu::noinline]] void Fabric::run_at_once(const Frame& frame) {
   if (is_busy_) return immediate_.push_back(frame);
   together([&] { arrive(frame); });
 }
@@ -81,13 +81,14 @@ void Fabric::arrive(const Frame& frame) {
 
 void Fabric::after_fsync(NodeId node, std::uint64_t bytes, const Packet& packet) {
   Node& owner = nodes_[node];
-  const Frame frame = frame_for(node, node, packet);
-  if (owner.disk.takes_no_time() || !scheduler_.has_started()) return run_at_once(frame);
-  owner.syncing.push_back(frame);
+  if (owner.disk.takes_no_time() || !scheduler_.has_started()) [[unlikely]] {
+    return run_at_once(frame_for(node, node, packet));
+  }
+  owner.syncing.extend() = frame_for(node, node, packet);
   owner.disk.sync(bytes, call<&Fabric::synced>(this, node));
 }
 
-void Fabric::synced(NodeId node) {
+[[gnu::flatten]] void Fabric::synced(NodeId node) {
   step([&] { arrive(nodes_[node].syncing.take_front()); });
 }
 

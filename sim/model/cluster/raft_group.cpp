@@ -113,14 +113,25 @@ void RaftGroup::peer_up(NodeId node, NodeId peer) {
 }
 
 [[gnu::flatten]] void RaftGroup::send(const engine::RaftMessage& message) {
-  engine::RaftMessage stamped = message;
-  stamped.epoch = epoch_of(message.from, message.to);
-  fabric_.send(message.from, message.to, packet<&RaftGroup::receive>(this, stamped));
+  const std::uint64_t header =
+      static_cast<std::uint64_t>(message.kind) | std::uint64_t{message.from} << 8U |
+      std::uint64_t{message.to} << 16U | std::uint64_t{epoch_of(message.from, message.to)} << 24U |
+      std::uint64_t{message.term} << 32U;
+  const PackedMessage packed{header, message.log.term, message.log.index, message.bytes};
+  fabric_.send(message.from, message.to, packet<&RaftGroup::receive>(this, packed));
 }
 
-void RaftGroup::receive(const engine::RaftMessage& message) {
-  if (message.epoch != epoch_of(message.from, message.to) || stopped_[message.to]) return;
-  raft_.receive(message);
+void RaftGroup::receive(const PackedMessage& packed) {
+  const auto byte = [&](unsigned place) {
+    return static_cast<std::uint8_t>(packed.header >> (8 * place));
+  };
+  if (byte(3) != epoch_of(byte(1), byte(2)) || stopped_[byte(2)]) return;
+  raft_.receive({.kind = static_cast<engine::RaftMessage::Kind>(byte(0)),
+                 .from = byte(1),
+                 .to = byte(2),
+                 .term = static_cast<engine::Term>(packed.header >> 32U),
+                 .log = {static_cast<engine::Term>(packed.log_term), packed.log_index},
+                 .bytes = packed.bytes});
 }
 
 [[gnu::flatten]] void RaftGroup::sync(NodeId member, std::uint64_t bytes) {
@@ -129,7 +140,7 @@ void RaftGroup::receive(const engine::RaftMessage& message) {
 }
 
 void RaftGroup::synced(const Sync& sync) {
-  if (sync.epoch == epochs_[sync.member]) raft_.synced(sync.member);
+  if (sync.epoch == epochs_[sync.member]) raft_.synced(static_cast<NodeId>(sync.member));
 }
 
 void RaftGroup::await_election(NodeId member) {

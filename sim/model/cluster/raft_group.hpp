@@ -70,8 +70,17 @@ class RaftGroup final : public MembershipListener, engine::RaftEffects {
   };
 
   struct Sync {
-    NodeId member = 0;
-    std::uint8_t epoch = 0;
+    std::uint64_t member = 0;
+    std::uint64_t epoch = 0;
+  };
+
+  /// A Raft message in whole words, which can be copied as soon as they are stored. With it goes
+  /// the epoch, so that what was sent before either end restarted can be dropped.
+  struct PackedMessage {
+    std::uint64_t header = 0;
+    std::uint64_t log_term = 0;
+    std::uint64_t log_index = 0;
+    std::uint64_t bytes = 0;
   };
 
   struct ElectionTimer {
@@ -99,7 +108,7 @@ class RaftGroup final : public MembershipListener, engine::RaftEffects {
   [[nodiscard]] bool is_running_member(NodeId node) const {
     return raft_.has_member(node) && !stopped_[node];
   }
-  void receive(const engine::RaftMessage& message);
+  void receive(const PackedMessage& packed);
   void synced(const Sync& sync);
   void lose_peer(NodeId member, NodeId peer, bool has_stopped);
   void take_up_role(NodeId member);

@@ -90,9 +90,10 @@ void Socket::abandon() {
   wake();
 }
 
+/// A frozen node closes it when it is woken.
 void Socket::time_out() {
   has_timed_out_ = true;
-  wake();
+  if (is_open_ && context_.fabric.is_running(node_)) connection_->time_out(context_.now());
 }
 
 void Socket::closed() {
