@@ -38,8 +38,7 @@ Raft::Raft(RaftEffects& effects, std::vector<NodeId> members, CommitRule rule)
 }
 
 void Raft::send(Kind kind, NodeId from, NodeId to, LogPosition log, std::uint64_t bytes) {
-  effects_.send({kind, static_cast<std::uint8_t>(from), static_cast<std::uint8_t>(to),
-                 members_[from].term, log, bytes});
+  effects_.send({kind, from, to, members_[from].term, log, bytes});
 }
 
 [[gnu::flatten]] void Raft::receive(const RaftMessage& message) {

@@ -29,8 +29,8 @@ struct RaftMessage {
   };
 
   Kind kind{};
-  std::uint8_t from = 0;
-  std::uint8_t to = 0;
+  NodeId from = 0;
+  NodeId to = 0;
   Term term = 0;
   LogPosition log;
   /// Of the entries that it appends.

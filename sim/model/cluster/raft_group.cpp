@@ -140,7 +140,7 @@ void RaftGroup::receive(const PackedMessage& packed) {
 }
 
 void RaftGroup::synced(const Sync& sync) {
-  if (sync.epoch == epochs_[sync.member]) raft_.synced(static_cast<NodeId>(sync.member));
+  if (sync.epoch == epochs_[sync.member]) raft_.synced(sync.member);
 }
 
 void RaftGroup::await_election(NodeId member) {

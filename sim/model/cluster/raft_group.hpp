@@ -70,8 +70,8 @@ class RaftGroup final : public MembershipListener, engine::RaftEffects {
   };
 
   struct Sync {
-    std::uint64_t member = 0;
-    std::uint64_t epoch = 0;
+    NodeId member = 0;
+    std::uint32_t epoch = 0;
   };
 
   /// A Raft message in whole words, which can be copied as soon as they are stored. With it goes
