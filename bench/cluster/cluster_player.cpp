@@ -1,4 +1,4 @@
-// Reads a scenario for validate.py, which runs the nodes. Each message is one line of JSON.
+// Reads a scenario for validate_cluster.py, which runs the nodes. Each message is a line of JSON.
 //
 //   cluster_player SCENARIO           prints the nodes' settings, their faults and the simulation
 //   cluster_player SCENARIO PORT...   plays the clients on those loopback ports

@@ -45,7 +45,7 @@ void ClusterState::forget_connections(NodeId node) {
 
 void ClusterState::resume_dead_letters() { parts_.transport.resume(); }
 
-void ClusterState::wake_connections() {
+void ClusterState::wake_connections() const {
   for (Connection* connection : parts_.connections.open_connections()) connection->wake();
 }
 

@@ -37,7 +37,7 @@ class ClusterState {
   void forget_connections(NodeId node);
   // Nodes or queues have come or gone, so whatever waits for one tries again.
   void resume_dead_letters();
-  void wake_connections();
+  void wake_connections() const;
 
   void delete_queue(QueueId queue);
   /// Under Mnesia, transient exchanges exist only in the memory of running nodes.

@@ -5,6 +5,7 @@
 
 #include "engine/channel/settlement.hpp"
 #include "engine/cluster/session.hpp"
+#include "engine/core/invariant.hpp"
 
 namespace brokersim::engine {
 

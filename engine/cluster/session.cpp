@@ -6,6 +6,7 @@
 
 #include "engine/amqp/refusals.hpp"
 #include "engine/cluster/flow_control.hpp"
+#include "engine/core/invariant.hpp"
 
 namespace brokersim::engine {
 namespace {
@@ -241,21 +242,23 @@ void Session::abandon() {
   free_if_done();
 }
 
+void Session::tell_client_of_loss() {
+  const Refusal why = refuse(ReplyCode::not_found, "the queue is deleted or out of reach");
+  end_call(*client_, &why);
+  Receiver* receiver = client_->receiver();
+  if (receiver == nullptr) return;
+  for (Consumer* consumer : receiver->consumers.items()) {
+    if (consumer->queue == this) receiver->orphaned(*consumer);
+  }
+}
+
 void Session::sever(Loss loss, std::size_t publishes_left) {
   const bool is_deleted = loss == Loss::queue_deleted;
   if (is_deleted) hear(heard_ + notices_.size());
   for (std::size_t position = 0; position < notices_.size(); ++position) {
     withdraw(notices_[position]);
   }
-  if (client_ != nullptr) {
-    const Refusal why = refuse(ReplyCode::not_found, "the queue is deleted or out of reach");
-    end_call(*client_, &why);
-    if (Receiver* receiver = client_->receiver()) {
-      for (Consumer* consumer : receiver->consumers.items()) {
-        if (consumer->queue == this) receiver->orphaned(*consumer);
-      }
-    }
-  }
+  if (client_ != nullptr) tell_client_of_loss();
   QueueClient* client = leave_client();
   while (!unconfirmed_.empty()) {
     Unconfirmed publish = unconfirmed_.take_front();

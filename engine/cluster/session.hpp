@@ -166,6 +166,7 @@ class Session final : public QueuePort {
   void enqueue(const Command& command);
   void notify(const Notice& notice);
   void withdraw(Notice& notice);
+  void tell_client_of_loss();
   void set_writer_blocked(bool is_blocked);
   void free_if_done();
 

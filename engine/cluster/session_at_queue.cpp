@@ -4,6 +4,7 @@
 
 #include "engine/cluster/flow_control.hpp"
 #include "engine/cluster/session.hpp"
+#include "engine/core/invariant.hpp"
 
 namespace brokersim::engine {
 

@@ -26,13 +26,13 @@ class PlainArray {
 
  private:
   struct Free {
-    void operator()(T* items) const { std::free(items); }
+    void operator()(T* items) const { std::free(static_cast<void*>(items)); }
   };
 
   void grow() {
     const std::size_t capacity = 2 * capacity_ + 16;
     T* const old = items_.release();
-    T* const moved = static_cast<T*>(std::realloc(old, capacity * sizeof(T)));
+    T* const moved = static_cast<T*>(std::realloc(static_cast<void*>(old), capacity * sizeof(T)));
     items_.reset(moved != nullptr ? moved : old);
     if (moved == nullptr) throw std::bad_alloc();
     capacity_ = capacity;

@@ -44,9 +44,8 @@ void DeadLetterWorker::redirect(ExchangeId exchange, std::optional<Symbol> routi
 
 void DeadLetterWorker::restart() {
   close_sessions(kNoNode);
-  for (auto letter = pending_.rbegin(); letter != pending_.rend(); ++letter) {
-    untried_.push_front(letter->second.envelope);
-  }
+  std::for_each(pending_.rbegin(), pending_.rend(),
+                [&](const auto& letter) { untried_.push_front(letter.second.envelope); });
   pending_.clear();
   retrying_.cancel();
   wake();

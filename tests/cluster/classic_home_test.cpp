@@ -166,13 +166,14 @@ TEST_CASE("A queue lives where its client is, unless a locator spreads queues") 
 }
 
 TEST_CASE("A policy's master locator beats the queue's own, except on 3.13") {
-  const auto stays_with_client = [](const std::string& version) {
+  const std::string producer =
+      "producers.p={routing_key: new, nodes: [a], messages: 1, declare: "
+      "{queues: {new: {arguments: {x-queue-master-locator: min-masters}}}}}";
+  const auto stays_with_client = [&](const std::string& version) {
     const Story story(
         kHomeDown,
         {"timeline=[]", "broker.version=" + version,
-         "policies={p: {pattern: new, definition: {queue-master-locator: client-local}}}",
-         "producers.p={routing_key: new, nodes: [a], messages: 1, declare: "
-         "{queues: {new: {arguments: {x-queue-master-locator: min-masters}}}}}",
+         "policies={p: {pattern: new, definition: {queue-master-locator: client-local}}}", producer,
          "queues.q.node=a", "consumers={}"});
     return story["nodes.a.disk_bytes.final"] > 0;
   };

@@ -7,13 +7,13 @@
 #include <string>
 #include <vector>
 
-#include "engine/deadlines.hpp"
 #include "engine/core/flat_map.hpp"
 #include "engine/core/indexed_heap.hpp"
 #include "engine/core/intrusive_list.hpp"
 #include "engine/core/pool.hpp"
 #include "engine/core/ring.hpp"
 #include "engine/core/stable_pool.hpp"
+#include "engine/deadlines.hpp"
 #include "tests/support/catch.hpp"
 
 namespace brokersim::engine {

@@ -12,9 +12,8 @@ HARNESS = Path(__file__).parents[2] / "bench" / "cluster"
 sys.path.insert(0, str(HARNESS))
 
 from readings import alarm_seconds  # noqa: E402
+from validate_cluster import RealRun, describe, report  # noqa: E402
 from verdict import Verdict, judge, spoilers  # noqa: E402
-
-from validate import RealRun, describe, report  # noqa: E402
 
 PLAYER = Path(os.environ["BROKERSIM_BUILD"]) / "bench" / "cluster" / "cluster_player"
 pytestmark = pytest.mark.skipif(not PLAYER.exists(), reason="built without rabbitmq-c")
@@ -37,7 +36,14 @@ def scenario(tmp_path):
 
 def validate(*arguments):
     """There is no RabbitMQ where it is told to look."""
-    command = [HARNESS / "validate.py", "--player", PLAYER, "--rabbitmq", "none", *arguments]
+    command = [
+        HARNESS / "validate_cluster.py",
+        "--player",
+        PLAYER,
+        "--rabbitmq",
+        "none",
+        *arguments,
+    ]
     done = subprocess.run([sys.executable, "-B", *command], capture_output=True, text=True)
     return done.returncode, done.stderr
 
