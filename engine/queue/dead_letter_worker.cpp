@@ -1,6 +1,7 @@
 #include "engine/queue/dead_letter_worker.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 namespace brokersim::engine {
@@ -44,9 +45,9 @@ void DeadLetterWorker::redirect(ExchangeId exchange, std::optional<Symbol> routi
 
 void DeadLetterWorker::restart() {
   close_sessions(kNoNode);
-  std::for_each(pending_.rbegin(), pending_.rend(),
-                [&](const auto& letter) { untried_.push_front(letter.second.envelope); });
-  pending_.clear();
+  while (!pending_.empty()) {
+    untried_.push_front(pending_.extract(std::prev(pending_.end())).mapped().envelope);
+  }
   retrying_.cancel();
   wake();
 }

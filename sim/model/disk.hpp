@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "engine/core/ring.hpp"
+#include "sim/kernel/distribution.hpp"
 #include "sim/kernel/scheduler.hpp"
 
 namespace brokersim {

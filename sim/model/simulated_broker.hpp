@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "sim/kernel/process.hpp"
 #include "sim/metrics/recorder.hpp"
 #include "sim/model/clocked_broker.hpp"
 #include "sim/model/cluster/observer.hpp"

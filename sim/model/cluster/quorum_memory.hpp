@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "engine/cluster/replica.hpp"
 #include "sim/model/cluster/resource_usage.hpp"
 
 namespace brokersim::cluster {

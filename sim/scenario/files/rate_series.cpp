@@ -12,6 +12,7 @@
 #include "sim/input/map_reader.hpp"
 #include "sim/input/scalars.hpp"
 #include "sim/input/text.hpp"
+#include "sim/kernel/distribution.hpp"
 #include "sim/scenario/definitions/json_tree.hpp"
 #include "sim/scenario/files/csv.hpp"
 #include "sim/scenario/files/timestamps.hpp"
