@@ -32,7 +32,7 @@ std::string relaxed(std::string_view name);
 bool strip_prefix(std::string& name, std::string_view prefix);
 
 /// YAML's null, or Python's None.
-bool is_none(const YamlNode& node);
+bool is_none(const YamlNode& value);
 
 /// A number of `unit`s, or a duration with a unit of its own. Throws InputError.
 Duration as_time(const YamlNode& node, Duration unit);
