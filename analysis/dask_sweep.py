@@ -20,7 +20,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from distributed import Client, KilledWorker, as_completed
 
-import entry
+from brokersim import entry
 
 # Enough to keep a large cluster busy, without a future in memory for every point.
 MOST_UNDER_WAY = 2000

@@ -8,7 +8,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-import entry
+from brokersim import entry
 
 
 def main() -> None:
@@ -19,8 +19,8 @@ def main() -> None:
     # A few plots leave little garbage. Looking for it slows imports, and makes forks copy pages.
     gc.disable()
 
-    from figures.gallery import draw_gallery, load
-    from results.summary import read_summary
+    from brokersim.figures.gallery import draw_gallery, load
+    from brokersim.results.summary import read_summary
 
     def draw() -> None:
         summary = read_summary(folder)
@@ -30,7 +30,7 @@ def main() -> None:
             if not find_spec("jinja2"):
                 print("No report.html: install Jinja2 (python3-jinja2), and run `brokersim plot`.")
                 return
-            from report.document import write_report
+            from brokersim.report.document import write_report
 
             write_report(summary, plots, folder, draft)
         except OSError as error:

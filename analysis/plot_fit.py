@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import entry
+from brokersim import entry
 
 
 def main() -> None:
@@ -13,9 +13,9 @@ def main() -> None:
     entry.prepare_to_draw()
     folder = Path(sys.argv[1])
 
-    from drawing.style import apply_style_for
-    from figures.observed import observed_and_simulated
-    from results.fit import read_fit
+    from brokersim.drawing.style import apply_style_for
+    from brokersim.figures.observed import observed_and_simulated
+    from brokersim.results.fit import read_fit
 
     def draw() -> None:
         fit = read_fit(folder)

@@ -3,7 +3,7 @@
 # The program, and the files that come with it, under the names that they have here.
 set(share ${CMAKE_INSTALL_DATADIR}/brokersim)
 install(TARGETS brokersim)
-install(DIRECTORY analysis DESTINATION ${share} FILES_MATCHING PATTERN *.py PATTERN *.j2
+install(DIRECTORY analysis DESTINATION ${share} FILES_MATCHING PATTERN *.py PATTERN *.j2 PATTERN py.typed
   PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY docs examples scenarios DESTINATION ${share})
 

@@ -22,7 +22,7 @@
 namespace brokersim::cli {
 namespace {
 
-// The exit statuses of analysis/entry.py. Any other means that this Python cannot run the script.
+// The exit statuses of analysis/brokersim/entry.py. Any other means that this Python is unfit.
 constexpr int kScriptDone = 0;
 constexpr int kScriptBadInput = 65;
 constexpr int kScriptFailed = 70;

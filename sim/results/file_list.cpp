@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Those of analysis/figures/gallery.py.
+/// Those of analysis/brokersim/figures/gallery.py.
 constexpr std::array kPlotNames{"comparison",
                                 "latency",
                                 "latency_breakdown",

@@ -8,10 +8,10 @@ from made_up_results import Folder
 from matplotlib.colors import to_hex
 from matplotlib.text import Text
 
-from drawing import style
-from drawing.units import format_duration
-from figures.gallery import FIGURES, load
-from results.summary import read_summary
+from brokersim.drawing import style
+from brokersim.drawing.units import format_duration
+from brokersim.figures.gallery import FIGURES, load
+from brokersim.results.summary import read_summary
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 

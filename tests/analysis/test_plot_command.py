@@ -75,7 +75,7 @@ def test_the_installed_program_uses_its_own_scripts_after_a_move(tmp_path):
     prefix = Path(shutil.move(tmp_path / "prefix", tmp_path / "moved prefix"))
     (tmp_path / "link").symlink_to(prefix / "bin/brokersim")
     # Only the installed copy says this, so the source tree cannot be what drew the plots.
-    with (prefix / "share/brokersim/analysis/figures/__init__.py").open("a") as script:
+    with (prefix / "share/brokersim/analysis/brokersim/figures/__init__.py").open("a") as script:
         script.write("print('installed')\n")
 
     folder = Folder().write(tmp_path / "results")

@@ -7,7 +7,7 @@ import pytest
 from made_up_results import Folder
 from test_figures import loaded, texts, tick_labels
 
-from figures.gallery import SWEEP_FIGURES
+from brokersim.figures.gallery import SWEEP_FIGURES
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 

@@ -8,11 +8,11 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, NullLocator
 
-from drawing.page import Page, say_empty
-from drawing.style import COLOURS, INK, MUTED
-from drawing.text import plain
-from drawing.units import count_axis, duration_axis, format_count
-from results.fit import Fit, Queue, Readings
+from brokersim.drawing.page import Page, say_empty
+from brokersim.drawing.style import COLOURS, INK, MUTED
+from brokersim.drawing.text import plain
+from brokersim.drawing.units import count_axis, duration_axis, format_count
+from brokersim.results.fit import Fit, Queue, Readings
 
 SIMULATED, MISFIT = COLOURS[:2]
 MOST_QUEUES_OVER_TIME = 4

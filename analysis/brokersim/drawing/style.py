@@ -9,8 +9,8 @@ from typing import Any
 import matplotlib
 from matplotlib.lines import Line2D
 
-from drawing.text import fonts_for, plain
-from results.summary import Run
+from brokersim.drawing.text import fonts_for, plain
+from brokersim.results.summary import Run
 
 # Okabe and Ito's palette for colour-blind readers, without its faint yellow, and with grey for
 # black so that whiskers show on it.

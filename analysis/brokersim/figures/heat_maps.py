@@ -7,16 +7,16 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.colors import LogNorm, Normalize
 
-from drawing.page import Page
-from drawing.style import INK
-from drawing.text import plain
-from drawing.units import format_metric, known
-from figures.bars import key_figures
-from figures.heading import latency_caveats, start_page
-from figures.sweeps import spread_sample, tick_values, title_of
-from results.grid import Grid, Parameter
-from results.summary import Run
-from results.tables import Results
+from brokersim.drawing.page import Page
+from brokersim.drawing.style import INK
+from brokersim.drawing.text import plain
+from brokersim.drawing.units import format_metric, known
+from brokersim.figures.bars import key_figures
+from brokersim.figures.heading import latency_caveats, start_page
+from brokersim.figures.sweeps import spread_sample, tick_values, title_of
+from brokersim.results.grid import Grid, Parameter
+from brokersim.results.summary import Run
+from brokersim.results.tables import Results
 
 MOST_MAPS = 4
 MOST_WRITTEN_COLUMNS, MOST_WRITTEN_ROWS = 12, 16

@@ -5,10 +5,10 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from drawing.text import fitted
-from drawing.units import format_count, format_metric
-from results.summary import Run
-from results.tables import Link
+from brokersim.drawing.text import fitted
+from brokersim.drawing.units import format_count, format_metric
+from brokersim.results.summary import Run
+from brokersim.results.tables import Link
 
 # Each kind, with the count that says how many messages pass through one.
 KINDS = {

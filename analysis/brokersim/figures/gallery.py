@@ -10,12 +10,12 @@ from dataclasses import replace
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from drawing.page import Page
-from drawing.style import MOST_RUNS, apply_style_for
-from entry import ScriptError, end_with_parent
-from figures import bars, busy_share, heat_maps, over_time, percentiles, readers, sweeps
-from results.summary import Summary
-from results.tables import Results, read_results
+from brokersim.drawing.page import Page
+from brokersim.drawing.style import MOST_RUNS, apply_style_for
+from brokersim.entry import ScriptError, end_with_parent
+from brokersim.figures import bars, busy_share, heat_maps, over_time, percentiles, readers, sweeps
+from brokersim.results.summary import Summary
+from brokersim.results.tables import Results, read_results
 
 Figures = dict[str, Callable[[Results], Page | None]]
 

@@ -1,13 +1,13 @@
 """The plots of consumers that read streams."""
 
-from drawing.marks import draw_curves, top_of, values_of
-from drawing.noise import calmed
-from drawing.page import Page
-from drawing.text import plain
-from drawing.units import count_axis, duration_axis
-from figures.over_time import MOST_ROWS, curves_of, curves_of_level, timed_page
-from results.summary import Summary
-from results.tables import Results
+from brokersim.drawing.marks import draw_curves, top_of, values_of
+from brokersim.drawing.noise import calmed
+from brokersim.drawing.page import Page
+from brokersim.drawing.text import plain
+from brokersim.drawing.units import count_axis, duration_axis
+from brokersim.figures.over_time import MOST_ROWS, curves_of, curves_of_level, timed_page
+from brokersim.results.summary import Summary
+from brokersim.results.tables import Results
 
 MISHAPS = {
     "read_twice": "read twice",

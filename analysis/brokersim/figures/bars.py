@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from matplotlib.patches import Patch
 
-from drawing.page import Page
-from drawing.style import INK, MUTED, bar_style, run_labels
-from drawing.units import (
+from brokersim.drawing.page import Page
+from brokersim.drawing.style import INK, MUTED, bar_style, run_labels
+from brokersim.drawing.units import (
     count_axis,
     duration_axis,
     format_count,
@@ -15,9 +15,9 @@ from drawing.units import (
     known,
     share_axis,
 )
-from figures.heading import latency_caveats, start_page
-from results.summary import Run
-from results.tables import Results
+from brokersim.figures.heading import latency_caveats, start_page
+from brokersim.results.summary import Run
+from brokersim.results.tables import Results
 
 
 class KeyFigure(NamedTuple):

@@ -5,12 +5,12 @@ from typing import Any
 
 from matplotlib.patches import Patch
 
-from drawing.page import Page
-from drawing.style import INK, bar_style, line_key, line_style, run_labels
-from drawing.text import plain
-from drawing.units import count_axis, known, share_axis
-from figures.heading import start_page
-from results.tables import Curve, Results
+from brokersim.drawing.page import Page
+from brokersim.drawing.style import INK, bar_style, line_key, line_style, run_labels
+from brokersim.drawing.text import plain
+from brokersim.drawing.units import count_axis, known, share_axis
+from brokersim.figures.heading import start_page
+from brokersim.results.tables import Curve, Results
 
 TITLE = "How busy each consumer instance was"
 AXIS = "share of worker time spent handling"

@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 
-from results.summary import Run, Summary
+from brokersim.results.summary import Run, Summary
 
 QUANTITY = re.compile(r"(-?\d+(?:\.\d+)?(?:e[-+]?\d+)?) ?([^\d]*)")
 # Durations and rates are comparable in any of their units.

@@ -7,16 +7,23 @@ from typing import Any, TypeVar
 
 from matplotlib.lines import Line2D
 
-from drawing.marks import draw_curves, top_of, values_of
-from drawing.page import Page, say_empty
-from drawing.style import COLOURS, INK, MUTED, colour_of, line_key, line_style
-from drawing.text import plain
-from drawing.units import count_axis, is_share, known, latency_axis, seconds_per_unit, share_axis
-from figures import bars
-from figures.heading import NOTHING_COMPLETED, latency_caveats, start_page
-from results.grid import Grid, Parameter
-from results.summary import Run, Summary
-from results.tables import Curve, Results
+from brokersim.drawing.marks import draw_curves, top_of, values_of
+from brokersim.drawing.page import Page, say_empty
+from brokersim.drawing.style import COLOURS, INK, MUTED, colour_of, line_key, line_style
+from brokersim.drawing.text import plain
+from brokersim.drawing.units import (
+    count_axis,
+    is_share,
+    known,
+    latency_axis,
+    seconds_per_unit,
+    share_axis,
+)
+from brokersim.figures import bars
+from brokersim.figures.heading import NOTHING_COMPLETED, latency_caveats, start_page
+from brokersim.results.grid import Grid, Parameter
+from brokersim.results.summary import Run, Summary
+from brokersim.results.tables import Curve, Results
 
 THROUGHPUT = "total.throughput"
 LATENCIES = [f"total.latency_ms.{statistic}" for statistic in ("mean", "p50", "p99", "p999")]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from results.files import ResultError, number, read_json
+from brokersim.results.files import ResultError, number, read_json
 
 FORMAT = 1
 REMEDY = "run `brokersim fit` on its folder"

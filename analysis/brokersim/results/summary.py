@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from results.files import REMEDY, ResultError, number, read_json
+from brokersim.results.files import REMEDY, ResultError, number, read_json
 
 FORMAT = 1
 

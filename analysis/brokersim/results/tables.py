@@ -7,8 +7,8 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from results.files import number, read_rows, text
-from results.summary import Run, Summary
+from brokersim.results.files import number, read_rows, text
+from brokersim.results.summary import Run, Summary
 
 
 @dataclass

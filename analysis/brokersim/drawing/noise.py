@@ -3,9 +3,9 @@
 import math
 from statistics import fmean, pvariance
 
-from drawing.marks import RunCurves
-from drawing.units import known
-from results.tables import Curve
+from brokersim.drawing.marks import RunCurves
+from brokersim.drawing.units import known
+from brokersim.results.tables import Curve
 
 CALM_POINTS = 60
 

@@ -6,15 +6,15 @@ from typing import Any
 
 from matplotlib.lines import Line2D
 
-from drawing.marks import RunCurves, TimeAxis, draw_curves, in_seconds, top_of, values_of
-from drawing.noise import calmed
-from drawing.page import Page, say_empty
-from drawing.style import line_key
-from drawing.text import plain
-from drawing.units import count_axis, latency_axis
-from figures.heading import NOTHING_COMPLETED, latency_caveats, start_page
-from results.summary import Summary
-from results.tables import Curve, Results
+from brokersim.drawing.marks import RunCurves, TimeAxis, draw_curves, in_seconds, top_of, values_of
+from brokersim.drawing.noise import calmed
+from brokersim.drawing.page import Page, say_empty
+from brokersim.drawing.style import line_key
+from brokersim.drawing.text import plain
+from brokersim.drawing.units import count_axis, latency_axis
+from brokersim.figures.heading import NOTHING_COMPLETED, latency_caveats, start_page
+from brokersim.results.summary import Summary
+from brokersim.results.tables import Curve, Results
 
 MOST_ROWS = 4
 OFFERED = {"color": "#BBBBBB", "linewidth": 3, "zorder": 2}

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from drawing.units import format_instant
-from report import contents, diagram
-from results.summary import Summary
-from results.tables import read_topology
+from brokersim.drawing.units import format_instant
+from brokersim.report import contents, diagram
+from brokersim.results.summary import Summary
+from brokersim.results.tables import read_topology
 
 MOST_DIAGRAMS = 6
 MOST_FATE_BARS = 40

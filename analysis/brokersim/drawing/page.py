@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from PIL import Image
 
-from drawing.style import MUTED
+from brokersim.drawing.style import MUTED
 
 DOTS_PER_INCH = 150
 WIDTH, MARGIN, LINE = 10.0, 0.25, 0.2

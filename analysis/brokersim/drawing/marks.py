@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from matplotlib.patches import Patch
 
-from drawing.style import INK, MUTED, colour_of, line_style
-from drawing.text import plain
-from drawing.units import duration_axis, format_instant, known
-from results.summary import Run
-from results.tables import Curve, Event, Results
+from brokersim.drawing.style import INK, MUTED, colour_of, line_style
+from brokersim.drawing.text import plain
+from brokersim.drawing.units import duration_axis, format_instant, known
+from brokersim.results.summary import Run
+from brokersim.results.tables import Curve, Event, Results
 
 WARM_UP = {"facecolor": "#000000", "alpha": 0.07, "linewidth": 0}
 SPAN = {"facecolor": "#F0E442", "alpha": 0.25, "linewidth": 0}

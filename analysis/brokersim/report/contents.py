@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from drawing.units import format_count, format_instant, format_metric
-from figures.bars import key_figures
-from report.diagram import ids_of
-from results.summary import Expectation, Run, Summary
+from brokersim.drawing.units import format_count, format_instant, format_metric
+from brokersim.figures.bars import key_figures
+from brokersim.report.diagram import ids_of
+from brokersim.results.summary import Expectation, Run, Summary
 
 MOST_ROWS = 500
 MOST_EXPECTED_COLUMNS = 4

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from drawing.page import Page
-from drawing.style import run_labels
-from drawing.text import plain
-from results.summary import Summary
+from brokersim.drawing.page import Page
+from brokersim.drawing.style import run_labels
+from brokersim.drawing.text import plain
+from brokersim.results.summary import Summary
 
 NOTHING_COMPLETED = "Nothing was completed"
 

@@ -3,13 +3,13 @@
 import math
 from typing import Any
 
-from drawing.marks import RunCurves, draw_curves, in_seconds, values_of
-from drawing.page import Page, say_empty
-from drawing.style import line_key
-from drawing.text import plain
-from drawing.units import latency_axis
-from figures.heading import NOTHING_COMPLETED, latency_caveats, start_page
-from results.tables import Curve, Results
+from brokersim.drawing.marks import RunCurves, draw_curves, in_seconds, values_of
+from brokersim.drawing.page import Page, say_empty
+from brokersim.drawing.style import line_key
+from brokersim.drawing.text import plain
+from brokersim.drawing.units import latency_axis
+from brokersim.figures.heading import NOTHING_COMPLETED, latency_caveats, start_page
+from brokersim.results.tables import Curve, Results
 
 MOST_PRODUCERS = 6
 

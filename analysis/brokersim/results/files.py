@@ -8,7 +8,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from entry import BadInputError
+from brokersim.entry import BadInputError
 
 REMEDY = "write the folder again with -o"
 

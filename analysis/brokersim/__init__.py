@@ -1,0 +1,1 @@
+"""Runs brokersim from Python, and reads and draws its results."""
