@@ -14,6 +14,7 @@ LAYERS = {
     "base": ["engine/core/*"],
     "engine": ["engine/*"],
     "kernel": ["sim/kernel/*"],
+    "http": ["sim/http/*"],
     "input": ["sim/input/*"],
     "scenario": ["sim/scenario/*"],
     "metrics": ["sim/metrics/*"],

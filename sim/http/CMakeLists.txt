@@ -1,0 +1,1 @@
+brokersim_library(http COLD FOLDERS . PRIVATE Boost::headers fmt::fmt Threads::Threads)
