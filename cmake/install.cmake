@@ -4,6 +4,7 @@
 set(share ${CMAKE_INSTALL_DATADIR}/brokersim)
 install(TARGETS brokersim)
 install(DIRECTORY analysis DESTINATION ${share} FILES_MATCHING PATTERN *.py PATTERN *.j2 PATTERN py.typed
+  PATTERN labels.json
   PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY docs examples scenarios DESTINATION ${share})
 

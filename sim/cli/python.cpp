@@ -110,11 +110,15 @@ std::optional<ScriptOutcome> run_script(const std::string& python, const std::st
 }
 
 /// The first python3 on PATH is often a version manager's, which lacks the system's packages.
+/// After pip's installation, the one beside this program is that of its virtual environment.
 std::vector<std::string> pythons_to_try() {
   if (const char* chosen = std::getenv("BROKERSIM_PYTHON"); chosen != nullptr && *chosen != '\0')
     return {chosen};
   const char* path = std::getenv("PATH");
-  std::istringstream folders(fmt::format("{}:/usr/bin", path != nullptr ? path : ""));
+  const std::filesystem::path beside =
+      std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  std::istringstream folders(
+      fmt::format("{}:{}:/usr/bin", path != nullptr ? path : "", beside.string()));
   std::vector<std::string> pythons;
   for (std::string folder; std::getline(folders, folder, ':');) {
     if (folder.starts_with('/')) pythons.push_back(folder + "/python3");

@@ -22,7 +22,9 @@ void add_jobs_to(CLI::App& command, unsigned& jobs) {
 }
 
 void SimulationOptions::add_to(CLI::App& command) {
-  command.add_option("SCENARIO", scenario, "A scenario file")->required()->type_name("");
+  command.add_option("SCENARIO", scenario, "A scenario file, or - for standard input")
+      ->required()
+      ->type_name("");
   command.add_option("--set", settings, "Change one value of the scenario; may be repeated")
       ->type_name("PATH=VALUE")
       ->allow_extra_args(false);

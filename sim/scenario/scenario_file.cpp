@@ -70,6 +70,8 @@ ScenarioFile::ScenarioFile(std::shared_ptr<const Contents> contents)
     : contents_(std::move(contents)) {}
 
 ScenarioFile ScenarioFile::read(const std::filesystem::path& file) {
+  // Its name has no folder, so the files that it names are found from the working directory.
+  if (file == "-") return from_text(read_file("/dev/stdin", kMostYamlBytes), "stdin");
   return from_text(read_file(file, kMostYamlBytes), file);
 }
 
