@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "engine/amqp/message.hpp"
+
+namespace brokersim {
+
+/// What a real client has published. The ledger keeps it for as long as the message lives.
+struct Payload {
+  /// As it was published.
+  engine::Message message;
+  /// The front end's own form of the properties, if it wants one kept. Empty in a simulated
+  /// message.
+  std::string properties;
+  std::string body;
+};
+
+}  // namespace brokersim

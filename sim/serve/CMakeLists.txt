@@ -1,0 +1,1 @@
+brokersim_library(serve FOLDERS broker PUBLIC brokersim::model PRIVATE Boost::headers fmt::fmt)

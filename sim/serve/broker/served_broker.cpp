@@ -1,0 +1,1 @@
+#include "sim/serve/broker/served_broker.hpp"

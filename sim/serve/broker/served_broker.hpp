@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "engine/broker.hpp"
+#include "sim/metrics/meters.hpp"
+#include "sim/scenario/scenario_file.hpp"
+#include "sim/serve/broker/real_connection.hpp"
+
+namespace boost::asio {
+class io_context;
+}
+
+namespace brokersim::serve {
+
+class RealTime;
+class ServedRun;
+
+enum class NodeState : std::uint8_t {
+  running,
+  /// Frozen or without power: it neither answers nor refuses.
+  silent,
+  /// Stopped, crashed or drained: it refuses connections.
+  down,
+};
+
+struct ServeSettings {
+  /// Bytes of messages above which the memory alarm is raised. The default is the scenario's
+  /// `broker.memory_limit`, or else 1 GB.
+  std::optional<std::int64_t> memory_limit;
+  /// Whether time series, and meters for what real clients declare, are kept.
+  bool keeps_results = false;
+};
+
+/// The running simulation behind `serve`, as its front ends see it. All of it belongs to the one
+/// thread that runs the io_context, and it must outlive every ConnectionHandle.
+///
+/// Nobody has to step it. The first use in a handler brings the clock up to the wall clock, and
+/// what the handler has caused is run after it.
+class ServedBroker {
+ public:
+  /// Throws InputError.
+  ServedBroker(boost::asio::io_context& io, const ScenarioFile& file,
+               const ServeSettings& settings);
+  ~ServedBroker();
+  ServedBroker(const ServedBroker&) = delete;
+  ServedBroker& operator=(const ServedBroker&) = delete;
+
+  /// Its nodes are `cluster.nodes`, of which there is at least one.
+  [[nodiscard]] const Scenario& scenario() const;
+  /// For names, views and what an operator does. A reset replaces it, so do not keep it or its ids.
+  /// Declare and publish through connect(), because in a cluster the answer may come later.
+  engine::Broker& engine();
+  /// The engine's name for a virtual host of that node's site.
+  [[nodiscard]] std::string vhost_at(NodeId node, const std::string& vhost) const;
+  [[nodiscard]] Time now() const;
+  /// Nanoseconds from 1970 to time zero. With now(), it gives the simulation's date.
+  [[nodiscard]] Time epoch() const;
+
+  /// The node must be running.
+  ConnectionHandle connect(RealClient& client, NodeId node);
+  /// For a message that the engine is showing at this moment. A simulated one gets a made-up body.
+  std::shared_ptr<const Payload> payload_of(const engine::Message& message);
+  /// For a front end that cannot wait: lets a cluster answer what was sent, until `is_answered`.
+  /// This moves the clock by a few milliseconds at most, and says whether the answer came.
+  bool await(const std::function<bool()>& is_answered);
+
+  [[nodiscard]] NodeState state_of(NodeId node) const;
+  /// Its home or leader.
+  [[nodiscard]] NodeId node_of(engine::QueueId queue) const;
+  /// Whether that node blocks publishers.
+  [[nodiscard]] bool has_alarm(NodeId node) const;
+  [[nodiscard]] std::int64_t memory_used() const;
+  [[nodiscard]] std::int64_t memory_limit() const;
+
+  // Listeners are called between commands, and are never removed.
+  /// state_of() may have changed for any node.
+  void on_node_change(std::function<void()> listener);
+  /// Every connection has been closed, and the broker is again what the file describes.
+  void on_reset(std::function<void()> listener);
+
+  // What `/sim/` does.
+  RealTime& clock();
+  ServedRun& run();
+  void reset();
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace brokersim::serve
