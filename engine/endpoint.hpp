@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -16,12 +18,24 @@ namespace brokersim::engine {
 /// A channel's number on its connection, from 1. The connection's own methods use 0.
 using ChannelNumber = std::uint32_t;
 
+/// How a real socket that is full holds back its connection's deliveries. Their messages stay in
+/// the queues, for other consumers.
+struct Backpressure {
+  /// The client may set it at any time, even in the middle of a delivery.
+  bool is_on = false;
+  /// The client calls it after clearing `is_on`, as it would send(). It is empty unless the
+  /// engine has an endpoint for the connection.
+  std::function<void(Time)> resume;
+};
+
 // What a client sends. The declarations, Subscription and Message (basic.publish) are methods too.
 
 /// Replies repeat `attempt`, so that a client which has opened again can ignore the earlier ones.
 struct OpenConnection {
   VhostId vhost{};
   std::uint32_t attempt = 0;
+  /// Null for a client that takes whatever it is sent.
+  std::shared_ptr<Backpressure> backpressure;
 };
 /// The connection closes once its channels have done all that was sent before.
 struct CloseConnection {};
@@ -120,10 +134,17 @@ struct Committed {};
 struct ConnectionClosed {
   std::uint32_t attempt = 0;
   Refusal why;
+  /// The channel whose oldest unanswered method was refused, or else 0.
+  ChannelNumber channel = 0;
 };
 /// Later methods on that number are dropped, up to the next OpenChannel.
 struct ChannelClosed {
+  /// A call is the oldest method that waits for an answer. If none does, the broker had a reason of
+  /// its own.
+  enum class Refused : std::uint8_t { call, message, settle };
+
   Refusal why;
+  Refused refused = Refused::call;
 };
 /// Publishes are numbered from 1 on each channel.
 struct Confirm {

@@ -23,6 +23,7 @@ class Channel final : public QueueClient {
   [[nodiscard]] Caller caller() const { return caller_; }
   [[nodiscard]] const Responder& responder() const { return responder_; }
   [[nodiscard]] const Deliveries& deliveries() const { return deliveries_; }
+  [[nodiscard]] Deliveries& deliveries() { return deliveries_; }
   /// While some queue is too far behind, the channel gives its connection no credit.
   [[nodiscard]] bool is_congested() const { return congested_queues_ > 0; }
 

@@ -21,6 +21,10 @@ Connection::Connection(BrokerParts& parts, EndpointClient& client, NodeId node)
       node_(node),
       wake_up_(context_.deadlines, [this] { work(); }) {}
 
+Connection::~Connection() {
+  if (backpressure_) backpressure_->resume = nullptr;
+}
+
 [[gnu::flatten]] bool Connection::try_publish(Time now, ChannelNumber number,
                                               const Message& message) {
   Channel* target = channel(number);
@@ -57,17 +61,18 @@ void Connection::time_out(Time now) {
 }
 
 bool Connection::perform(ChannelNumber number, const Method& method) {
+  using Refused = ChannelClosed::Refused;
   Channel* target = channel(number);
   if (target == nullptr) [[unlikely]] {
     perform_without_channel(number, method);
   } else if (const auto* settle = std::get_if<Settle>(&method)) {
     const Status status = target->settle(*settle);
-    if (rarely(!status.ok())) refuse_method(number, status.refusal());
+    if (rarely(!status.ok())) refuse_method(number, status.refusal(), Refused::settle);
   } else if (const auto* message = std::get_if<Message>(&method)) {
     const Body body = message->body;
     const Status status = target->publish(*message);
     client_.release(number, body, status.ok());
-    if (rarely(!status.ok())) refuse_method(number, status.refusal());
+    if (rarely(!status.ok())) refuse_method(number, status.refusal(), Refused::message);
   } else {
     return perform_rare(number, *target, method);
   }
@@ -108,6 +113,8 @@ void Connection::open(const OpenConnection& method) {
   if (!id.ok()) return client_.reply(0, ConnectionClosed{attempt_, id.refusal()});
   id_ = id.value();
   vhost_ = method.vhost;
+  backpressure_ = method.backpressure;
+  if (backpressure_) backpressure_->resume = [this](Time now) { resume_deliveries(now); };
   client_.reply(0, ConnectionOpened{attempt_});
 }
 
@@ -124,6 +131,7 @@ void Connection::open_channel(ChannelNumber number, const OpenChannel& method) {
                                      Responder(context_, client_, number, wake_up_));
   });
   first_channel_ = channels_[1];
+  if (backpressure_) channels_[number]->deliveries().obey(*backpressure_);
   client_.reply(number, ChannelOpened{method.attempt, channels_[number]->id()});
 }
 
@@ -134,10 +142,25 @@ void Connection::close_channel(ChannelNumber number) {
   --open_channels_;
 }
 
-[[gnu::noinline]] void Connection::refuse_method(ChannelNumber number, const Refusal& why) {
-  if (why.closes == Closes::connection) return fail(why);
-  client_.reply(number, ChannelClosed{why});
+[[gnu::noinline]] void Connection::refuse_method(ChannelNumber number, const Refusal& why,
+                                                 ChannelClosed::Refused refused) {
+  if (why.closes == Closes::connection) {
+    client_.reply(0, ConnectionClosed{attempt_, why, number});
+    return parts_.connections.release(close_channels(), RemovalReason::deleted);
+  }
+  client_.reply(number, ChannelClosed{why, refused});
   close_channel(number);
+}
+
+/// A different channel is first each time, or a busy one could keep the socket to itself.
+void Connection::resume_deliveries(Time now) {
+  parts_.advance(now);
+  const std::size_t first = ++resumptions_;
+  for (std::size_t offset = 0; offset < channels_.size(); ++offset) {
+    Channel* open = channels_[(first + offset) % channels_.size()];
+    if (open != nullptr) open->deliveries().wake_queues();
+  }
+  parts_.finish();
 }
 
 void Connection::fail(const Refusal& why, RemovalReason fate_of_exclusive_queues) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "engine/channel/channel.hpp"
@@ -18,6 +19,7 @@ struct BrokerParts;
 class alignas(kCacheLine) Connection final : public Endpoint {
  public:
   Connection(BrokerParts& parts, EndpointClient& client, NodeId node);
+  ~Connection() override;
 
   void send(Time now, ChannelNumber number, const Method& method) override;
   bool try_publish(Time now, ChannelNumber number, const Message& message) override;
@@ -59,7 +61,9 @@ class alignas(kCacheLine) Connection final : public Endpoint {
   void open(const OpenConnection& method);
   void open_channel(ChannelNumber number, const OpenChannel& method);
   void close_channel(ChannelNumber number);
-  void refuse_method(ChannelNumber number, const Refusal& why);
+  void refuse_method(ChannelNumber number, const Refusal& why,
+                     ChannelClosed::Refused refused = ChannelClosed::Refused::call);
+  void resume_deliveries(Time now);
 
   void post(ChannelNumber number, const Method& method);
   [[nodiscard]] bool is_ready(ChannelNumber number) const;
@@ -85,6 +89,9 @@ class alignas(kCacheLine) Connection final : public Endpoint {
   std::vector<Mailbox> mailboxes_;
   std::uint32_t mailboxes_without_credit_ = 0;
   Timer wake_up_;
+  /// It outlasts the channels, whose queues read it.
+  std::shared_ptr<Backpressure> backpressure_;
+  std::size_t resumptions_ = 0;
 };
 
 }  // namespace brokersim::engine

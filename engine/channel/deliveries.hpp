@@ -47,6 +47,9 @@ class alignas(kCacheLine) Deliveries final : public Receiver {
   void requeue_all();
   /// 0 lifts the limit.
   void set_shared_prefetch(std::uint16_t limit);
+  void obey(const Backpressure& pressure) { shared_prefetch_.backpressure = &pressure.is_on; }
+  /// Tells the queues that the channel can take more.
+  void wake_queues();
 
   /// From now on, verdicts wait for commit().
   void begin_transactions() { transactional_ = true; }
@@ -84,7 +87,6 @@ class alignas(kCacheLine) Deliveries final : public Receiver {
   void conclude(Consumer& consumer, std::span<const MessageId> messages, Verdict verdict);
   void defer(std::span<const Pending> pendings, Verdict verdict);
   void return_shared_credit(std::int64_t count);
-  void wake_queues();
 
   // First what every message touches.
   Context& context_;

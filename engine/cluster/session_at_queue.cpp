@@ -86,8 +86,10 @@ void Session::send_delivery(Consumer* original, MessageId number, const Entry& e
                             std::uint32_t delivery_count) {
   context_.messages.share(entry.envelope);
   host_->delivery_sent(node_);
-  // On a link that works, the limit would only pace a burst by one round trip.
-  if (!is_quorum_ && notices_.size() + 1 >= kUnsentLimit && !host_->reaches(node_)) {
+  // On a link that works, the limit would only pace a burst by one round trip. A real socket
+  // needs that, to fill up before a whole backlog is on its way.
+  if (!is_quorum_ && notices_.size() + 1 >= kUnsentLimit &&
+      (channel_.shared_prefetch->backpressure != nullptr || !host_->reaches(node_))) {
     set_writer_blocked(true);
   }
   Notice& notice = notices_.extend();

@@ -74,14 +74,17 @@ struct Holding {
   std::span<const MessageId> messages;
 };
 
-/// basic.qos with `global`: a limit that all consumers of a channel share.
+/// The limits that all consumers of a channel share: basic.qos with `global`, and a full socket.
 struct SharedPrefetch {
   /// 0 is no limit.
   std::uint16_t limit = 0;
   std::int64_t used = 0;
+  /// Null unless the connection has a Backpressure.
+  const bool* backpressure = nullptr;
 
   [[nodiscard]] bool active() const { return rarely(limit != 0); }
-  [[nodiscard]] bool spent() const { return active() && used >= limit; }
+  [[nodiscard]] bool held_back() const { return rarely(backpressure != nullptr) && *backpressure; }
+  [[nodiscard]] bool spent() const { return (active() && used >= limit) || held_back(); }
 };
 
 /// A channel, as the queues that it consumes from see it.

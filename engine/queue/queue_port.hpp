@@ -40,8 +40,8 @@ class QueuePort {
   virtual void settle(Consumer& consumer, Messages messages) = 0;
   virtual void requeue(Consumer& consumer, Messages messages) = 0;
   virtual void discard(Consumer& consumer, Messages messages) = 0;
-  /// The channel can take more: its shared prefetch is no longer spent, or it has passed on what
-  /// it was sent under no_ack.
+  /// The channel can take more: its shared prefetch is no longer spent, its socket has room, or it
+  /// has passed on what it was sent under no_ack.
   virtual void credit(Receiver& receiver) = 0;
 
   /// The consumer's channel is about to close, so what other channels requeue must not go to it.

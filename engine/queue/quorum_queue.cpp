@@ -84,13 +84,14 @@ void QuorumQueue::dispatch(MessageId newcomer) {
   for (expire(newcomer); ready_count_ > 0; expire(newcomer)) {
     Consumer* consumer = line_.next();
     if (consumer == nullptr) return;
-    if (consumer->credit > 0) {
+    const bool is_held_back = consumer->receiver->shared_prefetch->held_back();
+    if (consumer->credit > 0 && !is_held_back) {
       spend_credit(*consumer);
       ConsumerLine::served(*consumer);
       serve(*consumer);
     }
     // Unlike a classic queue, this one does not wait for the consumer's next turn.
-    if (consumer->credit == 0) ConsumerLine::leave(*consumer);
+    if (consumer->credit == 0 || is_held_back) ConsumerLine::leave(*consumer);
   }
 }
 
@@ -115,6 +116,13 @@ void QuorumQueue::credit(Receiver& receiver) {
   for (Consumer* consumer : std::vector(settling_)) {
     if (consumer->receiver == &receiver) renew_credit(*consumer);
   }
+  if (receiver.shared_prefetch->backpressure == nullptr) return;
+  receiver.consumers.for_each([&](Consumer& consumer) {
+    if (consumer.queue == this && consumer.subscribed && consumer.credit > 0) {
+      return_credit(consumer, 0);
+    }
+  });
+  proceed();
 }
 
 void QuorumQueue::renew_credit(Consumer& consumer) {

@@ -31,7 +31,7 @@ class Stream final : public Queue {
   void settle(Consumer& consumer, Messages messages) override;
   void requeue(Consumer& consumer, Messages messages) override { discard(consumer, messages); }
   void discard(Consumer& consumer, Messages messages) override;
-  void credit(Receiver& /*receiver*/) override {}
+  void credit(Receiver& receiver) override;
 
   [[nodiscard]] Status check_deletion(bool /*if_unused*/, bool /*if_empty*/) const override {
     return {};

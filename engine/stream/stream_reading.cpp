@@ -108,6 +108,14 @@ void Stream::give_credit(Consumer& consumer, std::size_t count, bool acked) {
   }
 }
 
+void Stream::credit(Receiver& receiver) {
+  bool is_awaited = false;
+  for (StreamReader& reader : readers_) {
+    if (reader.consumer->receiver == &receiver) is_awaited |= serve(reader);
+  }
+  if (is_awaited) roll_while_idle();
+}
+
 void Stream::reveal(NodeId node, std::uint64_t end) {
   if (end <= revealed_[node]) return;
   revealed_[node] = end;
@@ -120,6 +128,7 @@ bool Stream::serve(StreamReader& reader) {
   // 3.13 sends all of a chunk, even if that overdraws the credit.
   const bool sends_whole_chunks = context_.settings.version == Version::v3_13;
   const auto has_credit = [&] {
+    if (consumer.receiver->shared_prefetch->held_back()) return false;
     return consumer.credit > 0 || (sends_whole_chunks && reader.next_offset < reader.chunk_end);
   };
   while (reader.next_offset < end && has_credit()) {
