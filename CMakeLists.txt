@@ -5,6 +5,7 @@ project(brokersim VERSION 0.1.0 LANGUAGES CXX
 option(BUILD_TESTING "Build the tests" ON)
 option(BROKERSIM_BENCHMARKS "Build the benchmarks" OFF)
 option(BROKERSIM_LIVE "Build `live` and `calibrate` on rabbitmq-c, if it is installed" ON)
+option(BROKERSIM_PAGE "Build the interactive page with npm, if it is installed" ON)
 option(BROKERSIM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(BROKERSIM_WERROR "Treat compiler warnings as errors" OFF)
 option(BROKERSIM_UNITY "Compile each library as one unit: quicker to build and to run" ON)
@@ -20,6 +21,10 @@ add_subdirectory(engine)
 add_subdirectory(sim)
 add_subdirectory(bench/live)
 include(cmake/install.cmake)
+
+if(BROKERSIM_PAGE)
+  add_subdirectory(analysis/page)
+endif()
 
 if(BROKERSIM_BENCHMARKS)
   add_subdirectory(bench)

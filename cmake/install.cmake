@@ -5,7 +5,7 @@ set(share ${CMAKE_INSTALL_DATADIR}/brokersim)
 install(TARGETS brokersim)
 install(DIRECTORY analysis DESTINATION ${share} FILES_MATCHING PATTERN *.py PATTERN *.j2 PATTERN py.typed
   PATTERN labels.json
-  PATTERN __pycache__ EXCLUDE)
+  PATTERN __pycache__ EXCLUDE PATTERN page EXCLUDE)
 install(DIRECTORY docs examples scenarios DESTINATION ${share})
 
 # It finds them relative to itself, so that a prefix can be moved.
