@@ -8,16 +8,22 @@ if(NOT BROKERSIM_NODE OR NOT BROKERSIM_NPM)
   return()
 endif()
 
+# brokersim_npm_packages(VARIABLE OPTION...): a node_modules in the calling folder's build.
+function(brokersim_npm_packages variable)
+  set(packages ${CMAKE_CURRENT_BINARY_DIR}/node_modules)
+  set(manifest package.json package-lock.json .npmrc)
+  list(TRANSFORM manifest PREPEND ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/)
+  add_custom_command(OUTPUT ${packages}/.package-lock.json
+    COMMAND ${CMAKE_COMMAND} -E copy ${manifest} .
+    COMMAND ${BROKERSIM_NPM} ci ${ARGN} --prefer-offline --loglevel=error
+    DEPENDS ${manifest}
+    COMMENT "Fetching the page's packages with npm (-DBROKERSIM_PAGE=OFF builds without the page)"
+    VERBATIM)
+  set(${variable} ${packages} PARENT_SCOPE)
+endfunction()
+
 # Only what bundling needs is installed here: the linters and the tests have their own copy.
-set(packages ${CMAKE_CURRENT_BINARY_DIR}/node_modules)
-set(manifest package.json package-lock.json .npmrc)
-list(TRANSFORM manifest PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
-add_custom_command(OUTPUT ${packages}/.package-lock.json
-  COMMAND ${CMAKE_COMMAND} -E copy ${manifest} .
-  COMMAND ${BROKERSIM_NPM} ci --omit=dev --prefer-offline --loglevel=error
-  DEPENDS ${manifest}
-  COMMENT "Fetching the page's packages with npm (-DBROKERSIM_PAGE=OFF builds without the page)"
-  VERBATIM)
+brokersim_npm_packages(packages --omit=dev)
 
 set(page ${PROJECT_BINARY_DIR}/page)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/* public/*)
