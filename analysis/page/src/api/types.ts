@@ -46,7 +46,8 @@ export interface Part {
   yaml?: YamlPath;
 }
 
-export type EdgeKind = "publish" | "binding" | "alternate" | "consume" | "dead-letter" | "retry" | "give-up";
+export type EdgeKind =
+  "publish" | "binding" | "alternate" | "consume" | "dead-letter" | "retry" | "give-up";
 
 /** All ways of one kind from one part to another. The default exchange is left out. */
 export interface Edge {
@@ -64,6 +65,8 @@ export interface Topology {
   nodes: { id: PartId; name: string; site?: string }[];
   /** Those of the whole scenario: `load`. */
   knobs: Knob[];
+  /** The scenario's dispatch policy, if another one could make a difference. */
+  dispatch?: string;
   duration_s: number;
   warmup_s: number;
 }
@@ -292,7 +295,13 @@ export interface Playback {
   edges: Frames[];
   parts: Record<PartId, PartFrames>;
   /** Messages a second; messages in queues, buffers and producers; and latency, null where nothing ended. */
-  totals: { offered: Frames; throughput: Frames; backlog: Frames; p50_ms: (number | null)[]; p99_ms: (number | null)[] };
+  totals: {
+    offered: Frames;
+    throughput: Frames;
+    backlog: Frames;
+    p50_ms: (number | null)[];
+    p99_ms: (number | null)[];
+  };
   /** For each queue, its home or leader from each time on; null while it has none. Only with nodes. */
   homes: Record<PartId, [at_s: number, node: PartId | null][]>;
   marks: Mark[];
@@ -408,7 +417,12 @@ export interface Api {
   run(runs: RunSpec[], options?: CallOptions<Results>): Promise<Results>;
   /** Ask for it after `run` has answered, so that the figures have the processor first. */
   playback(run: RunSpec, options?: CallOptions<Playback>): Promise<Playback>;
-  messages(run: RunSpec, from_s: number, to_s: number, options?: CallOptions<Messages>): Promise<Messages>;
+  messages(
+    run: RunSpec,
+    from_s: number,
+    to_s: number,
+    options?: CallOptions<Messages>,
+  ): Promise<Messages>;
   story(run: RunSpec, message: string, options?: CallOptions<Story>): Promise<Story>;
   route(run: RunSpec, question: RouteQuestion, options?: CallOptions<Route>): Promise<Route>;
 }

@@ -1,7 +1,10 @@
-import { api } from "../api/client";
-import type { Opened } from "../api/types";
+import { Build } from "../build/Build";
+import { openDocument, type ScenarioDocument } from "../build/document";
+import { DocumentActions } from "../build/DocumentActions";
+import { StaleNotice } from "../build/StaleNotice";
 import { Busy, Button } from "../design/controls";
 import { Watch } from "../watch/Watch";
+import { WhatIf } from "../whatif/WhatIf";
 import { Failure, Frame, type Tab } from "./Frame";
 import { href, route } from "./route";
 import { useRequest } from "./useRequest";
@@ -16,8 +19,8 @@ const titleOf = (file: string) => file.replace(/^example:/, "");
 
 /** One open file, in the view that the route names. */
 export function Scenario({ file }: { file: string }) {
-  const opened = useRequest((signal) => api.open(file, { signal }), [file]);
-  if (opened.value) return <Views opened={opened.value} />;
+  const opened = useRequest((signal) => openDocument(file, signal), [file]);
+  if (opened.value) return <Views doc={opened.value} />;
   return (
     <Frame title={titleOf(file)}>
       {opened.error ? (
@@ -36,11 +39,14 @@ export function Scenario({ file }: { file: string }) {
   );
 }
 
-function Views({ opened }: { opened: Opened }) {
+function Views({ doc }: { doc: ScenarioDocument }) {
   const { view } = route.value;
+  const valid = doc.valid.value;
   return (
-    <Frame title={titleOf(opened.file)} tabs={tabs}>
-      {view === "watch" && <Watch opened={opened} source={opened} />}
+    <Frame title={doc.title} tabs={tabs} actions={<DocumentActions doc={doc} />}>
+      {view === "build" ? <Build doc={doc} /> : <StaleNotice doc={doc} />}
+      {view === "watch" && valid && <Watch opened={doc.opened} source={valid.source} />}
+      {view === "what-if" && valid && <WhatIf doc={doc} valid={valid} />}
     </Frame>
   );
 }

@@ -8,7 +8,7 @@ export type EdgeEnds = Pick<Edge, "from" | "to" | "kind">;
 export type Selection =
   | { kind: "part"; part: PartId }
   | { kind: "group"; parts: PartId[] }
-  | ({ kind: "edge" } & EdgeEnds)
+  | { kind: "edge"; edge: EdgeEnds }
   | { kind: "message"; message: string };
 
 export interface Highlight {

@@ -1,0 +1,344 @@
+// What the picture can do to a scenario, as edits of its text.
+
+import type { Edge, Part, PartId, Topology } from "../api/types";
+import { referencesTo, renamed } from "./references";
+import { Refusal } from "./yaml/edit";
+import type { Edit } from "./yaml/edit";
+import type { Path, Source } from "./yaml/source";
+import { flowList, flowMap, flowOf, quoted } from "./yaml/write";
+
+export const BUILDABLE = ["producer", "exchange", "queue", "consumer"] as const;
+export type Buildable = (typeof BUILDABLE)[number];
+
+export function isBuildable(part: Part): part is Part & { kind: Buildable } {
+  return BUILDABLE.some((kind) => kind === part.kind);
+}
+
+/** Where a part's settings go. A part that comes from definitions is changed by an entry of the same id. */
+export function pathOf(part: Part): Path {
+  return part.yaml ?? [sectionOf(part), part.name];
+}
+
+function sectionOf(part: Part): string {
+  return part.id.slice(0, part.id.indexOf("."));
+}
+
+/** False for what only stands for something else in the text, such as a partition, or a client's own queue. */
+export function hasOwnEntry(part: Part): boolean {
+  return part.yaml?.length === 2 && part.yaml[0] === sectionOf(part) && part.yaml[1] === part.name;
+}
+
+/** Its name in the broker, which routing keys and arguments use. */
+export function brokerName(source: Source, part: Part): string {
+  const suffix = [part.site, part.vhost]
+    .map((place) => `@${place ?? ""}`)
+    .find((end) => end.length > 1 && part.name.endsWith(end));
+  return (
+    source.textAt([...pathOf(part), "name"]) ??
+    part.name.slice(0, part.name.length - (suffix?.length ?? 0))
+  );
+}
+
+/** The keys that put something new where this part is, if that is not where things go by default. */
+function placeOf(source: Source, part: Part | undefined): Record<string, string | undefined> {
+  const isUsual = !part || part.vhost === (source.textAt(["vhost"]) ?? "/");
+  return { site: part?.site && quoted(part.site), vhost: isUsual ? undefined : quoted(part.vhost) };
+}
+
+export function unusedName(base: string, isTaken: (name: string) => boolean): string {
+  for (let number = 1; ; number++) {
+    const name = number === 1 ? base : `${base}-${number}`;
+    if (!isTaken(name)) return name;
+  }
+}
+
+/** Adds a part with settings that run as they are. A consumer must have a queue: the given one, an unread one, or a new one. */
+export function addPart(edit: Edit, topology: Topology, kind: Buildable, beside?: PartId): PartId {
+  const section = `${kind}s`;
+  const name = unusedName(
+    kind,
+    (id) =>
+      edit.source.has([section, id]) ||
+      topology.parts.some((part) => part.id === `${section}.${id}`),
+  );
+  if (!edit.source.has(["duration"])) edit.set(["duration"], "1min");
+  let settings =
+    kind === "producer" ? { rate: "10/s" } : kind === "exchange" ? { type: "topic" } : {};
+  if (kind === "consumer") {
+    const queues = topology.parts.filter((part) => part.kind === "queue" && part.type !== "log");
+    const isUnread = (part: Part) =>
+      !topology.edges.some((edge) => edge.from === part.id && edge.kind === "consume");
+    const queue =
+      queues.find((part) => part.id === beside) ?? queues.findLast(isUnread) ?? queues.at(-1);
+    const id = queue?.name ?? addPart(edit, topology, "queue").slice("queues.".length);
+    settings = {
+      queue: quoted(id),
+      ...placeOf(edit.source, queue),
+      prefetch: "10",
+      service: "{exponential: 50ms}",
+    } as typeof settings;
+  }
+  edit.set([section, name], flowMap(settings));
+  return `${section}.${name}`;
+}
+
+export function renamePart(edit: Edit, topology: Topology, part: Part, name: string): PartId {
+  const id = `${sectionOf(part)}.${name}`;
+  if (name === "") throw new Refusal("A name cannot be empty.");
+  if (edit.source.has([sectionOf(part), name]) || topology.parts.some((other) => other.id === id)) {
+    throw new Refusal(`Another ${part.kind} has that name.`);
+  }
+  edit.rewrite(renamed(referencesTo(edit.source, sectionOf(part), part.name), name));
+  return id;
+}
+
+/** Removes a part, and whatever would be an error without it. Returns words for those, such as "a binding". */
+export function removePart(edit: Edit, part: Part): string[] {
+  return removeEntry(edit, sectionOf(part), part.name).slice(1);
+}
+
+const WORDS: Record<string, string | undefined> = {
+  bindings: "binding",
+  timeline: "timeline entry",
+  expect: "expectation",
+  variants: "change in a variant",
+  sweep: "axis of the sweep",
+  ranges: "change in a range",
+};
+
+function removeEntry(edit: Edit, section: string, id: string | number): string[] {
+  const removed = [WORDS[section] ?? `${section.slice(0, -1)} ${id}`];
+  for (;;) {
+    const [path] = referencesTo(edit.source, section, String(id)).flatMap((reference) => {
+      const dependant = dependantOf(edit.source, reference.path);
+      return dependant && !(dependant[0] === section && dependant[1] === id) ? [dependant] : [];
+    });
+    if (!path) break;
+    const [other = "", otherId = ""] = path;
+    if (path.length === 2 && other !== "sweep") {
+      removed.push(...removeEntry(edit, String(other), otherId));
+    } else {
+      edit.remove(path);
+      removed.push(WORDS[other] ?? `setting of ${String(otherId)}`);
+    }
+  }
+  const count = edit.source.items(edit.source.at([section])).length;
+  edit.remove([section, id]);
+  // Paths count a list's items, so those to the later ones change.
+  for (
+    let later = Number(id) + 1;
+    typeof id === "number" && later < count && section !== "expect";
+    later++
+  ) {
+    const texts = renamed(referencesTo(edit.source, section, String(later)), String(later - 1));
+    if (texts.size > 0) edit.rewrite(texts);
+  }
+  if (flowOf(edit.source, edit.source.at([section])).length === 2) edit.remove([section]);
+  return removed;
+}
+
+/** The least that must go with a reference. Nothing for a routing key, which may name a queue that does not exist. */
+function dependantOf(source: Source, path: Path): Path | undefined {
+  const isOneOfSeveral = (at: Path) => source.items(source.at(at.slice(0, -1))).length > 1;
+  const binding = path.indexOf("bindings");
+  if (path.some((step) => /(^|[.-])routing[_-]key$/.test(String(step)))) return undefined;
+  if (binding >= 0) return path.slice(0, binding + 2);
+  switch (path[0]) {
+    case "expect":
+    case "sweep":
+      return path.slice(0, 2);
+    case "timeline":
+      if (path[2] === "set") return path.slice(0, source.keys(path.slice(0, 3)).length > 1 ? 4 : 2);
+      return path.length === 4 && isOneOfSeveral(path) ? path : path.slice(0, 2);
+    case "variants":
+      return path.slice(
+        0,
+        path.length > 3 &&
+          ["queues", "exchanges", "producers", "consumers"].includes(String(path[2]))
+          ? 4
+          : 3,
+      );
+    case "consumers":
+      if (path[2] === "queue")
+        return path.length === 4 && isOneOfSeveral(path) ? path : path.slice(0, 2);
+      return path[2] === "publishes" ? path.slice(0, 4) : path;
+    case "shovels":
+      return path.slice(0, 2);
+    default:
+      return path;
+  }
+}
+
+export function canConnect(from: Part, to: Part): boolean {
+  const isInReach = from.id !== to.id && from.site === to.site && from.vhost === to.vhost;
+  if (!isInReach || !isBuildable(from) || from.type === "log" || to.type === "log") return false;
+  if (to.kind === "consumer") return from.kind === "queue";
+  // A queue leads on by its dead letters, and a stream has none.
+  return (to.kind === "exchange" || to.kind === "queue") && from.type !== "stream";
+}
+
+/** Returns the kind of the edge that it makes. */
+export function connect(edit: Edit, topology: Topology, from: Part, to: Part): Edge["kind"] {
+  const path = pathOf(from);
+  const name = quoted(brokerName(edit.source, to));
+  const firstKey = (exchange: Part) =>
+    topology.edges.find((edge) => edge.from === exchange.id && edge.kind === "binding")?.keys[0]
+      ?.key;
+  // A key that the exchange's first binding takes, so that messages flow at once.
+  const fittingKey =
+    to.type === "direct" || to.type === "topic"
+      ? firstKey(to)?.replaceAll(/[*#]/g, "any")
+      : undefined;
+  if (from.kind === "producer") {
+    const hadExchange = (edit.source.textAt([...path, "exchange"]) ?? "") !== "";
+    if (to.kind === "queue") {
+      edit.set([...path, "routing_key"], name);
+      edit.remove([...path, "exchange"]);
+    } else {
+      edit.set([...path, "exchange"], quoted(to.name));
+      if (!hadExchange && fittingKey && !edit.source.has([...path, "routing_key"]))
+        edit.set([...path, "routing_key"], quoted(fittingKey));
+    }
+    edit.remove([...path, "topic"]);
+    return "publish";
+  }
+  if (from.kind === "consumer") {
+    const address =
+      to.kind === "queue"
+        ? { routing_key: name }
+        : { exchange: quoted(to.name), routing_key: fittingKey && quoted(fittingKey) };
+    edit.append([...path, "publishes"], flowMap(address));
+    return "publish";
+  }
+  if (from.kind === "exchange") {
+    edit.append(["bindings"], newBinding(edit.source, topology, from, to));
+    return "binding";
+  }
+  if (to.kind === "consumer") {
+    const list = [...pathOf(to), "queue"];
+    const read = topology.edges
+      .filter((edge) => edge.to === to.id && edge.kind === "consume")
+      .map((edge) => edge.from);
+    if (read.includes(from.id)) throw new Refusal(`${to.name} already reads ${from.name}.`);
+    const written = edit.source.textAt(list);
+    if (edit.source.has(list) && written === undefined) edit.append(list, quoted(from.name));
+    else
+      edit.set(
+        list,
+        flowList(
+          [
+            ...(written === undefined ? read.map((id) => id.slice("queues.".length)) : [written]),
+            from.name,
+          ].map(quoted),
+        ),
+      );
+    return "consume";
+  }
+  edit.set([...path, "arguments", "x-dead-letter-exchange"], to.kind === "queue" ? '""' : name);
+  if (to.kind === "queue") edit.set([...path, "arguments", "x-dead-letter-routing-key"], name);
+  else edit.remove([...path, "arguments", "x-dead-letter-routing-key"]);
+  return "dead-letter";
+}
+
+function newBinding(source: Source, topology: Topology, from: Part, to: Part): string {
+  const published = topology.edges.find((edge) => edge.to === from.id && edge.kind === "publish");
+  const taken =
+    topology.edges.find(
+      (edge) => edge.from === from.id && edge.to === to.id && edge.kind === "binding",
+    )?.keys ?? [];
+  const usual: Record<string, string | undefined> = {
+    topic: "#",
+    direct: published ? (published.keys[0]?.key ?? "") : brokerName(source, to),
+    // This key is the binding's weight.
+    "x-consistent-hash": "1",
+  };
+  const key = usual[from.type === "x-delayed-message" ? "direct" : (from.type ?? "")];
+  const isTaken = (other: string) => taken.some((binding) => binding.key === other);
+  if (taken.length > 0 && (key === undefined || key === "1"))
+    throw new Refusal(`${from.name} is already bound to ${to.name}.`);
+  return flowMap({
+    source: quoted(from.name),
+    destination: quoted(to.name),
+    destination_type: to.kind === "exchange" ? "exchange" : undefined,
+    routing_key:
+      key === undefined ? undefined : quoted(isTaken(key) ? unusedName("key", isTaken) : key),
+    arguments: from.type === "headers" ? "{x-match: all}" : undefined,
+    ...placeOf(source, from),
+  });
+}
+
+export function removeBinding(edit: Edit, path: Path): void {
+  if (path.length === 2) removeEntry(edit, "bindings", path[1] ?? 0);
+  else edit.remove(path);
+}
+
+/** The entries of the text that make an edge. None if it comes from definitions, a policy or a framework. */
+export function pathsOfEdge(source: Source, edge: Edge, from: Part, to: Part): Path[] {
+  const inside = (part: Part, ...keys: Path) => [...pathOf(part), ...keys];
+  const written = (...paths: Path[]) => paths.filter((path) => source.has(path));
+  const names = (path: Path, part: Part) =>
+    [part.name, brokerName(source, part)].includes(source.textAt(path) ?? "");
+  const itemsOf = (path: Path) => source.items(source.at(path)).map((_, index) => [...path, index]);
+  switch (edge.kind) {
+    case "binding":
+      return edge.keys.flatMap(({ yaml }) => (yaml ? [yaml] : []));
+    case "consume":
+      return [inside(to, "queue"), ...itemsOf(inside(to, "queue"))].filter((path) =>
+        names(path, from),
+      );
+    case "alternate":
+      return written(inside(from, "arguments", "alternate-exchange"));
+    case "dead-letter":
+      return written(
+        inside(from, "arguments", "x-dead-letter-exchange"),
+        inside(from, "arguments", "x-dead-letter-routing-key"),
+      );
+    case "retry":
+      return written(inside(from, "retry", "via"));
+    case "give-up":
+      return written(inside(from, "give_up"));
+    case "publish": {
+      const key = to.kind === "queue" ? "routing_key" : "exchange";
+      if (from.kind === "producer") return written(inside(from, key));
+      return itemsOf(inside(from, "publishes")).filter((path) => names([...path, key], to));
+    }
+  }
+}
+
+export function disconnect(edit: Edit, edge: Edge, from: Part, to: Part): void {
+  const paths = pathsOfEdge(edit.source, edge, from, to);
+  if (paths.length === 0)
+    throw new Refusal(
+      "The YAML does not hold this connection. It comes from definitions, a policy or a framework.",
+    );
+  if (
+    edge.kind === "consume" &&
+    edit.source.items(edit.source.at([...pathOf(to), "queue"])).length < 2
+  ) {
+    throw new Refusal(`${to.name} needs a queue. Connect it to another first, or remove it.`);
+  }
+  for (const path of paths.reverse()) {
+    if (edge.kind === "binding") removeBinding(edit, path);
+    else unset(edit, path);
+  }
+}
+
+/** Removes a setting, and the maps inside its part that it leaves empty. */
+export function unset(edit: Edit, path: Path): void {
+  edit.remove(path);
+  const parent = path.slice(0, -1);
+  if (parent.length > 2 && ["{}", "[]"].includes(flowOf(edit.source, edit.source.at(parent))))
+    unset(edit, parent);
+}
+
+/** The keys that an override's path stands for. Ids may hold dots, so the longest key that exists wins. */
+export function keysOf(source: Source, dotted: string): Path {
+  const path: string[] = [];
+  for (let rest = dotted; rest !== "";) {
+    const fitting = source.keys(path).filter((key) => rest === key || rest.startsWith(`${key}.`));
+    const key = fitting.sort((a, b) => b.length - a.length)[0] ?? rest.split(".")[0] ?? rest;
+    path.push(key);
+    rest = rest.slice(key.length + 1);
+  }
+  return path;
+}
