@@ -4,6 +4,7 @@
 
 #include "sim/cli/plotter.hpp"
 #include "sim/cli/standard_streams.hpp"
+#include "sim/terminal/answer.hpp"
 #include "sim/terminal/message_story.hpp"
 
 namespace brokersim::cli {
@@ -27,7 +28,8 @@ CommandOutput::CommandOutput(const OutputOptions& options, const PlanList& plans
   if (!options.no_plots) folder_->require_room_for_plots();
 }
 
-void CommandOutput::deliver(const Summary& summary, const PlanList& plans) {
+void CommandOutput::deliver(Summary summary, const PlanList& plans) {
+  if (options_.json || folder_) summary.heading["answer"] = answer_of(summary);
   if (options_.json) format_summary(summary, [](std::string_view text) { fmt::print("{}", text); });
   for (std::size_t index = 0; followed_ && index < plans.count; ++index) {
     print_message_story(page_, plans.at(index), *followed_);

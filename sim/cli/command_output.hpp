@@ -23,7 +23,7 @@ class CommandOutput {
 
   /// Prints the summary under --json, traces the plans, and publishes and plots the folder with
   /// whatever else is in its draft.
-  void deliver(const Summary& summary, const PlanList& plans);
+  void deliver(Summary summary, const PlanList& plans);
 
  private:
   void plot_and_say_where(bool has_runs);
