@@ -21,7 +21,8 @@ std::vector<double> sample_times_s(const Scenario& scenario) {
   return times;
 }
 
-/// A fault without `for` lasts to the end of the run. A setting or a purge only happens.
+}  // namespace
+
 std::vector<TimelineMark> with_open_faults_ended(std::vector<TimelineMark> marks,
                                                  const Scenario& scenario) {
   for (TimelineMark& mark : marks) {
@@ -37,8 +38,6 @@ std::vector<TimelineMark> with_open_faults_ended(std::vector<TimelineMark> marks
   }
   return marks;
 }
-
-}  // namespace
 
 RunTally::RunTally(const Scenario& scenario)
     : series_(sample_times_s(scenario)), trend_(scenario), warnings_(scenario.warnings) {}

@@ -9,6 +9,10 @@
 
 namespace brokersim {
 
+/// A fault without `for` lasts to the end of the run. A setting or a purge only happens.
+std::vector<TimelineMark> with_open_faults_ended(std::vector<TimelineMark> marks,
+                                                 const Scenario& scenario);
+
 /// Sums up the replications of one run as they come, so that none has to be kept.
 class RunTally {
  public:

@@ -305,15 +305,18 @@ void Recorder::trace(const char* what, Body body, const ExchangeMeters* exchange
 }
 
 [[gnu::noinline]] void Recorder::send_step(const char* what, Body body, QueueId queue,
-                                           const Handler* handler, const ExchangeMeters* exchange) {
+                                           const Handler* handler, const ExchangeMeters* exchange,
+                                           const RelayMeters* relay) {
   if (is_reply(body)) return;
   const Identity message = ledger_.identity(body);
   Step step{.at = scheduler_.now(), .what = what};
   if (exchange != nullptr) step.exchange = exchange->id;
+  if (relay != nullptr) step.relay = relay->id;
   step.producer = senders_[message.sender].meters->id;
   step.producer_instance = senders_[message.sender].instance;
   step.sequence = message.sequence;
   step.child_of = child_of_[message.message_class];
+  step.record = static_cast<std::uint32_t>(index_of(body));
   if (queue != kNone<QueueId>) step.queue = meters_of(queue).id;
   if (handler != nullptr) {
     step.consumer = handler->meters->id;

@@ -70,6 +70,9 @@ class Recorder final : public engine::Observer, Ledger::Listener {
              const Handler* handler = nullptr) {
     if (is_tracing()) send_step(what, body, queue, handler, nullptr);
   }
+  void trace(const char* what, Body body, QueueId queue, const RelayMeters& relay) {
+    if (is_tracing()) send_step(what, body, queue, nullptr, nullptr, &relay);
+  }
 
   void passed(engine::ExchangeId exchange, Body body, engine::RoutingOutcome outcome) override;
   void unroutable(Body body) override;
@@ -110,7 +113,7 @@ class Recorder final : public engine::Observer, Ledger::Listener {
   ExchangeMeters* meters_of(engine::ExchangeId exchange);
   void trace(const char* what, Body body, const ExchangeMeters* exchange);
   [[gnu::cold]] void send_step(const char* what, Body body, QueueId queue, const Handler* handler,
-                               const ExchangeMeters* exchange);
+                               const ExchangeMeters* exchange, const RelayMeters* relay = nullptr);
 
   const Scheduler& scheduler_;
   Meters meters_;

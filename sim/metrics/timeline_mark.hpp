@@ -13,6 +13,10 @@ struct TimelineMark {
   Time at = 0;
   std::optional<Time> until;
   std::string label;
+  /// Its place in the scenario's timeline. Nothing for what a node did of its own accord.
+  std::optional<std::size_t> entry;
+  /// That node or, for an entry with `every`, the place of the target that was drawn.
+  std::optional<std::size_t> target;
 };
 
 /// More marks than this would only blacken a plot.

@@ -74,6 +74,7 @@ class Simulation {
       const auto [time, stop] = *stops_.begin();
       run_until(time);
       if (stop.is_reading) hooks_.on_reading(time, recorder_.meters());
+      if (stop.is_reading && hooks_.on_home) report_homes();
       if (stop.ends_trend_sample) trend_.sample(time);
       if (stop.is_window_edge) close_stretch();
     }
@@ -97,6 +98,16 @@ class Simulation {
         "at {:g} s, more than {} events happened in no time (limits.events_per_instant). {}",
         to_seconds(scheduler_.now()), scenario_.limits.events_per_instant,
         explain_standstill(scheduler_, recorder_.meters())));
+  }
+
+  void report_homes() {
+    const cluster::Cluster* nodes = broker_.cluster();
+    for (std::size_t index = 0; nodes != nullptr && index < inventory_.queues().size(); ++index) {
+      const std::vector<QueueId>& queues = queues_.called(inventory_.queues()[index].id);
+      const cluster::QueueHost* host = queues.empty() ? nullptr : nodes->host_of(queues.front());
+      const bool is_served = host != nullptr && host->placement().is_available();
+      hooks_.on_home(index, is_served ? std::optional(host->node()) : std::nullopt);
+    }
   }
 
   void close_stretch() {

@@ -40,6 +40,9 @@ struct ReplicationHooks {
   /// counts begin again at the edge of each measured period.
   std::vector<Time> reading_times;
   std::function<void(Time now, const Meters& meters)> on_reading;
+  /// With nodes, called after each reading for each queue, in the order of the meters. The node is
+  /// its home or leader, or nothing while it is out of service.
+  std::function<void(std::size_t queue, std::optional<NodeId> node)> on_home;
 };
 
 /// Keeps the first warning of each code and subject.

@@ -37,9 +37,10 @@ void write_curves(const std::filesystem::path& path, std::string_view header, co
 void write_marks(const std::filesystem::path& path, const std::vector<RunResult>& runs) {
   std::string text = "run,at_s,until_s,label\n";
   for (const RunResult& run : runs) {
-    for (const auto& [at, until, label] : run.marks) {
-      text += fmt::format("{},{},{},{}\n", csv_text(run.plan.name), csv_number(to_seconds(at), 15),
-                          csv_number(until ? to_seconds(*until) : kNull, 15), csv_text(label));
+    for (const TimelineMark& mark : run.marks) {
+      text += fmt::format(
+          "{},{},{},{}\n", csv_text(run.plan.name), csv_number(to_seconds(mark.at), 15),
+          csv_number(mark.until ? to_seconds(*mark.until) : kNull, 15), csv_text(mark.label));
     }
   }
   write_file(path, text);

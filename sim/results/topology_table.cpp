@@ -14,10 +14,9 @@
 namespace brokersim {
 namespace {
 
-class LinkWriter {
+class RowFinder {
  public:
-  LinkWriter(OutputFile& file, const RunPlan& plan)
-      : file_(file), run_(csv_text(plan.name)), scenario_(plan.scenario), probe_(scenario_) {
+  explicit RowFinder(const Scenario& scenario) : scenario_(scenario), probe_(scenario_) {
     const Inventory inventory(scenario_);
     for (const ExchangeSpec& exchange : inventory.exchanges()) {
       exchanges_[{exchange.vhost, exchange.declaration.name}] = "exchanges." + exchange.id;
@@ -27,18 +26,19 @@ class LinkWriter {
     }
   }
 
-  void write() {
+  std::vector<TopologyRow> rows() && {
     for (const ProducerSpec& producer : scenario_.producers) add_producer(producer);
     for (const auto& [vhost, binding, origin] : probe_.topology().bindings) {
       const bool to_queue = binding.destination_type == engine::DestinationType::queue;
       add(exchanges_[{vhost, binding.source}],
           (to_queue ? queues_ : exchanges_)[{vhost, binding.destination}], "binding",
-          binding.routing_key);
+          binding.routing_key, origin);
     }
     for (const ExchangeSpec& exchange : probe_.topology().exchanges) add_alternate(exchange);
     for (const RoutingProbe::Queue& queue : probe_.queues()) add_dead_letters(queue);
     for (const ConsumerSpec& consumer : scenario_.consumers) add_consumer(consumer);
     for (const RelaySpec& relay : scenario_.relays) add_relay(relay);
+    return std::move(rows_);
   }
 
  private:
@@ -46,10 +46,8 @@ class LinkWriter {
   using Paths = std::map<std::pair<std::string, std::string>, std::string>;
 
   void add(const std::string& from, const std::string& to, const char* kind,
-           const std::string& key = "") {
-    if (from.empty() || to.empty()) return;
-    file_.write(
-        fmt::format("{},{},{},{},{}\n", run_, csv_text(from), csv_text(to), kind, csv_text(key)));
+           const std::string& key = "", const Origin& origin = {}) {
+    if (!from.empty() && !to.empty()) rows_.push_back({from, to, kind, key, origin});
   }
 
   /// The default exchange is left out: it leads straight to the queues that the keys name.
@@ -126,21 +124,27 @@ class LinkWriter {
     }
   }
 
-  OutputFile& file_;
-  std::string run_;
   const Scenario& scenario_;
   RoutingProbe probe_;
   Paths exchanges_, queues_;
+  std::vector<TopologyRow> rows_;
 };
 
 }  // namespace
+
+std::vector<TopologyRow> topology_rows(const Scenario& scenario) {
+  return RowFinder(scenario).rows();
+}
 
 void write_topology_table(const std::filesystem::path& folder, const PlanList& plans) {
   OutputFile file(folder / "topology.csv");
   file.write("run,source,target,kind,routing_key\n");
   for (std::size_t index = 0; index < plans.count; ++index) {
     const RunPlan plan = plans.at(index);
-    LinkWriter(file, plan).write();
+    for (const TopologyRow& row : topology_rows(plan.scenario)) {
+      file.write(fmt::format("{},{},{},{},{}\n", csv_text(plan.name), csv_text(row.source),
+                             csv_text(row.target), row.kind, csv_text(row.routing_key)));
+    }
   }
   file.close();
 }

@@ -20,8 +20,10 @@ class Episodes {
   /// It lasts to the end of the run, unless the result is given to end().
   std::size_t begin(std::string_view what, NodeId node) {
     if (marks_.size() == kMostMarks) return kMostMarks;
-    marks_.push_back(
-        {scheduler_.now(), kNever, std::string(what) + " nodes." + spec_.nodes[node].id});
+    marks_.push_back({.at = scheduler_.now(),
+                      .until = kNever,
+                      .label = std::string(what) + " nodes." + spec_.nodes[node].id,
+                      .target = node});
     return marks_.size() - 1;
   }
 

@@ -211,7 +211,7 @@ void Relay::forward(Task& task, engine::Message message) {
   prepare(message);
   ++meters_.forwarded;
   meters_.age.record(scheduler_.now() - ledger_[task.body].born);
-  recorder_.trace(spec_.is_shovel() ? "shovelled" : "federated", task.body, task.queue);
+  recorder_.trace(spec_.is_shovel() ? "shovelled" : "federated", task.body, task.queue, meters_);
   destination_.channel.forward({std::move(message), task.queue, Fate::moved});
   if (spec_.ack != RelaySpec::Ack::on_confirm) return finish(task, engine::Verdict::ack);
   // A stream delivers nothing again.

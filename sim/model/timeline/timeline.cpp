@@ -15,7 +15,7 @@ Duration Timeline::Item::draw_gap() {
 template <typename T>
 std::vector<T> Timeline::Item::choose(const std::vector<T>& targets) {
   if (!entry.every || targets.empty()) return targets;
-  return {targets[random.below(targets.size())]};
+  return {targets[drawn_target.emplace(random.below(targets.size()))]};
 }
 
 Timeline::Timeline(const Scenario& scenario, const ClientServices& services,
@@ -76,7 +76,8 @@ void Timeline::play(std::uint32_t item) {
     until = now + *entry.length;
     std::ranges::move(undos, std::back_inserter(instant_at(*until).ending));
   }
-  if (marks_.size() < kMostMarks) marks_.push_back({now, until, entry.label});
+  if (marks_.size() < kMostMarks)
+    marks_.push_back({now, until, entry.label, item, items_[item].drawn_target});
   schedule(item, now + items_[item].draw_gap());
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "sim/metrics/timeline_mark.hpp"
@@ -26,6 +27,7 @@ class Timeline {
     const TimelineEntry& entry;
     Random random;
     std::uint64_t times_played = 0;
+    std::optional<std::size_t> drawn_target;
 
     Duration draw_gap();
     /// All of them for an entry with `at`, and one at random for an entry with `every`.

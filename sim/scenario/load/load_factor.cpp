@@ -81,6 +81,7 @@ void apply_load(const YamlNode& node, Loading& loading) {
     throw node.error("is not a factor above 0", "write 1.3 or 130% for 30% more traffic");
   }
   if (*factor == 1) return;
+  loading.scenario.load = *factor;
   const LoadFactor load(node, *factor, loading);
   for (ProducerSpec& producer : loading.scenario.producers) load.scale(producer);
   for (TimelineEntry& entry : loading.scenario.timeline) {

@@ -89,6 +89,8 @@ struct Scenario {
   std::vector<SiteSpec> sites{{"local"}};
   /// The shovels, and then each federation link that a policy may start.
   std::vector<RelaySpec> relays;
+  /// What the producers' rates have been multiplied by.
+  double load = 1;
 };
 
 }  // namespace brokersim
