@@ -33,6 +33,17 @@ Body Ledger::create_child(const Identity& identity, Time made_at) {
   return body;
 }
 
+Body Ledger::create_real(const Identity& identity, std::shared_ptr<const Payload> payload) {
+  const Body body = create_child(identity, identity.born);
+  extras_of(body).payload = std::move(payload);
+  return body;
+}
+
+std::shared_ptr<const Payload> Ledger::payload(Body body) const {
+  const ExtrasId id = records_[body].extras;
+  return id != kNone<ExtrasId> ? extras_[id].payload : nullptr;
+}
+
 const Lineage& Ledger::lineage_of(Body body) const {
   const MessageRecord& record = records_[body];
   if (record.is_child) [[unlikely]] {
@@ -279,6 +290,7 @@ void Ledger::free_if_dead(Body body) {
     invariant(extras_[extras].children.empty() && extras_[extras].dead_letters == 0 &&
                   extras_[extras].awaiting.empty(),
               "a message outlives its claims on children, and its dead letters");
+    extras_[extras].payload.reset();
     extras_.release(std::exchange(extras, kNone<ExtrasId>));
   }
   records_.release(body);

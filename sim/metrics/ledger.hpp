@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <vector>
 
 #include "engine/core/invariant.hpp"
 #include "engine/core/pool.hpp"
@@ -49,6 +51,8 @@ class Ledger {
   // A new message, with one claim for the caller. Earlier references to records become invalid.
   Body create(std::uint32_t sender, std::uint64_t sequence, Time born);
   Body create_child(const Identity& identity, Time made_at);
+  /// The payload is let go with the last copy.
+  Body create_real(const Identity& identity, std::shared_ptr<const Payload> payload);
 
   /// Of a message that a producer has made, or will.
   [[nodiscard]] RandomKey key_of(std::uint32_t sender, std::uint64_t sequence) const {
@@ -59,6 +63,8 @@ class Ledger {
     return lineage_of(body).message_class;
   }
   [[nodiscard]] bool is_alive(Body body) const;
+  /// Null for a simulated message.
+  [[nodiscard]] std::shared_ptr<const Payload> payload(Body body) const;
 
   void claim(Body body) { count_up(records_[body].claims); }
   void release(Body body);
@@ -121,7 +127,10 @@ class Ledger {
 
   /// With any job or copy left. Unlike unfinished(), it takes no walk over the records.
   [[nodiscard]] std::size_t live_messages() const { return records_.live(); }
+  [[nodiscard]] std::uint64_t copies_in_broker() const { return copies_in_broker_; }
   [[nodiscard]] Unfinished unfinished(Time now) const;
+  /// Adds the payload of each live message, and the queue of each of its jobs.
+  void list_live(std::vector<const Payload*>& payloads, std::vector<QueueId>& queues) const;
   /// Throws std::logic_error unless the ledger agrees with what the broker and the consumers hold.
   /// It subtracts each copy as it finds it, so the ledger cannot be used afterwards.
   void audit(const engine::Broker& broker, std::uint64_t copies_in_consumers);

@@ -1,4 +1,4 @@
-// The parts of the ledger that walk every record, which happens only at the end of a window.
+// The parts of the ledger that walk every record, which happens seldom.
 
 #include <algorithm>
 
@@ -24,6 +24,15 @@ Unfinished Ledger::unfinished(Time now) const {
   }
   listener_.count_unread(found, now);
   return found;
+}
+
+void Ledger::list_live(std::vector<const Payload*>& payloads, std::vector<QueueId>& queues) const {
+  for (std::uint32_t slot = 0; slot < records_.slot_count(); ++slot) {
+    const Body body{slot};
+    if (!is_alive(body)) continue;
+    if (const auto real = payload(body)) payloads.push_back(real.get());
+    each_job(*this, body, [&](const Job& job) { queues.push_back(job.queue); });
+  }
 }
 
 void Ledger::audit(const engine::Broker& broker, std::uint64_t copies_in_consumers) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "engine/amqp/ids.hpp"
@@ -78,6 +79,8 @@ struct Lineage {
   std::uint32_t message_class = 0;
 };
 
+struct Payload;
+
 /// What few messages have.
 struct MessageExtras {
   struct Child {
@@ -110,6 +113,8 @@ struct MessageExtras {
   Lineage lineage;
   Time made_at = 0;
   std::vector<Countdown> countdowns;
+  /// Only a real client's message has one. It is a child, with no parent.
+  std::shared_ptr<const Payload> payload;
 };
 
 enum class ExtrasId : std::uint32_t {};

@@ -25,6 +25,12 @@ struct Handler {
   std::uint32_t instance = 0;
 };
 
+/// The same for a producer instance.
+struct Publisher {
+  ProducerMeters* meters;
+  std::uint32_t instance;
+};
+
 struct Success {
   Body body{};
   engine::Symbol routing_key{};
@@ -59,6 +65,7 @@ class Recorder final : public engine::Observer, Ledger::Listener {
   /// Message classes are numbered in the order of these calls.
   void add_message_class(std::string child_of) { child_of_.push_back(std::move(child_of)); }
 
+  [[nodiscard]] Publisher sender(std::uint32_t number) const { return senders_[number]; }
   QueueMeters& meters_of(QueueId queue) { return *queues_[index_of(queue)]; }
   void succeeded(const Success& success, Job& job, const Handler& handler);
   /// The meters' part of a success that is no duplicate.
@@ -94,11 +101,6 @@ class Recorder final : public engine::Observer, Ledger::Listener {
   void delivery_lost(Body body, QueueId queue);
 
  private:
-  struct Sender {
-    ProducerMeters* meters;
-    std::uint32_t instance;
-  };
-
   void reading_settled(Body body, Job& job) override;
   void count_unread(Unfinished& found, Time now) const override;
   /// Whether the message is not a reply, is not traced, and has its first job in that queue.
@@ -126,7 +128,7 @@ class Recorder final : public engine::Observer, Ledger::Listener {
   // By the engine's ids.
   std::vector<QueueMeters*> queues_;
   std::vector<ExchangeMeters*> exchanges_;
-  std::vector<Sender> senders_;
+  std::vector<Publisher> senders_;
   std::vector<std::string> child_of_;
   std::unique_ptr<StreamLedger> streams_;
   EarlyDeliveries early_deliveries_;

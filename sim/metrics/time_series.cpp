@@ -1,5 +1,6 @@
 #include "sim/metrics/time_series.hpp"
 
+#include <cmath>
 #include <utility>
 
 namespace brokersim {
@@ -17,10 +18,7 @@ SeriesSampler::SeriesSampler(Meters& meters) {
   for (ProducerMeters& producer : meters.producers) {
     follow("producers." + producer.id + ".waiting", producer.waiting);
   }
-  for (QueueMeters& queue : meters.queues) {
-    follow("queues." + queue.id + ".ready", queue.ready);
-    follow("queues." + queue.id + ".unacked", queue.unacked);
-  }
+  for (QueueMeters& queue : meters.queues) follow(queue);
   for (ConsumerMeters& consumer : meters.consumers) {
     follow("consumers." + consumer.id + ".throughput",
            [&consumer](Time) { return static_cast<double>(consumer.completed); });
@@ -62,8 +60,13 @@ SeriesSampler::SeriesSampler(Meters& meters) {
   }
 }
 
+void SeriesSampler::follow(QueueMeters& queue) {
+  follow("queues." + queue.id + ".ready", queue.ready);
+  follow("queues." + queue.id + ".unacked", queue.unacked);
+}
+
 void SeriesSampler::follow(std::string name, Reader reader) {
-  series_.push_back({std::move(name)});
+  series_.insert(series_.begin() + std::ssize(readers_), {std::move(name)});
   readers_.push_back(std::move(reader));
   last_readings_.push_back(0);
 }
@@ -92,6 +95,23 @@ void SeriesSampler::sample(Time now) {
   for (const double value : latency_.percentiles_ms({0.5, 0.99})) append(series++, value);
   latency_.reset();
   ++samples_;
+}
+
+void SeriesSampler::halve() {
+  samples_ /= 2;
+  for (std::size_t series = 0; series < series_.size(); ++series) {
+    std::vector<float>& values = series_[series].values;
+    const bool is_percentile = series > readers_.size();
+    values.resize(values.size() + (values.size() % 2));
+    for (std::size_t i = 0; 2 * i < values.size(); ++i) {
+      const float one = values[2 * i];
+      const float other = values[(2 * i) + 1];
+      // A latency is null where nothing completed.
+      const bool takes_one = is_percentile || std::isnan(one + other);
+      values[i] = takes_one ? std::fmax(one, other) : (one + other) / 2;
+    }
+    values.resize(values.size() / 2);
+  }
 }
 
 void SeriesSampler::carry_over(Time now) {

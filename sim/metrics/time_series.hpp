@@ -26,8 +26,14 @@ class SeriesSampler {
   /// Before the first sample: leaves out the series of which there can be thousands.
   void drop_queues_and_clients();
 
+  /// For a queue whose meters came after the others.
+  void follow(QueueMeters& queue);
+
   /// Ends an interval.
   void sample(Time now);
+  [[nodiscard]] std::size_t samples() const { return samples_; }
+  /// Makes one sample of each two: their mean or, for a percentile, the higher.
+  void halve();
   /// Must precede every reset of the meters.
   void carry_over(Time now);
 

@@ -16,4 +16,11 @@ struct Payload {
   std::string body;
 };
 
+inline constexpr const char* kCorrelationId = "correlation_id";
+
+/// Null if it has none.
+inline const engine::Field* correlation_id_of(const engine::Message& message) {
+  return message.properties ? engine::find(message.properties->others, kCorrelationId) : nullptr;
+}
+
 }  // namespace brokersim

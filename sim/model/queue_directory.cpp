@@ -30,6 +30,11 @@ QueueId QueueDirectory::add(const std::string& id, const std::string& name) {
   return queue;
 }
 
+const std::vector<QueueId>& QueueDirectory::called(const std::string& id) const {
+  const auto alias = aliases_.find(id);
+  return alias != aliases_.end() ? alias->second : by_id_[inventory_.queue_index(id)];
+}
+
 QueueId QueueDirectory::add_reader(QueueId stream, const std::string& reader) {
   // No client may declare a name that begins with `amq.`.
   const QueueId id = names_.queue_id(names_.vhost(inventory_.queues().front().vhost),

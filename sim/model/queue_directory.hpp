@@ -30,8 +30,12 @@ class QueueDirectory {
     return found != streams_.end() ? found->second : id;
   }
   /// More than one if each instance of a client has its own.
-  [[nodiscard]] const std::vector<QueueId>& called(const std::string& id) const {
-    return by_id_[inventory_.queue_index(id)];
+  [[nodiscard]] const std::vector<QueueId>& called(const std::string& id) const;
+  /// Lets the timeline call a queue that an outsider has declared by this id.
+  void add_alias(const std::string& id, QueueId queue) { aliases_[id] = {queue}; }
+  /// Whether it counts as one of the scenario's.
+  [[nodiscard]] bool has(QueueId queue) const {
+    return index_of(queue) < salts_.size() && salt_of(queue) != 0;
   }
   /// Random bits that depend on the queue's name alone.
   [[nodiscard]] std::uint64_t salt_of(QueueId queue) const { return salts_[index_of(queue)]; }
@@ -43,6 +47,7 @@ class QueueDirectory {
   engine::Broker& names_;
   std::function<void(QueueId, const QueueSpec&)> on_new_;
   std::vector<std::vector<QueueId>> by_id_;
+  std::map<std::string, std::vector<QueueId>> aliases_;
   /// By the ids of readers.
   std::map<QueueId, QueueId> streams_;
 };

@@ -19,7 +19,8 @@ engine::DispatchOrder order_for(Dispatch dispatch) {
   return engine::DispatchOrder::in_turn;
 }
 
-engine::BrokerSettings settings_for(const Scenario& scenario, RandomKey key) {
+engine::BrokerSettings settings_for(const Scenario& scenario, RandomKey key,
+                                    const std::function<void(engine::BrokerSettings&)>& adjust) {
   const BrokerSpec& spec = scenario.broker;
   engine::BrokerSettings settings = settings_with_plugins(spec.version);
   settings.consumer_timeout = spec.consumer_timeout;
@@ -30,6 +31,7 @@ engine::BrokerSettings settings_for(const Scenario& scenario, RandomKey key) {
     settings.exchange_types.add<UpstreamExchange>(UpstreamExchange::kType);
   }
   settings.random_bits = Random(key.with("dispatch"));
+  if (adjust) adjust(settings);
   return settings;
 }
 
@@ -51,7 +53,8 @@ cluster::DiskRisk disk_risk_of(const Scenario& scenario) {
 }  // namespace
 
 SimulatedBroker::SimulatedBroker(const Scenario& scenario, Process& environment, Recorder& recorder,
-                                 RandomKey key)
+                                 RandomKey key,
+                                 const std::function<void(engine::BrokerSettings&)>& adjust)
     : scenario_(scenario),
       scheduler_(environment.scheduler()),
       recorder_(recorder),
@@ -60,10 +63,11 @@ SimulatedBroker::SimulatedBroker(const Scenario& scenario, Process& environment,
                                                  scenario.cluster.nodes.size())
                  : nullptr),
       engine_(scheduler_, costs_ ? static_cast<engine::Observer&>(*costs_) : recorder,
-              settings_for(scenario, key)) {
+              settings_for(scenario, key, adjust)) {
   if (!scenario.simulates_nodes) return;
-  const cluster::ClusterSettings settings{scenario.cluster, scenario.broker, disk_risk_of(scenario),
-                                          key};
+  const cluster::DiskRisk risk =
+      adjust ? cluster::DiskRisk{kNever, kNever} : disk_risk_of(scenario);
+  const cluster::ClusterSettings settings{scenario.cluster, scenario.broker, risk, key};
   cluster::ClusterObserver& observer = *this;
   cluster_ = std::make_unique<cluster::Cluster>(environment, engine_, settings, observer,
                                                 recorder.meters().nodes);

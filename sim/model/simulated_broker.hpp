@@ -23,8 +23,9 @@ class Cluster;
 /// The engine, with whatever the scenario puts around it: the costs of a profile, and nodes.
 class SimulatedBroker final : public TargetBroker, cluster::ClusterObserver {
  public:
-  SimulatedBroker(const Scenario& scenario, Process& environment, Recorder& recorder,
-                  RandomKey key);
+  /// `adjust` is given only if outsiders may join, and then a node may fail at any time.
+  SimulatedBroker(const Scenario& scenario, Process& environment, Recorder& recorder, RandomKey key,
+                  const std::function<void(engine::BrokerSettings&)>& adjust = nullptr);
   ~SimulatedBroker() override;
   SimulatedBroker(const SimulatedBroker&) = delete;
   SimulatedBroker& operator=(const SimulatedBroker&) = delete;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -136,12 +137,17 @@ std::vector<TopologyRow> topology_rows(const Scenario& scenario) {
   return RowFinder(scenario).rows();
 }
 
-void write_topology_table(const std::filesystem::path& folder, const PlanList& plans) {
+void write_topology_table(const std::filesystem::path& folder, const PlanList& plans,
+                          const std::vector<TopologyRow>& observed) {
   OutputFile file(folder / "topology.csv");
   file.write("run,source,target,kind,routing_key\n");
   for (std::size_t index = 0; index < plans.count; ++index) {
     const RunPlan plan = plans.at(index);
-    for (const TopologyRow& row : topology_rows(plan.scenario)) {
+    std::vector<TopologyRow> rows = topology_rows(plan.scenario);
+    for (const TopologyRow& row : observed) {
+      if (std::ranges::find(rows, row) == rows.end()) rows.push_back(row);
+    }
+    for (const TopologyRow& row : rows) {
       file.write(fmt::format("{},{},{},{},{}\n", csv_text(plan.name), csv_text(row.source),
                              csv_text(row.target), row.kind, csv_text(row.routing_key)));
     }

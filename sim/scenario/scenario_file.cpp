@@ -141,6 +141,22 @@ ScenarioFile ScenarioFile::with_variants(const std::vector<Variant>& variants) c
   return ScenarioFile(std::move(changed));
 }
 
+ScenarioFile ScenarioFile::with_timeline(YamlNode entries,
+                                         const std::vector<std::string>& further_queues) const {
+  auto changed = std::make_shared<Contents>(*contents_);
+  YamlNode& root = changed->root;
+  root.set("timeline", std::move(entries));
+  const YamlNode* written = root.find("queues");
+  YamlNode queues = written != nullptr && written->is_map() ? *written : YamlNode::map();
+  for (std::size_t i = 0; i < further_queues.size(); ++i) {
+    // Its real name may be one that no scenario could declare.
+    queues.add(further_queues[i], YamlNode::map())
+        .add("name", YamlNode::string(fmt::format("further queue {}", i)));
+  }
+  replace_section(root, "queues", std::move(queues));
+  return ScenarioFile(std::move(changed));
+}
+
 ScenarioFile ScenarioFile::with_sweep(const std::vector<Axis>& axes) const {
   YamlNode section = YamlNode::map();
   for (const Axis& axis : axes) {
@@ -168,6 +184,14 @@ std::vector<Variant> ScenarioFile::variants() const {
 
 bool ScenarioFile::states(std::string_view key) const {
   return contents_->root.find(key) != nullptr;
+}
+
+std::optional<std::filesystem::path> ScenarioFile::definitions_path() const {
+  const YamlNode* name = contents_->root.find("definitions");
+  const YamlNode* resolved = contents_->root.find("resolved");
+  const YamlNode* files = resolved != nullptr ? resolved->find("files") : nullptr;
+  if (name == nullptr || (files != nullptr && files->find(name->text) != nullptr)) return {};
+  return contents_->folder / name->text;
 }
 
 std::vector<Axis> ScenarioFile::sweep() const {

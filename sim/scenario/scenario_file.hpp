@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,6 +10,8 @@
 #include "sim/scenario/spec/scenario.hpp"
 
 namespace brokersim {
+
+struct YamlNode;
 
 /// `PATH: VALUE`, from a variant, a sweep or the command line.
 struct Override {
@@ -75,11 +78,16 @@ class ScenarioFile {
   [[nodiscard]] ScenarioFile without_ranges() const;
   /// Replaces `variants`, and drops the expectations that name a variant which is gone.
   [[nodiscard]] ScenarioFile with_variants(const std::vector<Variant>& variants) const;
+  /// Replaces `timeline`, whose entries may also name these further queues, which are added.
+  [[nodiscard]] ScenarioFile with_timeline(YamlNode entries,
+                                           const std::vector<std::string>& further_queues) const;
   /// Replaces `sweep`.
   [[nodiscard]] ScenarioFile with_sweep(const std::vector<Axis>& axes) const;
 
   /// Whether that top-level key is written, and not left to its default.
   [[nodiscard]] bool states(std::string_view key) const;
+  /// The file or folder that `definitions` names, unless a result folder has it inline.
+  [[nodiscard]] std::optional<std::filesystem::path> definitions_path() const;
   [[nodiscard]] std::vector<Variant> variants() const;
   [[nodiscard]] std::vector<Axis> sweep() const;
   [[nodiscard]] Alternatives alternatives() const;

@@ -44,7 +44,12 @@ LAYERS = {
     ],
     "relays": ["sim/model/relay/*"],
     "timeline": ["sim/model/timeline/*"],
-    "replication": ["sim/model/diagnosis.*", "sim/model/lookahead.*", "sim/model/replication.*"],
+    "replication": [
+        "sim/model/diagnosis.*",
+        "sim/model/lookahead.*",
+        "sim/model/replication.*",
+        "sim/model/simulation.*",
+    ],
     "theory": ["sim/theory/*"],
     "experiment": ["sim/experiment/*"],
     "results": ["sim/chaos/*", "sim/results/*"],

@@ -53,6 +53,10 @@ ClientConnection& Cluster::add_client(engine::EndpointClient& client, ClientOpti
                                client, std::move(options));
 }
 
+void Cluster::count_connection(NodeId node, int change) {
+  context_.meters[node].connections.set(sockets_.open[node] += change, context_.now());
+}
+
 const QueueHost* Cluster::host_of(QueueId queue) const {
   Placement* placement = placement_of(queue);
   return placement != nullptr && !placement->is_deleted() ? &placement->latest_host() : nullptr;

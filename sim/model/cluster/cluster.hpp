@@ -10,6 +10,7 @@
 #include "sim/model/cluster/classic_host.hpp"
 #include "sim/model/cluster/client_connection.hpp"
 #include "sim/model/cluster/metadata.hpp"
+#include "sim/model/cluster/node_faults.hpp"
 #include "sim/model/cluster/queue_locator.hpp"
 
 namespace brokersim::cluster {
@@ -23,10 +24,8 @@ struct ClusterSettings {
 
 /// Nodes, and the links between them. The engine holds the state of the whole cluster; this decides
 /// when and whether each of its commands gets from one node to another.
-class Cluster final : engine::Peers, MembershipListener {
+class Cluster final : public NodeFaults, engine::Peers, MembershipListener {
  public:
-  using Undo = std::function<void()>;
-
   /// The broker must not have a queue yet. There are meters for each node.
   Cluster(Process& environment, ClockedBroker& broker, const ClusterSettings& settings,
           ClusterObserver& observer, std::vector<NodeMeters>& meters);
@@ -48,12 +47,20 @@ class Cluster final : engine::Peers, MembershipListener {
     return !fabric_.is_alive(node) && fabric_.last_failure(node) == NodeFailure::stop;
   }
 
-  // Faults. Each returns what ends it.
-  Undo inject(NodeFault::Kind kind, NodeId node);
-  Undo split(const Partition& partition);
-  Undo raise_alarm(NodeId node);
-  /// Evens out the leaders of the quorum queues among these, or of all if there are none.
-  void rebalance(const std::vector<QueueId>& queues);
+  // For a real socket, which does for itself what a ClientConnection would.
+  [[nodiscard]] const Fabric& fabric() const { return fabric_; }
+  void add_listener(MembershipListener& listener) { fabric_.add_listener(listener); }
+  [[nodiscard]] bool blocks_publishers(NodeId node) const {
+    return resources_.blocks_publishers(node);
+  }
+  [[nodiscard]] std::uint32_t connections_on(NodeId node) const { return sockets_.open[node]; }
+  /// Adds 1 to those, or -1.
+  void count_connection(NodeId node, int change);
+
+  Undo inject(NodeFault::Kind kind, NodeId node) override;
+  Undo split(const Partition& partition) override;
+  Undo raise_alarm(NodeId node) override;
+  void rebalance(const std::vector<QueueId>& queues) override;
 
   /// Call this before reading or resetting the nodes' meters.
   void update_meters() { resources_.end_batch(); }

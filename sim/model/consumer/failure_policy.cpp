@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "sim/model/network/backoff.hpp"
+#include "sim/model/payload.hpp"
 #include "sim/scenario/address_keys.hpp"
 
 namespace brokersim {
@@ -89,7 +90,9 @@ bool FailurePolicy::gives_up_on(const Task& task, const Job& job) const {
 }
 
 engine::Message FailurePolicy::copy_for(const Task& task, const Destination& destination) const {
-  engine::Message message = context_.services.messages.compose(task.body);
+  const auto real = context_.recorder.ledger().payload(task.body);
+  engine::Message message = real ? real->message : context_.services.messages.compose(task.body);
+  message.body = task.body;
   message.exchange = destination.exchange;
   message.routing_key = destination.routing_key.value_or(task.routing_key);
   if (!destination.key_pattern.empty()) {

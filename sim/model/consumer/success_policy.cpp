@@ -1,5 +1,10 @@
 #include "sim/model/consumer/success_policy.hpp"
 
+#include <memory>
+#include <utility>
+
+#include "sim/model/payload.hpp"
+
 namespace brokersim {
 
 SuccessPolicy::SuccessPolicy(const ConsumerContext& context, Acknowledger& acknowledger,
@@ -75,9 +80,17 @@ bool SuccessPolicy::has_child(const Task& task, std::size_t entry) const {
 [[gnu::noinline]] void SuccessPolicy::reply(const Task& task) {
   if (!context_.channel.is_open()) return;
   context_.trace("replied", task);
-  context_.channel.forward({{.exchange = default_exchange_,
-                             .routing_key = task.reply_to,
-                             .body = reply_body(context_.recorder.ledger()[task.body].sequence)}});
+  const Ledger& ledger = context_.recorder.ledger();
+  engine::Message answer{.exchange = default_exchange_,
+                         .routing_key = task.reply_to,
+                         .body = reply_body(ledger[task.body].sequence)};
+  if (const auto real = ledger.payload(task.body)) {
+    if (const engine::Field* id = correlation_id_of(real->message)) {
+      answer.properties = std::make_shared<const engine::Properties>(
+          engine::Properties{.others = {{kCorrelationId, *id}}});
+    }
+  }
+  context_.channel.forward({std::move(answer)});
 }
 
 void SuccessPolicy::publish_child(const Task& task, std::size_t entry, const ClientTime& spent) {

@@ -4,8 +4,6 @@
 #include <iterator>
 #include <utility>
 
-#include "sim/model/cluster/cluster.hpp"
-
 namespace brokersim {
 
 Duration Timeline::Item::draw_gap() {
@@ -19,20 +17,26 @@ std::vector<T> Timeline::Item::choose(const std::vector<T>& targets) {
 }
 
 Timeline::Timeline(const Scenario& scenario, const ClientServices& services,
-                   SimulatedBroker& simulated, TargetBroker& target, Clients& clients,
-                   Relays& relays)
+                   ClockedBroker& simulated, cluster::NodeFaults* nodes, TargetBroker& target,
+                   Clients& clients, Relays& relays)
     : scheduler_(services.scheduler),
       queues_(services.queues),
       target_(target),
-      cluster_(simulated.cluster()),
+      nodes_(nodes),
       clients_(clients),
       relays_(relays),
-      settings_(scenario.topology.policies, services.scheduler, simulated.engine(), clients) {
-  for (const TimelineEntry& entry : scenario.timeline) {
-    const auto number = static_cast<std::uint32_t>(items_.size());
-    items_.push_back({entry, Random(services.key.with("timeline").with(number))});
-    schedule(number, entry.at ? *entry.at : items_.back().draw_gap());
-  }
+      key_(services.key.with("timeline")),
+      settings_(scenario.topology.policies, services.scheduler, simulated, clients) {
+  for (const TimelineEntry& entry : scenario.timeline) plan(entry);
+}
+
+void Timeline::add(TimelineEntry entry) { plan(added_.emplace_back(std::move(entry))); }
+
+void Timeline::plan(const TimelineEntry& entry) {
+  const auto number = static_cast<std::uint32_t>(items_.size());
+  const Time now = scheduler_.now();
+  items_.push_back({entry, Random(key_.with(number))});
+  schedule(number, entry.at ? std::max(*entry.at, now) : now + items_.back().draw_gap());
 }
 
 Timeline::Instant& Timeline::instant_at(Time time) {
@@ -124,17 +128,17 @@ std::vector<Undo> Timeline::perform(const QueueOperation& operation, Item& item)
 std::vector<Undo> Timeline::perform(const NodeFault& fault, Item& item) {
   std::vector<Undo> undos;
   for (const NodeId node : item.choose(fault.nodes))
-    undos.push_back(cluster_->inject(fault.kind, node));
+    undos.push_back(nodes_->inject(fault.kind, node));
   return undos;
 }
 
 std::vector<Undo> Timeline::perform(const Partition& partition, Item& /*item*/) {
-  return {cluster_->split(partition)};
+  return {nodes_->split(partition)};
 }
 
 std::vector<Undo> Timeline::perform(const NodeAlarm& alarm, Item& item) {
   std::vector<Undo> undos;
-  for (const NodeId node : item.choose(alarm.nodes)) undos.push_back(cluster_->raise_alarm(node));
+  for (const NodeId node : item.choose(alarm.nodes)) undos.push_back(nodes_->raise_alarm(node));
   return undos;
 }
 
@@ -143,7 +147,7 @@ std::vector<Undo> Timeline::perform(const Rebalance& rebalance, Item& /*item*/) 
   for (const std::string& id : rebalance.queues) {
     std::ranges::copy(queues_.called(id), std::back_inserter(queues));
   }
-  if (queues.empty() == rebalance.queues.empty()) cluster_->rebalance(queues);
+  if (queues.empty() == rebalance.queues.empty()) nodes_->rebalance(queues);
   return {};
 }
 

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <optional>
 #include <vector>
 
 #include "sim/metrics/timeline_mark.hpp"
+#include "sim/model/cluster/node_faults.hpp"
 #include "sim/model/relay/relays.hpp"
 #include "sim/model/simulated_broker.hpp"
 #include "sim/model/timeline/settings.hpp"
@@ -16,8 +18,11 @@ namespace brokersim {
 class Timeline {
  public:
   /// Faults of nodes and changes of policy are for the simulated broker alone.
-  Timeline(const Scenario& scenario, const ClientServices& services, SimulatedBroker& simulated,
-           TargetBroker& target, Clients& clients, Relays& relays);
+  Timeline(const Scenario& scenario, const ClientServices& services, ClockedBroker& simulated,
+           cluster::NodeFaults* nodes, TargetBroker& target, Clients& clients, Relays& relays);
+
+  /// One more entry, while the clock runs. If its time has passed, it is played at once.
+  void add(TimelineEntry entry);
 
   std::vector<TimelineMark> take_marks() { return std::move(marks_); }
 
@@ -41,6 +46,7 @@ class Timeline {
     std::vector<Undo> ending;
   };
 
+  void plan(const TimelineEntry& entry);
   Instant& instant_at(Time time);
   void schedule(std::uint32_t item, Time at);
   void play_instant();
@@ -61,10 +67,12 @@ class Timeline {
   Scheduler& scheduler_;
   const QueueDirectory& queues_;
   TargetBroker& target_;
-  cluster::Cluster* cluster_;
+  cluster::NodeFaults* nodes_;
   Clients& clients_;
   Relays& relays_;
+  RandomKey key_;
   Settings settings_;
+  std::deque<TimelineEntry> added_;
   std::vector<Item> items_;
   std::map<Time, Instant> instants_;
   std::vector<TimelineMark> marks_;
