@@ -29,7 +29,7 @@ endfunction()
 if(NOT BROKERSIM_TEST_PYTHON)
   cmake_path(CONVERT "$ENV{PATH}:/usr/bin" TO_CMAKE_PATH_LIST folders)
   foreach(folder IN LISTS folders)
-    execute_process(COMMAND ${folder}/python3 -c "import distributed, jinja2, jsonschema, matplotlib, pytest, yaml"
+    execute_process(COMMAND ${folder}/python3 -c "import distributed, jinja2, jsonschema, matplotlib, pika, pytest, yaml"
       RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
     if(status EQUAL 0)
       set(BROKERSIM_TEST_PYTHON ${folder}/python3 CACHE FILEPATH "The Python that runs tests" FORCE)
@@ -39,7 +39,7 @@ if(NOT BROKERSIM_TEST_PYTHON)
 endif()
 if(NOT BROKERSIM_TEST_PYTHON)
   message(FATAL_ERROR "The tests need python3-distributed, python3-jinja2, python3-jsonschema, "
-    "python3-matplotlib, python3-pytest and python3-yaml: install them, or configure with "
+    "python3-matplotlib, python3-pika, python3-pytest and python3-yaml: install them, or configure with "
     "-DBUILD_TESTING=OFF")
 endif()
 

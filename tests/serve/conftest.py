@@ -1,0 +1,32 @@
+import contextlib
+
+import pytest
+from served import Server
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """Starts servers that last for the test. `scenario` is the text of a file for it to play."""
+    with contextlib.ExitStack() as servers:
+
+        def start(*arguments, scenario=None, **keywords):
+            if scenario is not None:
+                file = tmp_path / "served.yaml"
+                file.write_text(scenario)
+                arguments = (file, *arguments)
+            return servers.enter_context(Server(*arguments, **keywords))
+
+        yield start
+
+
+@pytest.fixture(scope="session")
+def shared_server():
+    with Server() as running:
+        yield running
+
+
+@pytest.fixture
+def server(shared_server):
+    """An empty broker, which is reset after the test."""
+    yield shared_server
+    shared_server.sim("reset")
