@@ -15,6 +15,16 @@ namespace brokersim::engine {
 
 namespace {
 
+/// Forgetting looks at every name in use, so it waits for this many new ones, and for more if there
+/// are many to look at.
+constexpr std::size_t kNewNamesAllowed = 4096;
+constexpr std::size_t kLooksForEachNewName = 16;
+
+std::size_t name_count(BrokerParts& parts) {
+  return parts.context.symbols.size() + parts.catalog.name_count() +
+         parts.catalog.routes().annotated_count();
+}
+
 Status status_of(const Result<Reply>& reply) {
   return reply.ok() ? Status() : Status(reply.refusal());
 }
@@ -30,7 +40,8 @@ Result<Part> part_of(const Result<Reply>& reply, Part Answer::* part) {
 
 Broker::Broker(Outbox& outbox, Observer& observer, BrokerSettings settings)
     : node_(std::make_unique<BrokerParts>(outbox, observer, std::move(settings))),
-      calls_(std::make_unique<DirectCalls>(*node_)) {}
+      calls_(std::make_unique<DirectCalls>(*node_)),
+      names_allowed_(kNewNamesAllowed) {}
 
 Broker::~Broker() = default;
 
@@ -46,16 +57,48 @@ ClusterState& Broker::join(Peers& peers) {
 
 CachePrefetcher Broker::prefetcher() const { return CachePrefetcher(*node_); }
 
-Symbol Broker::intern(std::string_view text) { return node_->context.symbols.intern(text); }
-
-VhostId Broker::vhost(std::string_view name) { return node_->exchanges.vhost(name); }
-
-ExchangeId Broker::exchange_id(VhostId vhost, std::string_view name) {
-  return node_->catalog.exchange_id(vhost, name);
+Symbol Broker::intern(std::string_view text, Keep keep) {
+  return node_->context.symbols.intern(text, keep);
 }
 
-QueueId Broker::queue_id(VhostId vhost, std::string_view name) {
-  return node_->catalog.queue_id(vhost, name);
+VhostId Broker::vhost(std::string_view name, Keep keep) {
+  return node_->exchanges.vhost(name, keep);
+}
+
+std::optional<VhostId> Broker::find_vhost(std::string_view name) const {
+  return node_->catalog.find_vhost(name);
+}
+
+ExchangeId Broker::exchange_id(VhostId vhost, std::string_view name, Keep keep) {
+  return node_->catalog.exchange_id(vhost, name, keep);
+}
+
+QueueId Broker::queue_id(VhostId vhost, std::string_view name, Keep keep) {
+  return node_->catalog.queue_id(vhost, name, keep);
+}
+
+bool Broker::has_unused_names() const { return name_count(*node_) > names_allowed_; }
+
+Names Broker::forget_unused_names(Names in_use) {
+  node_->catalog.list_names(in_use);
+  node_->context.messages.list_names(in_use);
+  node_->replies.list_names(in_use);
+  node_->transport.list_names(in_use);
+  node_->connections.for_each_channel([&](const Channel& channel) { channel.list_names(in_use); });
+  if (cluster_) {
+    for (const Session& session : cluster_->sessions().all()) in_use.queues.push_back(session.id());
+  }
+
+  Names gone = node_->catalog.forget_all_but(in_use);
+  gone.symbols = node_->context.symbols.forget_all_but(in_use.symbols);
+  node_->connections.for_each_channel(
+      [&](Channel& channel) { channel.deliveries().forget(gone.queues); });
+  const std::size_t kept = name_count(*node_);
+  const std::size_t looks =
+      kept + in_use.symbols.size() + in_use.exchanges.size() + in_use.queues.size();
+  names_allowed_ = kept + kNewNamesAllowed + (looks / kLooksForEachNewName);
+  ++forgettings_;
+  return gone;
 }
 
 std::string_view Broker::name_of(Symbol symbol) const { return node_->context.symbols[symbol]; }
@@ -176,6 +219,21 @@ Status Broker::set_default_queue_type(VhostId vhost, std::string_view type) {
   return node_->queues.set_default_type(vhost, type);
 }
 
+void Broker::delete_vhost(VhostId vhost) {
+  Vhost& home = node_->catalog[vhost];
+  std::vector<Connection*> connections = node_->connections.open_connections();
+  std::erase_if(connections, [&](const Connection* open) { return open->vhost() != vhost; });
+  for (Connection* connection : connections) connection->stop_receiving();
+  const Refusal why = refuse(ReplyCode::connection_forced, "vhost '{}' is deleted", home.name);
+  for (Connection* connection : connections) connection->fail(why);
+  node_->queues.erase_all(vhost);
+  node_->exchanges.erase_all(vhost);
+  home.exists = false;
+  home.default_queue_type = QueueType::classic;
+  home.policies = {};
+  node_->finish();
+}
+
 void Broker::force_purge(QueueId queue) {
   for (Queue* version : node_->catalog[queue].versions()) version->purge();
   node_->finish();
@@ -193,7 +251,9 @@ void Broker::set_dispatch_order(QueueId queue, DispatchOrder order) {
 void Broker::restart() {
   const std::vector<Connection*> connections = node_->connections.open_connections();
   for (Connection* connection : connections) connection->stop_receiving();
-  const Refusal why = refuse(ReplyCode::connection_forced, "the node is shutting down");
+  const Refusal why = refuse(ReplyCode::connection_forced,
+                             on_wire("broker forced connection closure with reason 'shutdown'"),
+                             "the node is shutting down");
   for (Connection* connection : connections) connection->fail(why, RemovalReason::lost);
   node_->finish();
   node_->queues.restart();

@@ -25,6 +25,7 @@ class ClusterState;
 class DirectCalls;
 class Endpoint;
 class EndpointClient;
+class Inspector;
 class Log;
 class Peers;
 
@@ -48,16 +49,29 @@ class Broker {
   void advance(Time now);
 
   // Names are resolved once, so that no string is touched for a message.
-  Symbol intern(std::string_view text);
+  Symbol intern(std::string_view text, Keep keep = Keep::always);
   /// Creates the virtual host, with its built-in exchanges, on first use.
-  VhostId vhost(std::string_view name);
-  ExchangeId exchange_id(VhostId vhost, std::string_view name);
-  QueueId queue_id(VhostId vhost, std::string_view name);
+  VhostId vhost(std::string_view name, Keep keep = Keep::always);
+  /// Nothing unless it exists.
+  [[nodiscard]] std::optional<VhostId> find_vhost(std::string_view name) const;
+  ExchangeId exchange_id(VhostId vhost, std::string_view name, Keep keep = Keep::always);
+  QueueId queue_id(VhostId vhost, std::string_view name, Keep keep = Keep::always);
   [[nodiscard]] std::string_view name_of(Symbol symbol) const;
   [[nodiscard]] std::string_view name_of(ExchangeId exchange) const;
   [[nodiscard]] std::string_view name_of(QueueId queue) const;
   /// Its consumer tag, which is how to learn one that the broker made up.
   [[nodiscard]] std::string_view name_of(ConsumerId consumer) const;
+
+  // A broker that runs for long, and whose clients make up names, stays small with these.
+  /// Whether so many names are new that the next function is worth its time.
+  [[nodiscard]] bool has_unused_names() const;
+  /// Forgets each name that was never resolved with Keep::always, is not `in_use`, and that the
+  /// broker does not need. The caller must list the exchange, routing key and reply-to that each
+  /// message was published with, for as long as it keeps the payload. The result is the ids that
+  /// will be reused. Call it between commands.
+  Names forget_unused_names(Names in_use);
+  /// How often that has been called.
+  [[nodiscard]] std::uint64_t forgettings() const { return forgettings_; }
 
   Result<ConnectionId> open_connection(VhostId vhost);
   void close_connection(ConnectionId connection);
@@ -95,6 +109,8 @@ class Broker {
   Status set_policy(VhostId vhost, const Policy& policy);
   Status clear_policy(VhostId vhost, std::string_view name, bool is_operator_policy = false);
   Status set_default_queue_type(VhostId vhost, std::string_view type);
+  /// Closes its connections, and deletes all that is in it.
+  void delete_vhost(VhostId vhost);
   /// These two ignore exclusivity, and do nothing if the queue does not exist.
   void force_purge(QueueId queue);
   void force_delete(QueueId queue);
@@ -137,6 +153,7 @@ class Broker {
   /// answer late, which only an Endpoint can wait for.
   ClusterState& join(Peers& peers);
   [[nodiscard]] CachePrefetcher prefetcher() const;
+  [[nodiscard]] Inspector inspector() const;
   /// Null unless the queue is a stream.
   [[nodiscard]] const Log* log_of(QueueId queue) const;
 
@@ -144,6 +161,9 @@ class Broker {
   std::unique_ptr<BrokerParts> node_;
   std::unique_ptr<DirectCalls> calls_;
   std::unique_ptr<ClusterState> cluster_;
+  /// How many names it may know before has_unused_names() is true.
+  std::size_t names_allowed_;
+  std::uint64_t forgettings_ = 0;
 };
 
 }  // namespace brokersim::engine

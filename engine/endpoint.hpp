@@ -36,6 +36,9 @@ struct OpenConnection {
   std::uint32_t attempt = 0;
   /// Null for a client that takes whatever it is sent.
   std::shared_ptr<Backpressure> backpressure;
+  /// Who has logged in, if not BrokerSettings::user. A `user_id` property must match it.
+  std::optional<std::string> user;
+  bool may_impersonate = false;
 };
 /// The connection closes once its channels have done all that was sent before.
 struct CloseConnection {};
@@ -80,6 +83,8 @@ struct Cancel {
 struct Get {
   QueueId queue{};
   bool no_ack = false;
+  /// It counts if `queue` is kNone.
+  std::string name;
 };
 
 enum class Verdict : std::uint8_t { ack, requeue, discard };
@@ -106,6 +111,7 @@ using Method =
 struct Done {};
 struct ConnectionOpened {
   std::uint32_t attempt = 0;
+  ConnectionId connection = kNone<ConnectionId>;
 };
 struct ChannelOpened {
   std::uint32_t attempt = 0;

@@ -4,6 +4,8 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "engine/core/time.hpp"
 #include "engine/routing/exchange_type.hpp"
@@ -27,6 +29,14 @@ struct BrokerSettings {
   ExchangeTypes exchange_types = ExchangeTypes::standard();
   /// Policies may have the federation plugin's keys. Its links are clients, outside the engine.
   bool has_federation = false;
+  /// The Unix time at the broker's time zero, for the timestamps that clients see and send.
+  Time epoch = 0;
+  /// Such as rabbit@a, for reply texts.
+  std::vector<std::string> node_names;
+  // These hear of each new queue and exchange, with its virtual host, before anything happens to
+  // it.
+  std::function<void(QueueId, std::string_view, const QueueDeclaration&)> on_new_queue;
+  std::function<void(ExchangeId, std::string_view, const ExchangeDeclaration&)> on_new_exchange;
 };
 
 /// The defaults of that version.

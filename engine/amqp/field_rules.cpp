@@ -10,6 +10,7 @@
 #include <sstream>
 #include <utility>
 
+#include "engine/amqp/erlang_terms.hpp"
 #include "engine/core/overloaded.hpp"
 
 namespace brokersim::engine {
@@ -19,6 +20,14 @@ std::string in_quotes(const std::string& text) {
   std::ostringstream stream;
   stream << std::quoted(text);
   return stream.str();
+}
+
+const std::string* as_text(const Field& field) {
+  return field.type != FieldType::bytes ? field.as<std::string>() : nullptr;
+}
+
+const std::int64_t* as_integer(const Field& field) {
+  return field.type != FieldType::timestamp ? field.as<std::int64_t>() : nullptr;
 }
 
 }  // namespace
@@ -36,7 +45,7 @@ std::optional<Duration> age_of(std::string_view text) {
 }
 
 ReplyCode code_for_bad_age(const Field& field, ReplyCode unless_text) {
-  const auto* text = field.as<std::string>();
+  const auto* text = as_text(field);
   if (text == nullptr) return unless_text;
   return text->find_first_of("0123456789") == 0 ? ReplyCode::precondition_failed
                                                 : ReplyCode::internal_error;
@@ -60,9 +69,22 @@ std::optional<std::string> FieldRule::complaint(const Field& field) const {
   return fmt::format("must be {}, not {}", expectation(), to_text(field));
 }
 
+std::string FieldRule::erlang_complaint(const Field& field, std::string otherwise) const {
+  const std::string_view type = erlang_type_of(field);
+  if (kind_ != Kind::integer) {
+    if (as_text(field) != nullptr && kind_ != Kind::boolean) return otherwise;
+    return fmt::format("{{unacceptable_type,{}}}", type);
+  }
+  const auto* number = as_integer(field);
+  if (number == nullptr) return fmt::format("\"expected integer, got {}\"", type);
+  if (*number < 0) return fmt::format("{{value_negative,{}}}", *number);
+  if (!otherwise.empty()) return otherwise;
+  return fmt::format("{{value_{},{}}}", *number == 0 ? "zero" : "too_large", *number);
+}
+
 bool FieldRule::allows(const Field& field) const {
-  const auto* text = field.as<std::string>();
-  const auto* number = field.as<std::int64_t>();
+  const auto* text = as_text(field);
+  const auto* number = as_integer(field);
   switch (kind_) {
     case Kind::anything: return true;
     case Kind::boolean: return field.as<bool>() != nullptr;

@@ -30,6 +30,9 @@ class FieldRule {
 
   /// What is wrong with the value, such as "must be true or false, not 3".
   [[nodiscard]] std::optional<std::string> complaint(const Field& field) const;
+  /// RabbitMQ's reason for refusing the value as an argument, such as {value_negative,-1}. It gives
+  /// `otherwise`, unless that is empty, for a value of the right type that is not negative.
+  [[nodiscard]] std::string erlang_complaint(const Field& field, std::string otherwise = "") const;
 
  private:
   enum class Kind : std::uint8_t { anything, boolean, text, age, word, integer };

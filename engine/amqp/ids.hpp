@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "engine/core/id.hpp"
 
@@ -13,6 +14,16 @@ enum class Symbol : std::uint32_t {};
 enum class VhostId : std::uint32_t {};
 enum class ExchangeId : std::uint32_t {};
 enum class QueueId : std::uint32_t {};
+
+/// How long an id stands for its name. See Broker::forget_unused_names().
+enum class Keep : std::uint8_t { always, while_used };
+
+struct Names {
+  std::vector<Symbol> symbols;
+  std::vector<ExchangeId> exchanges;
+  std::vector<QueueId> queues;
+  std::vector<VhostId> vhosts;
+};
 
 // These are reused once closed or cancelled.
 enum class ConnectionId : std::uint32_t {};

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -29,6 +30,10 @@ struct Refusal {
   Closes closes = Closes::nothing;
   /// Why, in words for a user.
   std::string text;
+  /// What RabbitMQ says after the code's name. It is empty where a channel of RabbitMQ crashes and
+  /// says nothing more, and unset where it is `text`.
+  std::optional<std::string>
+      reply_text{};  // NOLINT(readability-redundant-member-init): it may be left out
 };
 
 /// Success, or the broker's refusal. Success costs one null pointer.

@@ -4,32 +4,42 @@
 
 #include "engine/amqp/field_rules.hpp"
 #include "engine/amqp/refusals.hpp"
+#include "engine/topology/setting_keys.hpp"
 
 namespace brokersim::engine {
 namespace {
 
 Refusal not_transactional() {
-  return refuse(ReplyCode::precondition_failed, "the channel is not transactional");
+  return refuse(ReplyCode::precondition_failed, on_wire("channel is not transactional"),
+                "the channel is not transactional");
 }
 
 /// A stream checks the values of its own arguments.
-Status check_consumer_arguments(const Table& arguments, QueueType type, Version version) {
+Status check_consumer_arguments(const Table& arguments, const Queue& queue, Version version) {
+  const QueueType type = queue.settings().type;
   const bool is_old = version == Version::v3_13;
   const auto has = [&](const char* key) { return find(arguments, key) != nullptr; };
   if (type == QueueType::stream) {
     if (!has("x-priority") && !(is_old && has("x-cancel-on-ha-failover"))) return {};
-    return refuse(ReplyCode::precondition_failed, "{} is not for streams",
-                  has("x-priority") ? "x-priority" : "x-cancel-on-ha-failover");
+    const char* key = has("x-priority") ? "x-priority" : "x-cancel-on-ha-failover";
+    return refuse(ReplyCode::precondition_failed,
+                  foreign_argument(key, queue.resource(), name_of(type)), "{} is not for streams",
+                  key);
   }
   if (const Field* priority = find(arguments, "x-priority")) {
     if (const auto complaint = FieldRule::integer().complaint(*priority)) {
-      return refuse(ReplyCode::precondition_failed, "x-priority {}", *complaint);
+      return refuse(ReplyCode::precondition_failed,
+                    invalid_argument("x-priority", queue.resource(),
+                                     FieldRule::integer().erlang_complaint(*priority)),
+                    "x-priority {}", *complaint);
     }
   }
   for (const char* key : {"x-stream-offset", "x-stream-filter", "x-stream-match-unfiltered"}) {
     // 3.13 does not know those of filters as arguments.
     if (!has(key) || (is_old && std::string_view(key) != "x-stream-offset")) continue;
-    return refuse(ReplyCode::precondition_failed, "{} is only for streams", key);
+    return refuse(ReplyCode::precondition_failed,
+                  foreign_argument(key, queue.resource(), name_of(type)), "{} is only for streams",
+                  key);
   }
   return {};
 }
@@ -42,7 +52,7 @@ Channel::Channel(ChannelServices& services, ChannelId id, Caller caller, NodeId 
       services_(services),
       caller_(caller),
       responder_(std::move(responder)),
-      publishing_(services, *this, responder_, caller.vhost),
+      publishing_(services, *this, responder_, caller),
       deliveries_(services, id, responder_),
       gate_(services.context, *this, responder_) {}
 
@@ -54,7 +64,8 @@ Status Channel::execute(const Method& method) {
         if constexpr (requires { this->run(arguments); }) {
           return this->run(arguments);
         } else {
-          return refuse(ReplyCode::command_invalid, "an open channel does not take that method");
+          return refuse(ReplyCode::command_invalid, on_wire("unimplemented method"),
+                        "an open channel does not take that method");
         }
       },
       method);
@@ -74,7 +85,8 @@ Status Channel::done(Status status) {
 Result<std::string_view> Channel::resolve(std::string_view queue_name) const {
   if (!queue_name.empty()) return queue_name;
   if (last_declared_) return std::string_view(services_.catalog[*last_declared_].name);
-  return refuse(ReplyCode::not_found, "no queue is named, and none was declared on the channel");
+  return refuse(ReplyCode::not_found, on_wire("no previously declared queue"),
+                "no queue is named, and none was declared on the channel");
 }
 
 Result<Queue*> Channel::open(std::string_view queue_name) const {
@@ -178,7 +190,8 @@ void Channel::set_congested(bool is_congested) {
 /// A limit for each consumer also lifts the shared one.
 Status Channel::run(const SetPrefetch& prefetch) {
   if (prefetch.size_bytes != 0) {
-    return refuse(ReplyCode::not_implemented, "a prefetch cannot be a number of bytes");
+    return refuse(ReplyCode::not_implemented, on_wire("prefetch_size!=0 ({})", prefetch.size_bytes),
+                  "a prefetch cannot be a number of bytes");
   }
   responder_.reply(Done{});
   if (!prefetch.global) prefetch_ = prefetch.count;
@@ -191,15 +204,16 @@ Status Channel::run(const Subscription& subscription) {
   if (!name.ok()) return name.refusal();
   const Consumer* namesake = deliveries_.find_subscription(subscription.consumer_tag);
   if (namesake != nullptr && namesake->subscribed) {
-    return refuse(ReplyCode::not_allowed, "the consumer tag '{}' is in use on the channel",
-                  subscription.consumer_tag);
+    return refuse(ReplyCode::not_allowed,
+                  on_wire("attempt to reuse consumer tag '{}'", subscription.consumer_tag),
+                  "the consumer tag '{}' is in use on the channel", subscription.consumer_tag);
   }
   if (name.value() == ReplyAddresses::kPseudoQueue) return consume_replies(subscription);
 
   const auto opened = services_.queues.open(caller_, name.value());
   if (!opened.ok()) return opened.refusal();
-  if (Status status = check_consumer_arguments(
-          subscription.arguments, opened.value()->settings().type, context_.settings.version);
+  if (Status status = check_consumer_arguments(subscription.arguments, *opened.value(),
+                                               context_.settings.version);
       !status.ok()) {
     return status;
   }
@@ -212,10 +226,12 @@ Status Channel::run(const Subscription& subscription) {
 
 Status Channel::consume_replies(const Subscription& subscription) {
   if (!subscription.no_ack) {
-    return refuse(ReplyCode::precondition_failed, "a direct reply-to consumer needs no_ack");
+    return refuse(ReplyCode::precondition_failed, on_wire("reply consumer cannot acknowledge"),
+                  "a direct reply-to consumer needs no_ack");
   }
   if (reply_address_) {
-    return refuse(ReplyCode::precondition_failed, "the channel has a direct reply-to consumer");
+    return refuse(ReplyCode::precondition_failed, on_wire("reply consumer already set"),
+                  "the channel has a direct reply-to consumer");
   }
   Consumer& consumer = consumer_for(subscription, nullptr);
   consumer.subscribed = true;
@@ -258,8 +274,8 @@ Status Channel::run(const Cancel& cancel) {
 }
 
 Status Channel::run(const Get& get) {
-  const bool is_named = !services_.catalog[get.queue].name.empty();
-  const auto opened = is_named ? services_.queues.open(caller_, get.queue) : open("");
+  const bool has_id = get.queue != kNone<QueueId> && !services_.catalog[get.queue].name.empty();
+  const auto opened = has_id ? services_.queues.open(caller_, get.queue) : open(get.name);
   if (!opened.ok()) return opened.refusal();
   deliveries_.remember(*opened.value());
   QueuePort& queue = port_to(*opened.value());
@@ -272,10 +288,17 @@ Status Channel::run(const Get& get) {
 }
 
 Status Channel::run(const Recover& recover) {
-  if (!recover.requeue) return refuse(ReplyCode::not_implemented, "basic.recover needs requeue");
+  if (!recover.requeue)
+    return refuse(ReplyCode::not_implemented, on_wire("requeue=false"),
+                  "basic.recover needs requeue");
   responder_.reply(Done{});
   deliveries_.requeue_all();
   return {};
+}
+
+void Channel::list_names(Names& names) const {
+  if (last_declared_) names.queues.push_back(*last_declared_);
+  publishing_.list_names(names);
 }
 
 // Closing.

@@ -44,7 +44,11 @@ class Channel final : public QueueClient {
     publishing_.for_each_copy(visit);
   }
 
+  void list_names(Names& names) const;
+
  private:
+  friend class Inspector;
+
   Status run(const ExchangeDeclaration& declaration);
   Status run(const DeleteExchange& deletion);
   Status run(const Bind& bind);

@@ -109,25 +109,35 @@ bool Connection::perform(ChannelNumber number, const Method& method) {
 void Connection::open(const OpenConnection& method) {
   invariant(id_ == kNone<ConnectionId>, "a connection is closed before it is opened again");
   attempt_ = method.attempt;
+  if (const Vhost& vhost = parts_.catalog[method.vhost]; !vhost.exists) {
+    const Refusal why = refuse(ReplyCode::not_allowed, "vhost {} not found", vhost.name);
+    return client_.reply(0, ConnectionClosed{attempt_, closing_nothing(why)});
+  }
   const Result<ConnectionId> id = parts_.connections.add(*this);
   if (!id.ok()) return client_.reply(0, ConnectionClosed{attempt_, id.refusal()});
   id_ = id.value();
   vhost_ = method.vhost;
+  user_ = method.user.value_or(context_.settings.user);
+  if (method.may_impersonate) user_.reset();
   backpressure_ = method.backpressure;
   if (backpressure_) backpressure_->resume = [this](Time now) { resume_deliveries(now); };
-  client_.reply(0, ConnectionOpened{attempt_});
+  client_.reply(0, ConnectionOpened{attempt_, id_});
 }
 
 void Connection::open_channel(ChannelNumber number, const OpenChannel& method) {
   invariant(number > 0, "channel 0 belongs to the connection");
   if (open_channels_ >= kChannelMax) {
-    return fail(
-        refuse(ReplyCode::not_allowed, "a connection may have at most {} channels", kChannelMax));
+    return fail(refuse(
+        ReplyCode::not_allowed,
+        on_wire("number of channels opened ({0}) has reached the negotiated channel_max ({0})",
+                kChannelMax),
+        "a connection may have at most {} channels", kChannelMax));
   }
   ++open_channels_;
   if (channels_.size() <= number) channels_.resize(number + 1);
   channels_[number] = &parts_.connections.add_channel([&](ChannelId id) {
-    return std::make_unique<Channel>(parts_.services, id, Caller{vhost_, id_}, node_,
+    return std::make_unique<Channel>(parts_.services, id,
+                                     Caller{vhost_, id_, user_ ? &*user_ : nullptr}, node_,
                                      Responder(context_, client_, number, wake_up_));
   });
   first_channel_ = channels_[1];

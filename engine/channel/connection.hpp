@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "engine/channel/channel.hpp"
@@ -29,6 +31,7 @@ class alignas(kCacheLine) Connection final : public Endpoint {
   /// kNone while it is closed.
   [[nodiscard]] ConnectionId id() const { return id_; }
   [[nodiscard]] NodeId node() const { return node_; }
+  [[nodiscard]] VhostId vhost() const { return vhost_; }
   /// Null unless it is open.
   [[nodiscard]] Channel* channel(ChannelNumber number) const {
     if (usually(number == 1)) return first_channel_;
@@ -45,6 +48,8 @@ class alignas(kCacheLine) Connection final : public Endpoint {
   ConnectionId close_channels();
 
  private:
+  friend class Inspector;
+
   struct Mailbox {
     Ring<Method> methods;
     std::int32_t credit = kInitialCredit;
@@ -89,6 +94,8 @@ class alignas(kCacheLine) Connection final : public Endpoint {
   std::vector<Mailbox> mailboxes_;
   std::uint32_t mailboxes_without_credit_ = 0;
   Timer wake_up_;
+  /// Nothing if it may publish as anybody.
+  std::optional<std::string> user_;
   /// It outlasts the channels, whose queues read it.
   std::shared_ptr<Backpressure> backpressure_;
   std::size_t resumptions_ = 0;

@@ -8,7 +8,9 @@ Result<ConnectionId> ConnectionTable::add(Connection& connection) {
   const auto& limit = services_.context.settings.connection_max;
   if (limit && connections_.live() >= *limit) {
     return closing_nothing(
-        refuse(ReplyCode::not_allowed, "the node has its limit of {} connections", *limit));
+        refuse(ReplyCode::not_allowed,
+               on_wire("connection refused: node connection limit ({}) is reached", *limit),
+               "the node has its limit of {} connections", *limit));
   }
   const ConnectionId id = connections_.acquire();
   connections_[id] = &connection;
@@ -30,9 +32,7 @@ std::vector<Connection*> ConnectionTable::open_connections() const {
 }
 
 void ConnectionTable::for_each_copy(const std::function<void(const Copy&)>& visit) const {
-  for (std::uint32_t index = 0; index < channels_.slot_count(); ++index) {
-    if (const auto& channel = channels_[ChannelId{index}]) channel->for_each_copy(visit);
-  }
+  for_each_channel([&](const Channel& channel) { channel.for_each_copy(visit); });
 }
 
 }  // namespace brokersim::engine

@@ -38,8 +38,16 @@ class ConnectionTable {
   }
 
   void for_each_copy(const std::function<void(const Copy&)>& visit) const;
+  template <typename Visit>
+  void for_each_channel(const Visit& visit) const {
+    for (std::uint32_t index = 0; index < channels_.slot_count(); ++index) {
+      if (const auto& channel = channels_[ChannelId{index}]) visit(*channel);
+    }
+  }
 
  private:
+  friend class Inspector;
+
   ChannelServices& services_;
   Pool<ConnectionId, Connection*> connections_;
   Pool<ChannelId, std::unique_ptr<Channel>> channels_;

@@ -70,8 +70,12 @@ class ConsumerTimeout {
     // The timer may have been set before the channel last hibernated.
     const bool is_tick = (context_.now - ticking_since_) % kTick == 0;
     if (is_tick && oldest.delivered_at + timeout < context_.now) {
-      responder_.fail(refuse(ReplyCode::precondition_failed,
-                             "a delivery was not acknowledged within the consumer timeout"));
+      responder_.fail(refuse(
+          ReplyCode::precondition_failed,
+          on_wire("delivery acknowledgement on channel {} timed out. Timeout value used: {} ms. "
+                  "This timeout value can be configured, see consumers doc guide to learn more",
+                  responder_.number(), timeout / kMillisecond),
+          "a delivery was not acknowledged within the consumer timeout"));
     } else {
       schedule();
     }

@@ -126,7 +126,8 @@ bool Deliveries::try_oldest(const Settle& settle) {
   const bool everything = multiple && tag == 0;
   Pending* found = unacked_.find(tag);
   if (found == nullptr && !everything) {
-    return refuse(ReplyCode::precondition_failed, "delivery tag {} is not outstanding", tag);
+    return refuse(ReplyCode::precondition_failed, on_wire("unknown delivery tag {}", tag),
+                  "delivery tag {} is not outstanding", tag);
   }
   taken_.clear();
   if (multiple) {

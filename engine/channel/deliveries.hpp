@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -67,9 +68,15 @@ class alignas(kCacheLine) Deliveries final : public Receiver {
   [[nodiscard]] const std::unordered_set<QueueId>& remembered_queues() const {
     return remembered_queues_;
   }
+  /// The ids must be in ascending order.
+  void forget(const std::vector<QueueId>& queues) {
+    std::erase_if(remembered_queues_,
+                  [&](QueueId id) { return std::ranges::binary_search(queues, id); });
+  }
 
  private:
   friend class CachePrefetcher;
+  friend class Inspector;
 
   /// Consecutive uncommitted deliveries with one verdict, which end at this position.
   struct Run {

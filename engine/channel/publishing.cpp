@@ -109,21 +109,26 @@ void Publishing::expect_answers(Ticket ticket, const Route& route) {
   }
   if (!transactional()) return responder_.reply(Confirm{ticket, is_accepted});
   if (is_accepted) return responder_.answer(Committed{});
-  responder_.fail(
-      refuse(ReplyCode::precondition_failed, "a queue refused part of the transaction"));
+  responder_.fail(refuse(ReplyCode::precondition_failed, on_wire("partial tx completion"),
+                         "a queue refused part of the transaction"));
   responder_.end_call();
 }
 
 [[gnu::noinline]] Refusal Publishing::refuse_entry(const Message& message) const {
   const ExchangeSlot& slot = catalog_[message.exchange];
   if (message.size_bytes > context_.settings.max_message_bytes) {
-    return refuse(ReplyCode::precondition_failed, "a message of {} bytes is over the limit of {}",
-                  message.size_bytes, context_.settings.max_message_bytes);
+    return refuse(ReplyCode::precondition_failed,
+                  on_wire("message size {} is larger than configured max size {}",
+                          message.size_bytes, context_.settings.max_message_bytes),
+                  "a message of {} bytes is over the limit of {}", message.size_bytes,
+                  context_.settings.max_message_bytes);
   }
   if (!slot.exchange || slot.vhost != vhost_) {
-    return refuse(ReplyCode::not_found, "there is no exchange '{}'", slot.name);
+    return not_found(catalog_[vhost_].exchange(slot.name));
   }
-  return refuse(ReplyCode::access_refused, "exchange '{}' is internal", slot.name);
+  return refuse(ReplyCode::access_refused,
+                on_wire("cannot publish to internal {}", slot.resource().in_full()),
+                "exchange '{}' is internal", slot.name);
 }
 
 [[gnu::noinline]] Status Publishing::check_annotations(Envelope& envelope,
@@ -131,26 +136,28 @@ void Publishing::expect_answers(Ticket ticket, const Route& route) {
   Annotations& notes = context_.messages.edit(envelope);
   if (notes.reply_to == reply_addresses_.pseudo_queue()) {
     if (!reply_address) {
-      return refuse(ReplyCode::precondition_failed, "the channel does not consume from {}",
-                    ReplyAddresses::kPseudoQueue);
+      return refuse(ReplyCode::precondition_failed, on_wire("fast reply consumer does not exist"),
+                    "the channel does not consume from {}", ReplyAddresses::kPseudoQueue);
     }
     notes.reply_to = reply_address;
   }
   if (notes.expiration_ms &&
       (*notes.expiration_ms < 0 || *notes.expiration_ms > kLongestExpiryMs)) {
     return refuse(ReplyCode::precondition_failed,
+                  on_wire("invalid expiration '{}': {}", *notes.expiration_ms,
+                          FieldRule::integer().erlang_complaint({*notes.expiration_ms})),
                   "expiration must be a whole number of milliseconds, at most ten years");
   }
   if (!notes.digest) return {};
   if (context_.settings.version == Version::v3_13) {
     inherit_deaths(notes, vhost_, catalog_);
   }
-  if (const auto& complaint = notes.digest->complaint) {
-    return refuse(ReplyCode::precondition_failed, "{}", *complaint);
-  }
-  if (const auto& user = notes.digest->user_id; user && *user != context_.settings.user) {
-    return refuse(ReplyCode::precondition_failed, "user_id is '{}', but the user is '{}'", *user,
-                  context_.settings.user);
+  if (const auto& refusal = notes.digest->refusal) return *refusal;
+  if (const auto& user = notes.digest->user_id; user && user_ != nullptr && *user != *user_) {
+    return refuse(
+        ReplyCode::precondition_failed,
+        on_wire("user_id property set to '{}' but authenticated user was '{}'", *user, *user_),
+        "user_id is '{}', but the user is '{}'", *user, *user_);
   }
   return {};
 }
@@ -163,7 +170,8 @@ void Publishing::expect_answers(Ticket ticket, const Route& route) {
 
 Status Publishing::select_confirms() {
   if (mode_ == Mode::transactions) {
-    return refuse(ReplyCode::precondition_failed, "a transactional channel cannot use confirms");
+    return refuse(ReplyCode::precondition_failed, on_wire("cannot switch from tx to confirm mode"),
+                  "a transactional channel cannot use confirms");
   }
   mode_ = Mode::confirms;
   return {};
@@ -171,7 +179,7 @@ Status Publishing::select_confirms() {
 
 Status Publishing::select_transactions() {
   if (mode_ == Mode::confirms) {
-    return refuse(ReplyCode::precondition_failed,
+    return refuse(ReplyCode::precondition_failed, on_wire("cannot switch from confirm to tx mode"),
                   "a channel with confirms cannot use transactions");
   }
   mode_ = Mode::transactions;
@@ -211,17 +219,24 @@ Status Publishing::commit(const std::unordered_set<QueueId>& remembered) {
   sender.batch = context_.next_serial();
   responder_.begin_call();
   const Ticket ticket = open_ticket();
-  bool abandoned = false;
+  QueueId gone = kNone<QueueId>;
   Uncommitted previous;
   for (const Uncommitted& message : uncommitted_) {
     const auto targets = part_of(targets_, previous.targets_end, message.targets_end);
-    abandoned = abandoned || std::ranges::any_of(targets, known_to_be_gone);
-    abandoned ? release(message, false) : send(message, previous, ticket);
+    const auto missing = std::ranges::find_if(targets, known_to_be_gone);
+    if (gone == kNone<QueueId> && missing != targets.end()) gone = missing->queue;
+    gone != kNone<QueueId> ? release(message, false) : send(message, previous, ticket);
     previous = message;
   }
   sender.batch = 0;
   forget_transaction();
-  if (abandoned) return refuse(ReplyCode::resource_error, "a queue of the transaction has gone");
+  if (gone != kNone<QueueId>) {
+    return refuse(
+        ReplyCode::resource_error,
+        on_wire(R"(failed to deliver message: {{not_found,{{resource,<<"{}">>,queue,<<"{}">>}}}})",
+                catalog_[gone].vhost_name, catalog_[gone].name),
+        "a queue of the transaction has gone");
+  }
   answered(ticket, Admission::taken);
   return {};
 }
@@ -273,6 +288,11 @@ void Publishing::forget_transaction() {
   uncommitted_.clear();
   targets_.clear();
   replies_.clear();
+}
+
+void Publishing::list_names(Names& names) const {
+  for (const Target& target : targets_) names.queues.push_back(target.queue);
+  names.symbols.insert(names.symbols.end(), replies_.begin(), replies_.end());
 }
 
 void Publishing::for_each_copy(const std::function<void(const Copy&)>& visit) const {

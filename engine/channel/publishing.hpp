@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string>
 #include <unordered_set>
 #include <vector>
 
@@ -15,14 +16,15 @@ namespace brokersim::engine {
 /// a transaction.
 class Publishing {
  public:
-  Publishing(ChannelServices& services, QueueClient& client, Responder& responder, VhostId vhost)
+  Publishing(ChannelServices& services, QueueClient& client, Responder& responder, Caller caller)
       : context_(services.context),
         catalog_(services.catalog),
         transport_(services.transport),
         client_(client),
         responder_(responder),
-        vhost_(vhost),
-        reply_addresses_(services.replies) {}
+        vhost_(caller.vhost),
+        reply_addresses_(services.replies),
+        user_(caller.user) {}
 
   /// `reply_address` is that of the channel's direct reply-to consumer.
   Status publish(const Message& message, const std::optional<Symbol>& reply_address);
@@ -39,8 +41,11 @@ class Publishing {
   Status commit(const std::unordered_set<QueueId>& remembered);
   void rollback();
   void for_each_copy(const std::function<void(const Copy&)>& visit) const;
+  void list_names(Names& names) const;
 
  private:
+  friend class Inspector;
+
   enum class Mode : std::uint8_t { plain, confirms, transactions };
 
   /// A publish in confirm mode, whose ticket is its number, or a commit.
@@ -95,6 +100,8 @@ class Publishing {
   Ticket first_unconfirmed_ = 1;
 
   ReplyAddresses& reply_addresses_;
+  /// See Caller::user.
+  const std::string* user_;
   std::vector<Uncommitted> uncommitted_;
   std::vector<Target> targets_;
   std::vector<Symbol> replies_;

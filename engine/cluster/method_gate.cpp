@@ -1,6 +1,8 @@
 #include "engine/cluster/method_gate.hpp"
 
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "engine/amqp/refusals.hpp"
 #include "engine/cluster/session.hpp"
@@ -29,11 +31,12 @@ Status MethodGate::consent_to_change() {
   }
   if (has_consent_) return {};
   if (!has_timed_out_) return wait_at_most(context_.peers->change_timeout());
-  return refuse(ReplyCode::internal_error,
+  return refuse(ReplyCode::internal_error, on_wire("the metadata store operation timed out"),
                 "the metadata store did not commit a declaration in time");
 }
 
-Status MethodGate::reach(QueueId queue, std::string_view name) {
+Status MethodGate::reach(QueueId queue, const Resource& resource) {
+  const std::string_view name = resource.name;
   const Reach reach = context_.peers->reach(queue, node());
   if (reach == Reach::answers) return {};
   if (reach == Reach::silent) return wait_at_most(kNever);
@@ -43,7 +46,15 @@ Status MethodGate::reach(QueueId queue, std::string_view name) {
                   name);
   }
   if (reach == Reach::awaited && !has_timed_out_) return wait_at_most(kWaitForHome);
-  return refuse(ReplyCode::not_found, "the home node of queue '{}' is down or out of reach", name);
+  const std::vector<std::string>& nodes = context_.settings.node_names;
+  const NodeId home = context_.node_of(queue);
+  return refuse(
+      ReplyCode::not_found,
+      reach == Reach::stopped
+          ? on_wire("{} process is stopped by supervisor", resource.in_full())
+          : on_wire("home node '{}' of durable {} is down or inaccessible",
+                    home < nodes.size() ? nodes[home] : std::to_string(home), resource.in_full()),
+      "the home node of queue '{}' is down or out of reach", name);
 }
 
 Status MethodGate::catch_up(QueueId queue) {

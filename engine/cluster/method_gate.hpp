@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "engine/amqp/result.hpp"
+#include "engine/amqp/refusals.hpp"
 #include "engine/channel/responder.hpp"
 #include "engine/queue/queue_client.hpp"
 
@@ -23,7 +23,7 @@ class MethodGate {
   [[nodiscard]] NodeId node() const { return client_.node(); }
 
   Status consent_to_change();
-  Status reach(QueueId queue, std::string_view name);
+  Status reach(QueueId queue, const Resource& resource);
   /// Waits until the queue has run all that the channel has sent to it.
   Status catch_up(QueueId queue);
   /// The method is over.

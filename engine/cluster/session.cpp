@@ -161,7 +161,7 @@ void Session::end_call(QueueClient& client, const Refusal* refusal) {
 /// A publish that cannot enrol is refused, and the next one tries again.
 void Session::time_out() {
   if (call_ == Kind::enrol) return sever(Loss::queue_unreachable);
-  client_->fail(refuse(ReplyCode::internal_error, "a queue did not answer {} in time",
+  client_->fail(refuse(ReplyCode::internal_error, kCrash, "a queue did not answer {} in time",
                        call_ == Kind::consume ? "a subscription" : "a method"));
 }
 

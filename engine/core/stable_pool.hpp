@@ -30,6 +30,8 @@ class StablePool {
   }
 
   [[nodiscard]] std::size_t live() const { return slot_count_ - free_.size(); }
+  /// Every id handed out so far is below this.
+  [[nodiscard]] std::size_t slot_count() const { return slot_count_; }
 
  private:
   using Chunk = std::array<T, ChunkSize>;

@@ -40,10 +40,28 @@ void Annotations::record(const Death& death) {
   }
 }
 
+void Annotations::list_names(Names& names) const {
+  const auto add = [&](const DeathSite& site) {
+    if (site.queue == kNone<QueueId>) return;
+    names.queues.push_back(site.queue);
+    names.exchanges.push_back(site.exchange);
+  };
+  if (reply_to) names.symbols.push_back(*reply_to);
+  if (deaths.empty()) return;
+  add(first_death);
+  add(last_death);
+  for (const Death& death : deaths) {
+    add(death.site);
+    names.symbols.push_back(death.routing_key);
+  }
+  names.exchanges.push_back(dead_letter_exchange);
+  names.symbols.insert(names.symbols.end(), {dead_letter_key, keys_at_death.first});
+}
+
 void address_dead_letter(Envelope& envelope, Annotations& notes, ExchangeId exchange,
                          std::optional<Symbol> routing_key) {
-  envelope.exchange = exchange;
-  envelope.routing_key = routing_key.value_or(notes.keys_at_death.first);
+  envelope.exchange = notes.dead_letter_exchange = exchange;
+  envelope.routing_key = notes.dead_letter_key = routing_key.value_or(notes.keys_at_death.first);
   notes.has_extra_keys = !routing_key && notes.keys_at_death.has_extra;
 }
 

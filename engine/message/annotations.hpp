@@ -48,18 +48,21 @@ struct Annotations {
   std::optional<std::int64_t> expiration_ms;
   /// Negative once the delay has been served, as the plugin leaves it.
   std::optional<std::int64_t> delay_ms;
-  /// CC and BCC count, because no dead-letter routing key has replaced them.
-  bool has_extra_keys = false;
-  /// Rejections and lost channels in quorum queues, which the next quorum queue reports.
-  std::uint32_t failed_deliveries = 0;
   /// The most recent comes last.
   std::vector<Death> deaths;
+  /// What its keys were before it was last addressed as a dead letter. The flags fill its padding.
+  [[no_unique_address]] RoutingKeys keys_at_death;
+  /// CC and BCC count, because no dead-letter routing key has replaced them.
+  bool has_extra_keys = false;
   /// The broker has read the publisher's x-death header into `deaths`, as 3.13 does.
   bool inherits_deaths = false;
   /// A stream keeps it, and its entry's sequence is its offset.
   bool is_in_stream = false;
-  /// What its keys were before it was last addressed as a dead letter.
-  RoutingKeys keys_at_death;
+  /// Rejections and lost channels in quorum queues, which the next quorum queue reports.
+  std::uint32_t failed_deliveries = 0;
+  /// Where it was last addressed to as a dead letter, so that those names are kept.
+  ExchangeId dead_letter_exchange = kNone<ExchangeId>;
+  Symbol dead_letter_key{};
   /// If `queue` is kNone, the message has no such header.
   DeathSite first_death;
   DeathSite last_death;
@@ -70,6 +73,7 @@ struct Annotations {
   /// Whether entering the queue would close a loop in which no client rejected the message.
   [[nodiscard]] bool would_cycle(QueueId queue) const;
   void record(const Death& death);
+  void list_names(Names& names) const;
 };
 
 /// Without a dead-letter routing key, the message keeps the keys that it died with.

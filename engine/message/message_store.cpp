@@ -12,6 +12,18 @@ Annotations& MessageStore::edit(Envelope& envelope) {
   return annotations_[envelope.annotations];
 }
 
+void MessageStore::list_names(Names& names) const {
+  for (std::uint32_t index = 0; index < entries_.slot_count(); ++index) {
+    const Envelope& envelope = entries_[MessageId{index}].envelope;
+    names.exchanges.push_back(ExchangeId{envelope.exchange});
+    names.symbols.push_back(envelope.routing_key);
+  }
+  for (std::uint32_t index = 0; index < annotations_.slot_count(); ++index) {
+    const Annotations& notes = annotations_[AnnotationsId{index}];
+    if (notes.references > 0) notes.list_names(names);
+  }
+}
+
 [[gnu::noinline]] AnnotationsId MessageStore::annotate(const Message& message) {
   const AnnotationsId id = copy_of(blank_);
   Annotations& notes = annotations_[id];

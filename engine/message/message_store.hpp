@@ -64,6 +64,9 @@ class MessageStore {
   const Entry& operator[](MessageId id) const { return entries_[id]; }
 
   [[nodiscard]] std::size_t live_records() const { return entries_.live() + annotations_.live(); }
+  /// Adds the names in all entries and annotations. Free entries cannot be told apart, and add
+  /// their last.
+  void list_names(Names& names) const;
 
  private:
   AnnotationsId annotate(const Message& message);

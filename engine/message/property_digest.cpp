@@ -1,26 +1,30 @@
 #include "engine/message/property_digest.hpp"
 
-#include <fmt/format.h>
-
 #include <charconv>
 #include <cmath>
 #include <utility>
 
+#include "engine/amqp/erlang_terms.hpp"
+#include "engine/amqp/refusals.hpp"
+
 namespace brokersim::engine {
 namespace {
 
-/// Bounds the memory of callers that make new Properties for every message.
 constexpr std::size_t kMostDigests = 1 << 14;
+constexpr std::size_t kDigestsBetweenTidyings = 64;
 
 std::vector<std::string> extra_keys(const Table& headers, std::string_view name,
-                                    std::optional<std::string>& complaint) {
+                                    std::optional<Refusal>& refusal) {
   std::vector<std::string> keys;
   if (const auto* items = find_as<Array>(headers, name)) {
     for (const Field& item : *items) {
       if (const auto* key = item.as<std::string>()) keys.push_back(*key);
     }
-  } else if (find(headers, name) != nullptr) {
-    complaint = fmt::format("the {} header must be a list of routing keys", name);
+  } else if (const Field* other = find(headers, name)) {
+    refusal = refuse(ReplyCode::precondition_failed,
+                     on_wire(R"(invalid message: {{unacceptable_type_in_header,"{}",{}}})", name,
+                             erlang_type_of(*other)),
+                     "the {} header must be a list of routing keys", name);
   }
   return keys;
 }
@@ -46,8 +50,8 @@ std::optional<std::int64_t> delay_header(const Table& headers) {
 PropertyDigest digest_of(const std::shared_ptr<const Properties>& properties) {
   PropertyDigest digest{.published = properties, .delivered = properties};
   const Table& headers = properties->headers;
-  digest.cc = extra_keys(headers, "CC", digest.complaint);
-  digest.bcc = extra_keys(headers, "BCC", digest.complaint);
+  digest.cc = extra_keys(headers, "CC", digest.refusal);
+  digest.bcc = extra_keys(headers, "BCC", digest.refusal);
   digest.delay_ms = delay_header(headers);
   if (const auto* user = find_as<std::string>(properties->others, "user_id"))
     digest.user_id = *user;
@@ -62,7 +66,15 @@ PropertyDigest digest_of(const std::shared_ptr<const Properties>& properties) {
 const std::shared_ptr<const PropertyDigest>& PropertyDigests::of(
     const std::shared_ptr<const Properties>& properties) {
   if (const auto known = known_.find(properties.get()); known != known_.end()) return known->second;
-  if (known_.size() >= kMostDigests) known_.clear();
+  // A real client's every message has Properties of its own, which must go when the message has.
+  if (known_.size() >= tidy_at_) {
+    std::erase_if(known_, [](const auto& entry) {
+      const PropertyDigest& old = *entry.second;
+      return old.published.use_count() == (old.delivered == old.published ? 2 : 1);
+    });
+    if (known_.size() >= kMostDigests) known_.clear();
+    tidy_at_ = (2 * known_.size()) + kDigestsBetweenTidyings;
+  }
   PropertyDigest digest = digest_of(properties);
   digest.serial = ++last_serial_;
   return known_[properties.get()] = std::make_shared<const PropertyDigest>(std::move(digest));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "engine/amqp/message.hpp"
+#include "engine/amqp/result.hpp"
 
 namespace brokersim::engine {
 
@@ -24,7 +26,7 @@ struct PropertyDigest {
   std::optional<std::int64_t> delay_ms;
   std::optional<std::string> user_id;
   /// Why the broker refuses these properties.
-  std::optional<std::string> complaint;
+  std::optional<Refusal> refusal;
 };
 
 PropertyDigest digest_of(const std::shared_ptr<const Properties>& properties);
@@ -38,6 +40,8 @@ class PropertyDigests {
  private:
   std::unordered_map<const Properties*, std::shared_ptr<const PropertyDigest>> known_;
   std::uint64_t last_serial_ = 0;
+  /// The size at which those that nobody can ask for again are dropped.
+  std::size_t tidy_at_ = 0;
 };
 
 }  // namespace brokersim::engine

@@ -168,15 +168,16 @@ void ClassicQueue::credit(Receiver& receiver) {
 Status ClassicQueue::check_subscription(const Consumer& consumer) const {
   if (settings().single_active_consumer) {
     if (!consumer.exclusive) return {};
-    return refuse(ReplyCode::access_refused,
+    return refuse(ReplyCode::access_refused, on_wire("{} in exclusive use", resource().in_full()),
                   "queue '{}' has a single active consumer, so none may be exclusive", name_);
   }
   if (sole_consumer_ != nullptr) {
-    return refuse(ReplyCode::access_refused, "queue '{}' has an exclusive consumer", name_);
+    return refuse(ReplyCode::access_refused, on_wire("{} in exclusive use", resource().in_full()),
+                  "queue '{}' has an exclusive consumer", name_);
   }
   if (consumer.exclusive && in_use()) {
-    return refuse(ReplyCode::access_refused, "queue '{}' has consumers, so none may be exclusive",
-                  name_);
+    return refuse(ReplyCode::access_refused, on_wire("{} in exclusive use", resource().in_full()),
+                  "queue '{}' has consumers, so none may be exclusive", name_);
   }
   return {};
 }
@@ -249,10 +250,12 @@ std::uint64_t ClassicQueue::get(Consumer& consumer) {
 
 Status ClassicQueue::check_deletion(bool if_unused, bool if_empty) const {
   if (if_empty && ready_count_ > 0) {
-    return refuse(ReplyCode::precondition_failed, "queue '{}' is not empty", name_);
+    return refuse(ReplyCode::precondition_failed, on_wire("{} not empty", resource().in_full()),
+                  "queue '{}' is not empty", name_);
   }
   if (if_unused && in_use()) {
-    return refuse(ReplyCode::precondition_failed, "queue '{}' has consumers", name_);
+    return refuse(ReplyCode::precondition_failed, on_wire("{} in use", resource().in_full()),
+                  "queue '{}' has consumers", name_);
   }
   return {};
 }

@@ -137,6 +137,12 @@ void DeadLetterWorker::for_each_copy(const std::function<void(const Copy&)>& vis
   }
 }
 
+void DeadLetterWorker::list_names(Names& names) const {
+  for (const auto& [ticket, letter] : pending_) {
+    names.queues.insert(names.queues.end(), letter.offered_to.begin(), letter.offered_to.end());
+  }
+}
+
 Copy DeadLetterWorker::copy_of(const Envelope& envelope) const {
   return {.place = Place::dead_letter, .body = envelope.body, .queue = source_};
 }

@@ -40,6 +40,7 @@ class DeadLetterWorker final : QueueClient {
   void wake();
   void drop_all();
   void for_each_copy(const std::function<void(const Copy&)>& visit) const;
+  void list_names(Names& names) const;
 
   [[nodiscard]] std::uint64_t count() const { return untried_.size() + pending_.size(); }
   [[nodiscard]] std::uint64_t bytes() const { return bytes_; }

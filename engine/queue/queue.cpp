@@ -34,7 +34,8 @@ Queue::Queue(Context& context, QueueIdentity identity)
       line_(context.settings.random_bits),
       serial_(context.next_serial()),
       erase_(std::move(identity.erase)),
-      lease_(context.deadlines, erase_) {
+      lease_(context.deadlines, erase_),
+      vhost_(identity.vhost) {
   id_ = identity.id;
   const auto listener = context.queue_listeners.find(id_);
   if (listener == context.queue_listeners.end()) return;
@@ -150,6 +151,12 @@ void Queue::for_each_copy(const std::function<void(const Copy&)>& visit) const {
     visit({.place = Place::unacked, .body = store_[message].envelope.body, .queue = id_});
   });
   if (watcher_ != nullptr) watcher_->for_each_copy(visit);
+}
+
+void Queue::list_names(Names& names) const {
+  names.queues.push_back(id_);
+  names.exchanges.push_back(configuration_.dead_letter_exchange);
+  names.symbols.push_back(configuration_.dead_letter_routing_key.value_or(Symbol{}));
 }
 
 void Queue::dissolve(RemovalReason reason) {

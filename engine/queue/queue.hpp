@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "engine/amqp/methods.hpp"
-#include "engine/amqp/result.hpp"
+#include "engine/amqp/refusals.hpp"
 #include "engine/context.hpp"
 #include "engine/explanation.hpp"
 #include "engine/queue/consumer.hpp"
@@ -40,6 +40,7 @@ struct QueueConfiguration {
 struct QueueIdentity {
   QueueId id{};
   std::string_view name;
+  std::string_view vhost;
   /// Deletes the queue, when it is no longer used.
   std::function<void()> erase;
 };
@@ -118,6 +119,8 @@ class Queue : public QueuePort {
   /// Ends all messages and consumers, before the queue is deleted.
   virtual void dissolve(RemovalReason reason);
   virtual void for_each_copy(const std::function<void(const Copy&)>& visit) const;
+  /// Adds the names that it needs. See Broker::forget_unused_names().
+  virtual void list_names(Names& names) const;
 
   /// Drops an unacked message of a queue that is being deleted. A stream's deliveries have none.
   void drop_delivered(MessageId message);
@@ -143,6 +146,7 @@ class Queue : public QueuePort {
 
   virtual void prefetch_backlog() const {}
 
+  [[nodiscard]] Resource resource() const { return {"queue", name_, vhost_}; }
   /// Tells it from earlier and later queues of the same name.
   [[nodiscard]] std::uint64_t serial() const { return serial_; }
   [[nodiscard]] const QueueSettings& settings() const { return configuration_.settings; }
@@ -229,6 +233,7 @@ class Queue : public QueuePort {
 
  private:
   friend class CachePrefetcher;
+  friend class Inspector;
 
   void erase_if_abandoned();
   void for_each_unacked(const std::function<void(MessageId)>& visit) const;
@@ -252,6 +257,7 @@ class Queue : public QueuePort {
   QueueConfiguration configuration_;
   /// Null unless Broker::on_queue_change() names this queue.
   std::unique_ptr<QueueDecorator> decorator_;
+  std::string_view vhost_;
 };
 
 }  // namespace brokersim::engine

@@ -262,8 +262,9 @@ void QuorumQueue::release_if_finished(Consumer& consumer) {
 /// An exclusive subscription is accepted, and treated like any other.
 Status QuorumQueue::check_subscription(const Consumer& consumer) const {
   if (!consumer.receiver->shared_prefetch->active()) return {};
-  return refuse(ReplyCode::not_implemented, "quorum queue '{}' does not support a global prefetch",
-                name_);
+  return refuse(ReplyCode::not_implemented,
+                on_wire("{} does not support global qos", resource().in_full()),
+                "quorum queue '{}' does not support a global prefetch", name_);
 }
 
 void QuorumQueue::subscribe(Consumer& consumer) {
@@ -304,8 +305,12 @@ void QuorumQueue::disconnect(std::span<Holding> holdings) {
 
 Status QuorumQueue::check_get() const {
   if (!settings().single_active_consumer) return {};
-  return refuse(ReplyCode::resource_locked,
-                "quorum queue '{}' has a single active consumer, which rules out basic.get", name_);
+  return refuse(
+      ReplyCode::resource_locked,
+      on_wire("cannot obtain access to locked {}. basic.get operations are not supported by "
+              "<<\"quorum\">> queues with single active consumer",
+              resource().in_full()),
+      "quorum queue '{}' has a single active consumer, which rules out basic.get", name_);
 }
 
 std::uint64_t QuorumQueue::get(Consumer& consumer) {
@@ -325,8 +330,11 @@ std::uint64_t QuorumQueue::get(Consumer& consumer) {
 
 Status QuorumQueue::check_deletion(bool if_unused, bool if_empty) const {
   if (!if_unused && !if_empty) return {};
-  return refuse(ReplyCode::not_implemented, "quorum queue '{}' cannot be deleted on a condition",
-                name_);
+  return refuse(ReplyCode::not_implemented,
+                on_wire("cannot delete {}. queue.delete operations with {} flag set are not "
+                        "supported by quorum queues",
+                        resource().in_full(), if_unused ? "if-unused" : "if-empty"),
+                "quorum queue '{}' cannot be deleted on a condition", name_);
 }
 
 std::uint64_t QuorumQueue::purge() {

@@ -41,6 +41,10 @@ class QuorumQueue final : public Queue {
   std::uint32_t declared() override;
   void dissolve(RemovalReason reason) override;
   void for_each_copy(const std::function<void(const Copy&)>& visit) const override;
+  void list_names(Names& names) const override {
+    Queue::list_names(names);
+    retained_.list_names(names);
+  }
 
  private:
   [[nodiscard]] bool in_use() const override { return attached_count_ > 0; }

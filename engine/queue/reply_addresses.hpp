@@ -16,7 +16,7 @@ class ReplyAddresses {
   static constexpr std::string_view kPseudoQueue = "amq.rabbitmq.reply-to";
 
   explicit ReplyAddresses(Context& context)
-      : context_(context), pseudo_queue_(context.symbols.intern(kPseudoQueue)) {}
+      : context_(context), pseudo_queue_(context.symbols.intern(kPseudoQueue, Keep::always)) {}
 
   static bool is_address(std::string_view key) { return key.starts_with(kPrefix); }
   [[nodiscard]] Symbol pseudo_queue() const { return pseudo_queue_; }
@@ -30,6 +30,10 @@ class ReplyAddresses {
 
   void close(Symbol address) { listeners_.erase(address); }
   [[nodiscard]] bool is_open(Symbol address) const { return listeners_.contains(address); }
+
+  void list_names(Names& names) const {
+    for (const auto& [address, listener] : listeners_) names.symbols.push_back(address);
+  }
 
   /// False if the requester has gone.
   bool send(const DirectReply& reply, NodeId from) {

@@ -43,6 +43,12 @@ class ExchangeType {
   [[nodiscard]] virtual std::optional<std::string> check(const Binding& /*binding*/) const {
     return std::nullopt;
   }
+  // What a client on the wire is told after a complaint from these two. If empty, the complaint.
+  [[nodiscard]] virtual std::string declaration_reply(const Table& /*arguments*/) const {
+    return "";
+  }
+  [[nodiscard]] virtual std::string binding_reply(const Binding& /*binding*/) const { return ""; }
+
   virtual void add(const Binding& binding) = 0;
   virtual void remove(const Binding& binding) = 0;
   /// Appends the bindings that the message follows. Order and repetition do not matter.

@@ -42,6 +42,8 @@ class RouteCache {
   [[nodiscard]] const Route* find(const Envelope& envelope, const Annotations& notes) const;
   const Route& insert(const Envelope& envelope, const Annotations* notes, Route route);
   void clear();
+  /// The routes that are only for messages with certain properties.
+  [[nodiscard]] std::size_t annotated_count() const { return annotated_.size(); }
 
  private:
   /// All that routing can see of an annotated message.

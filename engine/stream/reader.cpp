@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "engine/amqp/erlang_terms.hpp"
 #include "engine/amqp/field_rules.hpp"
 #include "engine/amqp/refusals.hpp"
 #include "engine/routing/types/erlang_hash.hpp"
@@ -62,24 +63,36 @@ bool ChunkFilter::matches(std::span<const LogRecord> chunk) const {
   });
 }
 
-Result<std::uint64_t> starting_offset(const Table& arguments, const Log& log, Time now) {
+Result<std::uint64_t> starting_offset(const Table& arguments, const Log& log,
+                                      const Context& context, const Resource& stream) {
   const Field* offset = find(arguments, "x-stream-offset");
   if (offset == nullptr) return log.next_offset();
+  const auto offset_at = [&](std::int64_t seconds) {
+    const Time date = std::clamp<std::int64_t>(seconds, 0, 2 * kNever / kSecond) * kSecond;
+    return log.offset_at(date - context.settings.epoch);
+  };
   if (const auto* number = offset->as<std::int64_t>()) {
+    if (offset->type == FieldType::timestamp) return offset_at(*number);
     return std::max(static_cast<std::uint64_t>(std::max<std::int64_t>(*number, 0)),
                     log.first_offset());
   }
   if (const auto* table = offset->as<Table>()) {
     if (const auto* seconds = find_as<std::int64_t>(*table, "timestamp")) {
-      return log.offset_at(std::clamp<std::int64_t>(*seconds, 0, kNever / kSecond) * kSecond);
+      return offset_at(*seconds);
     }
   } else if (const auto* text = offset->as<std::string>()) {
     if (*text == "first") return log.first_offset();
     if (*text == "last") return start_of_last_chunk(log);
     if (*text == "next") return log.next_offset();
-    if (const auto age = age_of(*text)) return log.offset_at(now - *age);
+    if (const auto age = age_of(*text)) return log.offset_at(context.now - *age);
   }
-  return refuse(code_for_bad_age(*offset, ReplyCode::internal_error),
+  const ReplyCode code = code_for_bad_age(*offset, ReplyCode::internal_error);
+  const std::string reason =
+      fmt::format("{{invalid_stream_offset_arg,{{longstr,{}}}}}", erlang_term_of(*offset));
+  return refuse(code,
+                code == ReplyCode::internal_error
+                    ? kCrash
+                    : invalid_argument("x-stream-offset", stream, reason),
                 "x-stream-offset must be first, last, next, a number, a timestamp or an interval "
                 "such as 30m, not {}",
                 to_text(*offset));

@@ -6,8 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/amqp/result.hpp"
+#include "engine/amqp/refusals.hpp"
 #include "engine/amqp/table.hpp"
+#include "engine/context.hpp"
 #include "engine/stream/log.hpp"
 
 namespace brokersim::engine {
@@ -37,7 +38,8 @@ class ChunkFilter {
 };
 
 /// Where a subscription's x-stream-offset makes it begin. That may be beyond the end of the log.
-Result<std::uint64_t> starting_offset(const Table& arguments, const Log& log, Time now);
+Result<std::uint64_t> starting_offset(const Table& arguments, const Log& log,
+                                      const Context& context, const Resource& stream);
 
 /// A subscription's place in a stream.
 struct StreamReader {

@@ -119,7 +119,7 @@ StoredForms::Sections StoredForms::sections_of(const PropertyDigest& digest) {
 /// RabbitMQ stores x-death in a form of its own, with two times for each death.
 std::uint64_t StoredForms::bytes_of_deaths(const Annotations& notes) const {
   constexpr std::uint64_t kMoreForEachDeath = 45;
-  Table headers{{"x-opt-deaths", {death_header(notes, context_.symbols, catalog_)}}};
+  Table headers{{"x-opt-deaths", {death_header(notes, context_, catalog_)}}};
   set_first_and_last_death(headers, notes, catalog_);
   return encoded_entries(headers) + (notes.deaths.size() * kMoreForEachDeath);
 }
@@ -159,7 +159,7 @@ Message as_read_from_stream(Message message, std::int64_t offset, const Annotati
     return !is_stored(header.first, header.second) || is_reserved_annotation(header.first) ||
            (header.first == "x-death" && !has_deaths);
   });
-  set(properties.headers, "x-stream-offset", {offset});
+  set(properties.headers, "x-stream-offset", {offset, FieldType::int64});
   std::erase_if(properties.others, [](const auto& other) { return other.first == "cluster_id"; });
   set(properties.others, "delivery_mode", {std::int64_t{message.persistent ? 2 : 1}});
   // Dead-lettering only hides the expiration, and a stream stores the message as it was published.

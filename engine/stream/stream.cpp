@@ -50,7 +50,9 @@ void Stream::configure(const QueueConfiguration& configuration) {
 }
 
 Status Stream::check_purge() const {
-  return refuse(ReplyCode::not_implemented, "stream '{}' cannot be purged", name_);
+  return refuse(ReplyCode::not_implemented,
+                on_wire("queue.purge not supported by stream queues {}", resource().in_full()),
+                "stream '{}' cannot be purged", name_);
 }
 
 // Writing.

@@ -17,30 +17,39 @@ bool has_deleted_segment(const StreamReader& reader, const Log& log) {
 }  // namespace
 
 Status Stream::check_get() const {
-  return refuse(ReplyCode::not_implemented, "stream '{}' does not support basic.get", name_);
+  return refuse(ReplyCode::not_implemented,
+                on_wire("basic.get not supported by stream queues {}", resource().in_full()),
+                "stream '{}' does not support basic.get", name_);
 }
 
 Status Stream::check_subscription(const Consumer& consumer) const {
-  if (auto start = starting_offset(*consumer.arguments, log_, context_.now); !start.ok()) {
+  if (auto start = starting_offset(*consumer.arguments, log_, context_, resource()); !start.ok()) {
     return start.refusal();
   }
   if (consumer.prefetch == 0) {
-    return refuse(ReplyCode::precondition_failed, "a consumer of stream '{}' needs a prefetch",
-                  name_);
+    return refuse(ReplyCode::precondition_failed,
+                  on_wire("consumer prefetch count is not set for stream {}", resource().in_full()),
+                  "a consumer of stream '{}' needs a prefetch", name_);
   }
   if (consumer.no_ack) {
-    return refuse(ReplyCode::not_implemented, "stream '{}' does not support no_ack", name_);
+    return refuse(
+        ReplyCode::not_implemented,
+        on_wire("automatic acknowledgement not supported by stream {}", resource().in_full()),
+        "stream '{}' does not support no_ack", name_);
   }
   if (consumer.receiver->shared_prefetch->active()) {
-    return refuse(ReplyCode::not_implemented, "stream '{}' does not support a global prefetch",
-                  name_);
+    return refuse(ReplyCode::not_implemented,
+                  on_wire("{} does not support global qos", resource().in_full()),
+                  "stream '{}' does not support a global prefetch", name_);
   }
   if (unserved_[consumer.node]) {
     return refuse(ReplyCode::precondition_failed,
+                  on_wire("stream {} does not have a running replica on the local node",
+                          resource().in_full()),
                   "stream '{}' has no running replica on the consumer's node", name_);
   }
   if (ChunkFilter(*consumer.arguments, forms_->filter_bytes()).is_empty_list()) {
-    return refuse(ReplyCode::internal_error, "x-stream-filter is a list without any text");
+    return refuse(ReplyCode::internal_error, kCrash, "x-stream-filter is a list without any text");
   }
   return {};
 }
@@ -57,7 +66,8 @@ void Stream::consume(Consumer& consumer) {
 }
 
 void Stream::subscribe(Consumer& consumer) {
-  const std::uint64_t offset = starting_offset(*consumer.arguments, log_, context_.now).value();
+  const std::uint64_t offset =
+      starting_offset(*consumer.arguments, log_, context_, resource()).value();
   consumer.reader = &readers_.emplace_back(
       StreamReader{.consumer = &consumer,
                    .filter = ChunkFilter(*consumer.arguments, forms_->filter_bytes()),

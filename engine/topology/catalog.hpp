@@ -11,6 +11,8 @@
 #include <vector>
 
 #include "engine/amqp/methods.hpp"
+#include "engine/amqp/name_ids.hpp"
+#include "engine/amqp/refusals.hpp"
 #include "engine/core/intrusive_list.hpp"
 #include "engine/queue/queue.hpp"
 #include "engine/routing/exchange_type.hpp"
@@ -50,6 +52,9 @@ struct ExchangeSlot {
   VhostId vhost{};
   std::string name;
   std::unique_ptr<Exchange> exchange;
+  std::string_view vhost_name;
+
+  [[nodiscard]] Resource resource() const { return {"exchange", name, vhost_name}; }
 };
 
 /// A name, and the queue that has it at present, if any.
@@ -65,7 +70,9 @@ struct QueueSlot {
   InboundBindings inbound;
   /// In a cluster, others that go by the same name, as on the far side of a split brain.
   std::vector<std::unique_ptr<Queue>> twins;
+  std::string_view vhost_name;
 
+  [[nodiscard]] Resource resource() const { return {"queue", name, vhost_name}; }
   /// The queue, if there is one, and its twins.
   [[nodiscard]] std::vector<Queue*> versions() const {
     std::vector<Queue*> all;
@@ -75,23 +82,37 @@ struct QueueSlot {
   }
 };
 
+/// A name, and the virtual host that has it at present, if any.
 struct Vhost {
   std::string name;
+  bool exists = false;
   QueueType default_queue_type = QueueType::classic;
   Policies policies;
   std::unordered_map<std::string_view, ExchangeId> exchanges;
   std::unordered_map<std::string_view, QueueId> queues;
+
+  [[nodiscard]] Resource exchange(std::string_view called) const {
+    return {"exchange", called, name};
+  }
+  [[nodiscard]] Resource queue(std::string_view called) const { return {"queue", called, name}; }
 };
 
-/// Every name that the node has heard of, by dense id. It has no rules: see Exchanges and Queues.
+/// Every name that the node knows, by dense id. It has no rules: see Exchanges and Queues.
 class Catalog {
  public:
-  [[nodiscard]] std::optional<VhostId> find_vhost(std::string_view name) const;
-  VhostId add_vhost(std::string_view name);
-  ExchangeId exchange_id(VhostId vhost, std::string_view name);
-  QueueId queue_id(VhostId vhost, std::string_view name);
+  VhostId vhost_id(std::string_view name, Keep keep);
+  ExchangeId exchange_id(VhostId vhost, std::string_view name, Keep keep = Keep::while_used);
+  QueueId queue_id(VhostId vhost, std::string_view name, Keep keep = Keep::while_used);
+  [[nodiscard]] std::size_t name_count() const {
+    return vhost_ids_.live() + exchange_ids_.live() + queue_ids_.live();
+  }
+  /// Adds the names of the exchanges and queues that exist, and those that they need.
+  void list_names(Names& names) const;
+  /// The result has no symbols. A virtual host stays while it exists or has other names.
+  Names forget_all_but(const Names& used);
 
   // These give nothing unless it exists at present.
+  [[nodiscard]] std::optional<VhostId> find_vhost(std::string_view name) const;
   [[nodiscard]] std::optional<ExchangeId> find_exchange(VhostId vhost, std::string_view name) const;
   [[nodiscard]] Queue* find_queue(VhostId vhost, std::string_view name) const;
 
@@ -117,11 +138,16 @@ class Catalog {
   std::function<void()> on_change;
 
  private:
+  friend class Inspector;
+
   std::deque<Vhost> vhosts_;
-  std::unordered_map<std::string_view, VhostId> vhost_ids_;
+  std::unordered_map<std::string_view, VhostId> vhosts_by_name_;
   std::vector<std::unique_ptr<ExchangeSlot>> exchanges_;
   std::vector<std::unique_ptr<QueueSlot>> queues_;
   RouteCache routes_;
+  NameIds<VhostId> vhost_ids_;
+  NameIds<ExchangeId> exchange_ids_;
+  NameIds<QueueId> queue_ids_;
 };
 
 /// RabbitMQ drops line breaks from the names in declarations, bindings and deletions.

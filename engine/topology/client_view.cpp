@@ -36,8 +36,9 @@ Message client_view(const Envelope& envelope, std::uint32_t delivery_count, cons
 
   Properties properties = routing_view(notes, catalog);
   Table& headers = properties.headers;
-  if (has_deaths) set(headers, "x-death", {death_header(notes, context.symbols, catalog)});
-  if (delivery_count > 0) set(headers, "x-delivery-count", {std::int64_t{delivery_count}});
+  if (has_deaths) set(headers, "x-death", {death_header(notes, context, catalog)});
+  if (delivery_count > 0)
+    set(headers, "x-delivery-count", {std::int64_t{delivery_count}, FieldType::int64});
   if (delay_header_changed) set(headers, "x-delay", {notes.delay_ms.value_or(0)});
   message.properties = std::make_shared<const Properties>(std::move(properties));
   return message;

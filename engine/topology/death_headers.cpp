@@ -38,17 +38,17 @@ Array public_keys(const Death& death, const PropertyDigest* digest, const Symbol
   return keys;
 }
 
-Table describe_death(const Death& death, const PropertyDigest* digest, const Symbols& symbols,
+Table describe_death(const Death& death, const PropertyDigest* digest, const Context& context,
                      const Catalog& catalog) {
   Table entry;
   if (death.expiration_ms) {
     set(entry, "original-expiration", {std::to_string(*death.expiration_ms)});
   }
-  set(entry, "count", {std::int64_t{death.count}});
+  set(entry, "count", {std::int64_t{death.count}, FieldType::int64});
   describe_site(entry, "", death.site, catalog);
   if (death.inherited == nullptr) {
-    set(entry, "time", {death.time / kSecond});
-    set(entry, "routing-keys", {public_keys(death, digest, symbols)});
+    set(entry, "time", {(context.settings.epoch + death.time) / kSecond, FieldType::timestamp});
+    set(entry, "routing-keys", {public_keys(death, digest, context.symbols)});
     return entry;
   }
   for (const char* key : {"original-expiration", "time", "routing-keys"}) {
@@ -77,10 +77,10 @@ std::optional<Death> read_death(const Table& entry, VhostId vhost, Catalog& cata
 
 }  // namespace
 
-Array death_header(const Annotations& notes, const Symbols& symbols, const Catalog& catalog) {
+Array death_header(const Annotations& notes, const Context& context, const Catalog& catalog) {
   Array entries;
   for (const Death& death : notes.deaths) {
-    entries.insert(entries.begin(), {describe_death(death, notes.digest.get(), symbols, catalog)});
+    entries.insert(entries.begin(), {describe_death(death, notes.digest.get(), context, catalog)});
   }
   return entries;
 }

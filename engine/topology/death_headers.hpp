@@ -1,14 +1,14 @@
 #pragma once
 
-#include "engine/amqp/symbols.hpp"
 #include "engine/amqp/table.hpp"
+#include "engine/context.hpp"
 #include "engine/message/annotations.hpp"
 #include "engine/topology/catalog.hpp"
 
 namespace brokersim::engine {
 
 /// The value of x-death, with the most recent death first.
-Array death_header(const Annotations& notes, const Symbols& symbols, const Catalog& catalog);
+Array death_header(const Annotations& notes, const Context& context, const Catalog& catalog);
 
 /// Sets the x-first-death-* and x-last-death-* headers that the message has earned.
 void set_first_and_last_death(Table& headers, const Annotations& notes, const Catalog& catalog);

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "engine/amqp/erlang_terms.hpp"
 #include "engine/amqp/field_rules.hpp"
 #include "engine/amqp/refusals.hpp"
 
@@ -13,7 +14,7 @@ namespace brokersim::engine {
 /// difference.
 class Equivalence {
  public:
-  Equivalence(std::string_view kind, std::string_view name) : kind_(kind), name_(name) {}
+  explicit Equivalence(const Resource& resource) : resource_(resource) {}
 
   void compare(std::string_view key, const Field& existing, const Field& again) {
     note(key, &existing, &again);
@@ -32,12 +33,25 @@ class Equivalence {
     const auto text = [](const Field* field) {
       return field != nullptr ? to_text(*field) : "unset";
     };
-    difference_ = refuse(ReplyCode::precondition_failed, "{} '{}' exists with {} {}, not {}", kind_,
-                         name_, key, text(existing), text(again));
+    const auto term = [&](const Field* field) -> std::string {
+      if (field == nullptr || (both_set && field->as<std::monostate>() != nullptr)) return "none";
+      if (both_set) return "'" + erlang_text_of(*field) + "'";
+      return fmt::format("the value '{}' of type '{}'", erlang_text_of(*field),
+                         erlang_type_of(*field));
+    };
+    // RabbitMQ takes a decimal's two numbers for a type and a value, and fails to print them.
+    if (both_set && (again->type == FieldType::decimal || existing->type == FieldType::decimal)) {
+      difference_ = refuse(ReplyCode::internal_error, kCrash, "{} cannot be a decimal", key);
+      return;
+    }
+    difference_ = refuse(ReplyCode::precondition_failed,
+                         on_wire("inequivalent arg '{}' for {}: received {} but current is {}", key,
+                                 resource_.in_full(), term(again), term(existing)),
+                         "{} '{}' exists with {} {}, not {}", resource_.kind, resource_.name, key,
+                         text(existing), text(again));
   }
 
-  std::string_view kind_;
-  std::string_view name_;
+  Resource resource_;
   std::optional<Refusal> difference_;
 };
 

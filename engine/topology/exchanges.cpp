@@ -6,10 +6,12 @@
 #include <array>
 #include <utility>
 
+#include "engine/amqp/erlang_terms.hpp"
 #include "engine/amqp/refusals.hpp"
 #include "engine/cluster/method_gate.hpp"
 #include "engine/core/invariant.hpp"
 #include "engine/topology/equivalence.hpp"
+#include "engine/topology/setting_keys.hpp"
 
 namespace brokersim::engine {
 namespace {
@@ -18,6 +20,7 @@ constexpr std::string_view kAlternateKey = "alternate-exchange";
 
 Refusal default_exchange_is_fixed() {
   return refuse(ReplyCode::access_refused,
+                on_wire("operation not permitted on the default exchange"),
                 "the default exchange cannot be declared, deleted, bound or unbound");
 }
 
@@ -37,11 +40,12 @@ std::string identity_of(const Binding& binding) {
   return fmt::format("{} {} {} {}{}{}", static_cast<int>(binding.destination_type),
                      binding.destination.size(), binding.routing_key.size(), binding.destination,
                      binding.routing_key,
-                     binding.arguments.empty() ? "" : to_text({binding.arguments}));
+                     binding.arguments.empty() ? "" : erlang_term_of({binding.arguments}));
 }
 
-Status check_same_exchange(const ExchangeDeclaration& existing, const ExchangeDeclaration& again) {
-  Equivalence equivalence("exchange", existing.name);
+Status check_same_exchange(const ExchangeSlot& slot, const ExchangeDeclaration& again) {
+  const ExchangeDeclaration& existing = slot.exchange->declaration;
+  Equivalence equivalence(slot.resource());
   equivalence.compare("type", {existing.type}, {again.type});
   equivalence.compare("durable", {existing.durable}, {again.durable});
   equivalence.compare("auto_delete", {existing.auto_delete}, {again.auto_delete});
@@ -52,15 +56,22 @@ Status check_same_exchange(const ExchangeDeclaration& existing, const ExchangeDe
 
 }  // namespace
 
-Status check_access(const QueueSlot& slot, Caller caller) {
-  if (!slot.owner || slot.owner == caller.connection) return {};
-  return refuse(ReplyCode::resource_locked, "queue '{}' is exclusive to another connection",
-                slot.name);
+ReplyText locked_reply(const Resource& queue) {
+  return on_wire(
+      "cannot obtain exclusive access to locked {}. It could be originally declared on another "
+      "connection or the exclusive property value does not match that of the original declaration.",
+      queue.in_full());
 }
 
-VhostId Exchanges::vhost(std::string_view name) {
-  if (const auto known = catalog_.find_vhost(name)) return *known;
-  const VhostId vhost = catalog_.add_vhost(name);
+Status check_access(const QueueSlot& slot, Caller caller) {
+  if (!slot.owner || slot.owner == caller.connection) return {};
+  return refuse(ReplyCode::resource_locked, locked_reply(slot.resource()),
+                "queue '{}' is exclusive to another connection", slot.name);
+}
+
+VhostId Exchanges::vhost(std::string_view name, Keep keep) {
+  const VhostId vhost = catalog_.vhost_id(name, keep);
+  if (std::exchange(catalog_[vhost].exists, true)) return vhost;
   constexpr std::array<std::pair<const char*, const char*>, 6> kBuiltIn = {{
       {"", "direct"},
       {"amq.direct", "direct"},
@@ -81,18 +92,18 @@ Status Exchanges::declare(VhostId vhost, ExchangeDeclaration declaration) {
   declaration.name = without_line_breaks(declaration.name);
   const std::string& name = declaration.name;
   if (!declaration.passive && !types.make(declaration.type)) {
-    return refuse(ReplyCode::precondition_failed, "exchange '{}': the type '{}' is not one of {}",
-                  name, declaration.type, fmt::join(types.names(), ", "));
+    return refuse(ReplyCode::precondition_failed,
+                  on_wire("unknown exchange type '{}'", declaration.type),
+                  "exchange '{}': the type '{}' is not one of {}", name, declaration.type,
+                  fmt::join(types.names(), ", "));
   }
   if (name.empty()) return default_exchange_is_fixed();
   if (const auto existing = catalog_.find_exchange(vhost, name)) {
     if (declaration.passive) return {};
-    return check_same_exchange(catalog_[*existing].exchange->declaration, declaration);
+    return check_same_exchange(catalog_[*existing], declaration);
   }
-  if (declaration.passive) return refuse(ReplyCode::not_found, "there is no exchange '{}'", name);
-  if (name.starts_with("amq.")) {
-    return refuse(ReplyCode::access_refused, "exchange '{}': the prefix amq. is reserved", name);
-  }
+  if (declaration.passive) return not_found(catalog_[vhost].exchange(name));
+  if (name.starts_with("amq.")) return reserved_name(catalog_[vhost].exchange(name));
   if (Status status = consent_to_change(context_); !status.ok()) return status;
   return create(vhost, declaration);
 }
@@ -102,19 +113,25 @@ Status Exchanges::create(VhostId vhost, const ExchangeDeclaration& declaration) 
   std::unique_ptr<ExchangeType> rule = types.make(declaration.type);
   invariant(rule != nullptr, "a broker has the standard exchange types");
   std::optional<std::string> complaint = rule->configure(declaration.arguments, types);
+  std::string reply = complaint ? rule->declaration_reply(declaration.arguments) : "";
   const Field* alternate = find(declaration.arguments, kAlternateKey);
-  if (alternate != nullptr && alternate->as<std::string>() == nullptr) {
+  if (alternate != nullptr && FieldRule::text().complaint(*alternate)) {
     complaint = "alternate-exchange must be a string, not " + to_text(*alternate);
+    reply =
+        invalid_exchange_name(kAlternateKey, catalog_[vhost].exchange(declaration.name), *alternate)
+            .text;
   }
   if (complaint) {
-    return refuse(ReplyCode::precondition_failed, "exchange '{}': {}", declaration.name,
-                  *complaint);
+    return refuse(ReplyCode::precondition_failed, ReplyText{reply.empty() ? *complaint : reply},
+                  "exchange '{}': {}", declaration.name, *complaint);
   }
-  ExchangeSlot& slot = catalog_[catalog_.exchange_id(vhost, declaration.name)];
+  const ExchangeId id = catalog_.exchange_id(vhost, declaration.name);
+  ExchangeSlot& slot = catalog_[id];
   slot.exchange = std::make_unique<Exchange>();
   slot.exchange->declaration = declaration;
   slot.exchange->rule = std::move(rule);
   find_alternate(slot);
+  if (const auto& tell = context_.settings.on_new_exchange) tell(id, slot.vhost_name, declaration);
   return {};
 }
 
@@ -143,12 +160,17 @@ Status Exchanges::remove(VhostId vhost, std::string_view name, bool if_unused) {
   const std::string plain = without_line_breaks(name);
   if (plain.empty()) return default_exchange_is_fixed();
   if (plain.starts_with("amq.")) {
-    return refuse(ReplyCode::access_refused, "exchange '{}': the prefix amq. is reserved", plain);
+    return refuse(
+        ReplyCode::access_refused,
+        on_wire("deletion of system {} not allowed", catalog_[vhost].exchange(plain).in_full()),
+        "exchange '{}': the prefix amq. is reserved", plain);
   }
   const auto id = catalog_.find_exchange(vhost, plain);
   if (!id) return {};
   if (if_unused && !catalog_[*id].exchange->bindings.empty()) {
-    return refuse(ReplyCode::precondition_failed, "exchange '{}' has bindings", plain);
+    return refuse(ReplyCode::precondition_failed,
+                  on_wire("{} in use", catalog_[*id].resource().in_full()),
+                  "exchange '{}' has bindings", plain);
   }
   erase(*id);
   delete_abandoned();
@@ -160,6 +182,11 @@ void Exchanges::erase_transient() {
     const auto& exchange = catalog_[ExchangeId{index}].exchange;
     if (exchange && !exchange->declaration.durable) erase(ExchangeId{index});
   }
+  delete_abandoned();
+}
+
+void Exchanges::erase_all(VhostId vhost) {
+  for (const auto& [name, id] : catalog_[vhost].exchanges) erase(id);
   delete_abandoned();
 }
 
@@ -176,31 +203,35 @@ Status Exchanges::bind(Caller caller, const Binding& requested) {
   BoundRoute binding{normalised(requested)};
   if (touches_default_exchange(binding)) return default_exchange_is_fixed();
   const auto source = catalog_.find_exchange(caller.vhost, binding.source);
-  if (!source) return refuse(ReplyCode::not_found, "there is no exchange '{}'", binding.source);
+  if (!source) return not_found(catalog_[caller.vhost].exchange(binding.source));
   binding.source_id = *source;
 
   if (binding.destination_type == DestinationType::queue) {
     const Queue* queue = catalog_.find_queue(caller.vhost, binding.destination);
-    if (queue == nullptr) {
-      return refuse(ReplyCode::not_found, "there is no queue '{}'", binding.destination);
-    }
+    if (queue == nullptr) return not_found(catalog_[caller.vhost].queue(binding.destination));
     binding.queue = queue->id();
   } else if (const auto destination = catalog_.find_exchange(caller.vhost, binding.destination)) {
     binding.exchange = *destination;
   } else {
-    return refuse(ReplyCode::not_found, "there is no exchange '{}'", binding.destination);
+    return not_found(catalog_[caller.vhost].exchange(binding.destination));
   }
 
   Exchange& exchange = *catalog_[*source].exchange;
   std::optional<std::string> complaint = exchange.rule->check(binding);
+  std::string reply = complaint ? exchange.rule->binding_reply(binding) : "";
+  const Queue* target =
+      binding.queue != kNone<QueueId> ? catalog_[binding.queue].queue.get() : nullptr;
   if (exchange.rule->picks_one_local_queue() &&
-      (binding.destination_type != DestinationType::queue ||
-       catalog_[binding.queue].queue->settings().type != QueueType::classic)) {
+      (target == nullptr || target->settings().type != QueueType::classic)) {
     complaint = "this type of exchange can be bound only to a classic queue";
+    reply = target == nullptr
+                ? "Destination not found"
+                : fmt::format("Queue type rabbit_{}_queue not valid for this exchange type",
+                              name_of(target->settings().type));
   }
   if (complaint) {
-    return refuse(ReplyCode::precondition_failed, "binding from '{}' to '{}': {}", binding.source,
-                  binding.destination, *complaint);
+    return refuse(ReplyCode::precondition_failed, ReplyText{reply.empty() ? *complaint : reply},
+                  "binding from '{}' to '{}': {}", binding.source, binding.destination, *complaint);
   }
   if (binding.destination_type == DestinationType::queue) {
     if (Status status = check_access(catalog_[binding.queue], caller); !status.ok()) return status;

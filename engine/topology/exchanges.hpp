@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "engine/context.hpp"
@@ -11,8 +12,12 @@ namespace brokersim::engine {
 struct Caller {
   VhostId vhost{};
   ConnectionId connection{};
+  /// What a `user_id` property must be, or null if it may be anything.
+  const std::string* user = nullptr;
 };
 
+/// RabbitMQ's reply when a queue is exclusive to another connection, or not as it was declared.
+ReplyText locked_reply(const Resource& queue);
 /// Refuses a queue that is exclusive to another connection.
 Status check_access(const QueueSlot& slot, Caller caller);
 
@@ -22,7 +27,9 @@ class Exchanges {
   Exchanges(Context& context, Catalog& catalog) : context_(context), catalog_(catalog) {}
 
   /// Creates the virtual host, with its built-in exchanges, on first use.
-  VhostId vhost(std::string_view name);
+  VhostId vhost(std::string_view name, Keep keep);
+  /// Also the built-in ones.
+  void erase_all(VhostId vhost);
   Status declare(VhostId vhost, ExchangeDeclaration declaration);
   Status remove(VhostId vhost, std::string_view name, bool if_unused);
   void erase_transient();

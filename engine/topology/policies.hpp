@@ -37,6 +37,8 @@ class Policies {
                                             std::optional<QueueType> queue_type) const;
 
  private:
+  friend class Inspector;
+
   struct Compiled {
     std::shared_ptr<const Policy> policy;
     Pattern pattern;

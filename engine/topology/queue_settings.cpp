@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "engine/amqp/erlang_terms.hpp"
 #include "engine/amqp/refusals.hpp"
 #include "engine/cluster/nodes.hpp"
 #include "engine/topology/equivalence.hpp"
@@ -151,6 +152,22 @@ void add_stream_settings(const SettingSources& sources, QueueSettings& settings)
       std::max<std::int64_t>(number("initial-cluster-size").value_or(kMostNodes), 1);
 }
 
+ReplyText reply_to_bad_value(const Resource& queue, const QueueArgument& argument,
+                             const Field& value) {
+  const std::string_view key = argument.name;
+  if (key == "x-dead-letter-exchange") return invalid_exchange_name(key, queue, value);
+  if (key == "x-max-age" &&
+      code_for_bad_age(value, ReplyCode::precondition_failed) == ReplyCode::internal_error) {
+    return kCrash;
+  }
+  const std::string reason = argument.rule.erlang_complaint(
+      value, fmt::format(fmt::runtime(argument.reason), erlang_text_of(value)));
+  if (key == "x-stream-max-segment-size-bytes" && reason.starts_with("{value_too_large")) {
+    return on_wire("Exceeded max value for {}", key);
+  }
+  return invalid_argument(key, queue, reason);
+}
+
 }  // namespace
 
 QueueDeclaration as_recorded(QueueDeclaration declaration, QueueType default_type) {
@@ -172,10 +189,12 @@ std::string noun_for(QueueType type) {
   return type == QueueType::stream ? "stream" : fmt::format("{} queue", name_of(type));
 }
 
-Status check_new_queue(const QueueDeclaration& declaration, Version version) {
-  const auto invalid = [&](std::string_view subject, std::string_view why,
-                           ReplyCode code = ReplyCode::precondition_failed) {
-    return refuse(code, "queue '{}': {} {}", declaration.name, subject, why);
+Status check_new_queue(const Resource& queue, const QueueDeclaration& declaration,
+                       Version version) {
+  const auto invalid = [&](std::string_view subject, std::string_view why, ReplyText reply) {
+    const ReplyCode code =
+        reply.text.empty() ? ReplyCode::internal_error : ReplyCode::precondition_failed;
+    return refuse(code, std::move(reply), "queue '{}': {} {}", declaration.name, subject, why);
   };
   const Table& arguments = declaration.arguments;
   const QueueType type = type_of(declaration);
@@ -183,35 +202,39 @@ Status check_new_queue(const QueueDeclaration& declaration, Version version) {
     const Field* value = find(arguments, argument.name);
     if (value == nullptr || (argument.name == "x-queue-type" && is_undefined(*value))) continue;
     if (!argument.types.has(type)) {
-      return invalid(argument.name, fmt::format("is not for {}s", noun_for(type)));
+      return invalid(argument.name, fmt::format("is not for {}s", noun_for(type)),
+                     foreign_argument(argument.name, queue, name_of(type)));
     }
     if (const auto complaint = argument.rule.complaint(*value)) {
-      const ReplyCode usual = ReplyCode::precondition_failed;
-      return invalid(argument.name, *complaint,
-                     argument.name == "x-max-age" ? code_for_bad_age(*value, usual) : usual);
+      return invalid(argument.name, *complaint, reply_to_bad_value(queue, argument, *value));
     }
   }
-  if (find(arguments, "x-dead-letter-routing-key") != nullptr &&
-      find(arguments, "x-dead-letter-exchange") == nullptr) {
-    return invalid("x-dead-letter-routing-key", "needs x-dead-letter-exchange");
+  if (const char* key = "x-dead-letter-routing-key";
+      find(arguments, key) != nullptr && find(arguments, "x-dead-letter-exchange") == nullptr) {
+    return invalid(key, "needs x-dead-letter-exchange",
+                   invalid_argument(key, queue, "routing_key_but_no_dlx_defined"));
   }
   if (type != QueueType::classic && !can_be_replicated(declaration)) {
-    return invalid("a " + noun_for(type), "must be durable, and neither exclusive nor auto-delete");
+    const char* property = declaration.exclusive ? "exclusive-owner" : "non-durable";
+    return invalid("a " + noun_for(type), "must be durable, and neither exclusive nor auto-delete",
+                   on_wire("invalid property '{}' for {}",
+                           declaration.auto_delete ? "auto-delete" : property, queue.in_full()));
   }
   // Other types ignore this argument, and a redeclaration need not repeat it.
   const Field* filter_size = find(arguments, "x-stream-filter-size-bytes");
   if (type == QueueType::stream && filter_size != nullptr) {
     const FieldRule& rule = find_policy_key("stream-filter-size-bytes", version)->rule;
     if (const auto complaint = rule.complaint(*filter_size)) {
-      return invalid("x-stream-filter-size-bytes", *complaint);
+      return invalid("x-stream-filter-size-bytes", *complaint,
+                     on_wire("Invalid value for  x-stream-filter-size-bytes"));
     }
   }
   return {};
 }
 
-Status check_redeclaration(const QueueDeclaration& existing, const QueueDeclaration& again,
-                           Version version) {
-  Equivalence equivalence("queue", existing.name);
+Status check_redeclaration(const Resource& queue, const QueueDeclaration& existing,
+                           const QueueDeclaration& again, Version version) {
+  Equivalence equivalence(queue);
   equivalence.compare("durable", {existing.durable}, {again.durable});
   equivalence.compare("auto_delete", {existing.auto_delete}, {again.auto_delete});
   for (const QueueArgument& argument : known_queue_arguments(version)) {

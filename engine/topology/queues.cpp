@@ -14,10 +14,6 @@
 namespace brokersim::engine {
 namespace {
 
-Refusal no_such_queue(std::string_view name) {
-  return refuse(ReplyCode::not_found, "there is no queue '{}'", name);
-}
-
 DeclaredQueue declare_reply(Queue& queue) {
   return {queue.id(), queue.declared_count(), queue.declared()};
 }
@@ -30,15 +26,16 @@ Result<DeclaredQueue> Queues::declare(Caller caller, const QueueDeclaration& req
     return declare_reply_address(caller.vhost, name);
   }
   if (requested.passive) return declare_passively(caller, name);
-  if (name.starts_with("amq.")) {
-    return refuse(ReplyCode::access_refused, "queue '{}': the prefix amq. is reserved", name);
-  }
+  if (name.starts_with("amq.")) return reserved_name(catalog_[caller.vhost].queue(name));
 
   QueueDeclaration declaration = as_recorded(requested, catalog_[caller.vhost].default_queue_type);
   declaration.name = name;
   if (name.empty()) {
     if (const QueueType type = type_of(declaration); type != QueueType::classic) {
-      return refuse(ReplyCode::precondition_failed, "a {} needs a name", noun_for(type));
+      return refuse(
+          ReplyCode::precondition_failed,
+          on_wire("Cannot declare a server-named queue for type rabbit_{}_queue", name_of(type)),
+          "a {} needs a name", noun_for(type));
     }
     // A real name ends in a letter, which matters to a policy's pattern.
     declaration.name = fmt::format("amq.gen-sim{}A", ++generated_names_);
@@ -52,14 +49,14 @@ Result<DeclaredQueue> Queues::declare(Caller caller, const QueueDeclaration& req
 /// Declaring a reply address only asks whether the requester is still there.
 Result<DeclaredQueue> Queues::declare_reply_address(VhostId vhost, const std::string& name) {
   if (name != ReplyAddresses::kPseudoQueue && !replies_.is_open(context_.symbols.intern(name))) {
-    return no_such_queue(name);
+    return not_found(catalog_[vhost].queue(name));
   }
   return DeclaredQueue{.queue = catalog_.queue_id(vhost, name), .consumer_count = 1};
 }
 
 Result<DeclaredQueue> Queues::declare_passively(Caller caller, const std::string& name) {
   Queue* queue = catalog_.find_queue(caller.vhost, name);
-  if (queue == nullptr) return no_such_queue(name);
+  if (queue == nullptr) return not_found(catalog_[caller.vhost].queue(name));
   const DeclaredQueue reply = declare_reply(*queue);  // this counts as use, even if refused
   if (const Status status = check_access(catalog_[queue->id()], caller); !status.ok()) {
     return status.refusal();
@@ -73,10 +70,11 @@ Result<DeclaredQueue> Queues::declare_again(Caller caller, Queue& queue,
   const QueueSlot& slot = catalog_[queue.id()];
   if (const Status status = check_access(slot, caller); !status.ok()) return status.refusal();
   if (again.exclusive != slot.declaration.exclusive) {
-    return refuse(ReplyCode::resource_locked, "queue '{}' exists with exclusive {}", slot.name,
-                  slot.declaration.exclusive);
+    return refuse(ReplyCode::resource_locked, locked_reply(slot.resource()),
+                  "queue '{}' exists with exclusive {}", slot.name, slot.declaration.exclusive);
   }
-  if (const Status status = check_redeclaration(slot.declaration, again, context_.settings.version);
+  if (const Status status =
+          check_redeclaration(slot.resource(), slot.declaration, again, context_.settings.version);
       !status.ok()) {
     return status.refusal();
   }
@@ -85,7 +83,9 @@ Result<DeclaredQueue> Queues::declare_again(Caller caller, Queue& queue,
 }
 
 Result<DeclaredQueue> Queues::create(Caller caller, QueueDeclaration declaration) {
-  if (const Status status = check_new_queue(declaration, context_.settings.version); !status.ok())
+  if (const Status status = check_new_queue(catalog_[caller.vhost].queue(declaration.name),
+                                            declaration, context_.settings.version);
+      !status.ok())
     return status.refusal();
   if (const Status status = consent_to_change(context_); !status.ok()) return status.refusal();
   const QueueId id = catalog_.queue_id(caller.vhost, declaration.name);
@@ -96,6 +96,8 @@ Result<DeclaredQueue> Queues::create(Caller caller, QueueDeclaration declaration
     owned_[caller.connection].insert(id);
   }
 
+  if (const auto& tell = context_.settings.on_new_queue)
+    tell(id, slot.vhost_name, slot.declaration);
   slot.queue = build(id);
   slot.policies = catalog_[caller.vhost].policies.applying_to(slot.name, type_of(slot.declaration));
   configure(slot);
@@ -107,7 +109,7 @@ std::unique_ptr<Queue> Queues::build(QueueId id) {
   const QueueSlot& slot = catalog_[id];
   const QueueSettings declared =
       effective_settings(slot.declaration, {}, context_.settings.version);
-  QueueIdentity identity{id, slot.name, [this, id] { erase(id); }};
+  QueueIdentity identity{id, slot.name, slot.vhost_name, [this, id] { erase(id); }};
   std::unique_ptr<Queue> queue;
   if (declared.type == QueueType::quorum) {
     queue = std::make_unique<QuorumQueue>(context_, std::move(identity), router_);
@@ -132,7 +134,7 @@ void Queues::retire(Queue& queue) {
 
 Status Queues::reach(const Queue& queue) const {
   if (context_.gate == nullptr) return {};
-  return context_.gate->reach(queue.id(), catalog_[queue.id()].name);
+  return context_.gate->reach(queue.id(), queue.resource());
 }
 
 Status Queues::catch_up(const Queue& queue) const {
@@ -163,13 +165,14 @@ void Queues::configure(QueueSlot& slot) {
 
 Result<Queue*> Queues::open(Caller caller, std::string_view name) const {
   const Queue* queue = catalog_.find_queue(caller.vhost, name);
-  if (queue == nullptr) return no_such_queue(name);
+  if (queue == nullptr) return not_found(catalog_[caller.vhost].queue(name));
   return open(caller, queue->id());
 }
 
 Result<Queue*> Queues::open(Caller caller, QueueId id) const {
   const QueueSlot& slot = catalog_[id];
-  if (!slot.queue || slot.vhost != caller.vhost) return no_such_queue(slot.name);
+  if (!slot.queue || slot.vhost != caller.vhost)
+    return not_found(catalog_[caller.vhost].queue(slot.name));
   if (const Status status = check_access(slot, caller); !status.ok()) return status.refusal();
   if (const Status status = reach(*slot.queue); !status.ok()) return status.refusal();
   return slot.queue.get();
@@ -216,6 +219,12 @@ void Queues::erase_owned_by(ConnectionId connection, RemovalReason reason) {
   if (owned == owned_.end()) return;
   while (!owned->second.empty()) erase(*owned->second.begin(), reason);
   owned_.erase(owned);
+}
+
+void Queues::erase_all(VhostId vhost) {
+  for (const QueueId id : catalog_.existing_queues()) {
+    if (catalog_[id].vhost == vhost) erase(id);
+  }
 }
 
 void Queues::apply_policies(VhostId vhost) {

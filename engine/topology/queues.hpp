@@ -34,6 +34,7 @@ class Queues {
   /// Does nothing if the queue does not exist.
   void erase(QueueId id, RemovalReason reason = RemovalReason::deleted);
   void erase_owned_by(ConnectionId connection, RemovalReason reason);
+  void erase_all(VhostId vhost);
 
   /// An empty queue beside the one that has the name. Queue::take_over() must follow.
   Queue& add_twin(QueueId id);

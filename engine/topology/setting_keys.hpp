@@ -27,6 +27,8 @@ struct QueueArgument {
   std::string_view name;
   QueueTypeSet types;
   FieldRule rule;
+  /// A format for the value: see FieldRule::erlang_complaint().
+  const char* reason = "";
 };
 
 struct PolicyKey {

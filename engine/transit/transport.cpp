@@ -126,6 +126,12 @@ void Transport::end_earliest_delay() {
   context_.messages.drop(envelope);
 }
 
+void Transport::list_names(Names& names) const {
+  for (const std::vector<Delayed>* list : {&delayed_, &overdue_}) {
+    for (const Delayed& delayed : *list) names.exchanges.push_back(delayed.exchange);
+  }
+}
+
 void Transport::for_each_copy(const std::function<void(const Copy&)>& visit) const {
   for (const std::vector<Delayed>* list : {&delayed_, &overdue_}) {
     for (const Delayed& delayed : *list) visit(delayed.copy());

@@ -46,6 +46,7 @@ class Transport final : public DeadLetterRouter {
   /// In a cluster, tries again what could not start because its node or queue was down.
   void resume();
   void for_each_copy(const std::function<void(const Copy&)>& visit) const;
+  void list_names(Names& names) const;
 
  private:
   struct Delayed {

@@ -41,9 +41,10 @@ class RecordingError(Exception):
 class RefusedError(Exception):
     """The broker answered with an error."""
 
-    def __init__(self, code: int, name: str, closed: str) -> None:
+    def __init__(self, code: int, name: str, closed: str, method: Any = None) -> None:
         super().__init__(f"{code} {name}")
         self.code, self.name, self.closed = code, name, closed
+        self.method = method  # the broker's channel.close or connection.close
 
 
 @dataclass
@@ -160,7 +161,7 @@ class Connection:
                     frame.body += self.read().fragment
             if isinstance(method, spec.Connection.Close):
                 self.send(0, spec.Connection.CloseOk())
-                raise RefusedError(method.reply_code, ERROR_NAMES[method.reply_code], "connection")
+                raise self.refusal(method, "connection")
             if isinstance(method, (spec.Basic.Ack, spec.Basic.Nack)):
                 self.confirm(self.channels[source], method)
             elif isinstance(method, (spec.Basic.Deliver, spec.Basic.Return, spec.Basic.Cancel)):
@@ -169,13 +170,17 @@ class Connection:
                 self.send(source, spec.Channel.CloseOk())
                 del self.channels[source]
                 if source == number:
-                    raise RefusedError(method.reply_code, ERROR_NAMES[method.reply_code], "channel")
+                    raise self.refusal(method, "channel")
                 self.closed[source] = method.reply_code
             elif source != number:
                 raise RecordingError(f"unexpected {method} on channel {source}")
             else:
                 return frame
             self.events += 1
+
+    @staticmethod
+    def refusal(close: Any, closed: str) -> RefusedError:
+        return RefusedError(close.reply_code, ERROR_NAMES[close.reply_code], closed, close)
 
     @staticmethod
     def confirm(channel: Channel, method: Any) -> None:

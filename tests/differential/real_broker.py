@@ -29,14 +29,15 @@ RECOVERY = 3.0  # seconds for quorum queues to replay their logs after a restart
 @dataclass
 class Broker:
     port: int
-    prefix: Path
+    prefix: Path | None = None
     probe_vhost: str = ""
+    http_port: int | None = None  # a throwaway node has it 10000 above the other
 
     def http(self, verb: str, *path: str, body: Table | None = None) -> bytes:
         tail = "/".join(urllib.parse.quote(part, safe="") for part in path)
         login = base64.b64encode(f"{USER}:{PASSWORD}".encode()).decode()
         request = urllib.request.Request(
-            f"http://{HOST}:{self.port + 10000}/api/{tail}",
+            f"http://{HOST}:{self.http_port or self.port + 10000}/api/{tail}",
             json.dumps(body or {}).encode() if verb == "PUT" else None,
             {"Authorization": f"Basic {login}", "Content-Type": "application/json"},
             method=verb,

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <string_view>
 #include <variant>
 
+#include "engine/amqp/erlang_terms.hpp"
 #include "engine/amqp/field_rules.hpp"
 #include "engine/core/overloaded.hpp"
 #include "engine/routing/types/erlang_hash.hpp"
@@ -23,27 +23,21 @@ std::uint32_t weight_of(std::string_view key) {
   return error == std::errc() && end == key.end() ? weight : 0;
 }
 
-/// RabbitMQ's name for the type in which most clients send the value.
-std::string_view wire_type_of(const Field& field) {
-  if (const auto* number = field.as<std::int64_t>()) {
-    return std::in_range<std::int32_t>(*number) ? "signedint" : "long";
-  }
-  constexpr std::array<std::string_view, std::variant_size_v<decltype(Field::value)>> kNames = {
-      "void", "bool", "long", "double", "longstr", "array", "table"};
-  return kNames.at(field.value.index());
-}
-
 void hash_value(ErlangHash& hash, const Field& field);
 
 // Inside RabbitMQ, an array is a list of {Type, Value} and a table a list of {Key, Type, Value}.
 void hash_element(ErlangHash& hash, const Field& item) {
-  hash_value(hash.tuple(2).atom(wire_type_of(item)), item);
+  hash_value(hash.tuple(2).atom(erlang_type_of(item)), item);
 }
 void hash_element(ErlangHash& hash, const Table::value_type& entry) {
-  hash_value(hash.tuple(3).binary(entry.first).atom(wire_type_of(entry.second)), entry.second);
+  hash_value(hash.tuple(3).binary(entry.first).atom(erlang_type_of(entry.second)), entry.second);
 }
 
 void hash_value(ErlangHash& hash, const Field& field) {
+  if (field.type == FieldType::decimal) {
+    hash.tuple(2).integer(field.scale).integer(digits_of(field));
+    return;
+  }
   std::visit(Overloaded{
                  [&](std::monostate) { hash.atom("undefined"); },
                  [&](bool truth) { hash.atom(truth ? "true" : "false"); },
@@ -95,6 +89,23 @@ std::optional<std::string> ConsistentHashExchange::check(const Binding& binding)
                      binding.routing_key);
 }
 
+std::string ConsistentHashExchange::declaration_reply(const Table& arguments) const {
+  const Field* property = find(arguments, "hash-property");
+  if (property == nullptr) return "";
+  if (header_) return "hash-header and hash-property are mutually exclusive";
+  return "Unsupported property: " + erlang_text_of(*property);
+}
+
+std::string ConsistentHashExchange::binding_reply(const Binding& binding) const {
+  const std::string& key = binding.routing_key;
+  std::int64_t number = 0;
+  const auto [end, error] = std::from_chars(key.data(), key.data() + key.size(), number);
+  if (error == std::errc() && end == key.data() + key.size()) {
+    return "The binding key must be greater than 0";
+  }
+  return "The binding key must be an integer: " + erlang_term_of({key});
+}
+
 /// Only a destination's first binding counts.
 void ConsistentHashExchange::add(const Binding& binding) {
   if (!destinations_.emplace(binding.destination_type, binding.destination).second) return;
@@ -126,7 +137,8 @@ std::int64_t ConsistentHashExchange::seed_of(const Routable& message) const {
                                : find(message.properties.others, *property_);
   if (value == nullptr) return seed_of_value({});
   const auto* timestamp = property_ ? value->as<std::int64_t>() : nullptr;
-  return seed_of_value(timestamp != nullptr ? Field{std::to_string(*timestamp)} : *value);
+  return seed_of_value(timestamp != nullptr ? Field{std::to_string(*timestamp)}
+                                            : as_routed(*value));
 }
 
 }  // namespace brokersim::engine

@@ -17,6 +17,8 @@ class ConsistentHashExchange final : public ExchangeType {
  public:
   std::optional<std::string> configure(const Table& arguments, const ExchangeTypes& types) override;
   [[nodiscard]] std::optional<std::string> check(const Binding& binding) const override;
+  [[nodiscard]] std::string declaration_reply(const Table& arguments) const override;
+  [[nodiscard]] std::string binding_reply(const Binding& binding) const override;
   void add(const Binding& binding) override;
   void remove(const Binding& binding) override;
   void match(const Routable& message, std::vector<const Binding*>& matched) const override;

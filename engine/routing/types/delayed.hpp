@@ -27,6 +27,15 @@ class DelayedExchange final : public ExchangeType {
     return inner_->check(binding);
   }
 
+  [[nodiscard]] std::string declaration_reply(const Table& arguments) const override {
+    if (inner_ && !inner_->delays()) return inner_->declaration_reply(arguments);
+    return inner_ ? "Invalid argument, 'x-delayed-message' can't be used for 'x-delayed-type'"
+                  : "Invalid argument, 'x-delayed-type' must be an existing exchange type";
+  }
+  [[nodiscard]] std::string binding_reply(const Binding& binding) const override {
+    return inner_->binding_reply(binding);
+  }
+
   void add(const Binding& binding) override { inner_->add(binding); }
   void remove(const Binding& binding) override { inner_->remove(binding); }
 

@@ -12,6 +12,7 @@ namespace brokersim::engine {
 class HeadersExchange final : public ExchangeType {
  public:
   [[nodiscard]] std::optional<std::string> check(const Binding& binding) const override;
+  [[nodiscard]] std::string binding_reply(const Binding& binding) const override;
   void add(const Binding& binding) override { bindings_.insert(&binding); }
   void remove(const Binding& binding) override { bindings_.erase(&binding); }
   void match(const Routable& message, std::vector<const Binding*>& matched) const override;

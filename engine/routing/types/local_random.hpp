@@ -16,6 +16,9 @@ class LocalRandomExchange final : public ExchangeType {
     if (binding.routing_key.empty()) return std::nullopt;
     return "the routing key must be empty, because an x-local-random exchange ignores keys";
   }
+  [[nodiscard]] std::string binding_reply(const Binding& binding) const override {
+    return "Non empty binding '" + binding.routing_key + "' key not permitted";
+  }
 
   void add(const Binding& binding) override { bindings_.insert(&binding); }
   void remove(const Binding& binding) override { bindings_.erase(&binding); }
