@@ -5,9 +5,8 @@
 #include "engine/amqp/erlang_terms.hpp"
 
 namespace brokersim::engine {
-namespace {
 
-std::string_view name_on_wire(ReplyCode code) {
+const char* name_of(ReplyCode code) {
   switch (code) {
     case ReplyCode::connection_forced: return "CONNECTION_FORCED";
     case ReplyCode::bad_request: return "BAD_REQUEST";
@@ -15,7 +14,10 @@ std::string_view name_on_wire(ReplyCode code) {
     case ReplyCode::not_found: return "NOT_FOUND";
     case ReplyCode::resource_locked: return "RESOURCE_LOCKED";
     case ReplyCode::precondition_failed: return "PRECONDITION_FAILED";
+    case ReplyCode::frame_error: return "FRAME_ERROR";
     case ReplyCode::command_invalid: return "COMMAND_INVALID";
+    case ReplyCode::channel_error: return "CHANNEL_ERROR";
+    case ReplyCode::unexpected_frame: return "UNEXPECTED_FRAME";
     case ReplyCode::resource_error: return "RESOURCE_ERROR";
     case ReplyCode::not_allowed: return "NOT_ALLOWED";
     case ReplyCode::not_implemented: return "NOT_IMPLEMENTED";
@@ -24,12 +26,10 @@ std::string_view name_on_wire(ReplyCode code) {
   return "INTERNAL_ERROR";
 }
 
-}  // namespace
-
 std::string reply_text_of(const Refusal& refusal) {
   constexpr std::size_t kMostBytes = 255;
   constexpr std::string_view kDots = "...";
-  std::string text(name_on_wire(refusal.code));
+  std::string text(name_of(refusal.code));
   if (!is_crash(refusal)) text += " - " + refusal.reply_text.value_or(refusal.text);
   if (text.size() <= kMostBytes) return text;
   // The cut must not split a character of UTF-8.

@@ -15,7 +15,7 @@ namespace brokersim::engine {
 template <typename... Arguments>
 [[gnu::cold, gnu::noinline]] Refusal refuse(ReplyCode code, fmt::format_string<Arguments...> format,
                                             Arguments&&... arguments) {
-  const bool hard = code >= ReplyCode::command_invalid || code == ReplyCode::connection_forced;
+  const bool hard = code >= ReplyCode::frame_error || code == ReplyCode::connection_forced;
   return {code, hard ? Closes::connection : Closes::channel,
           fmt::format(format, std::forward<Arguments>(arguments)...)};
 }
@@ -45,6 +45,9 @@ template <typename... Arguments>
 
 /// A close for this refusal names no method.
 inline bool is_crash(const Refusal& refusal) { return refusal.reply_text == kCrash.text; }
+
+/// Such as "NOT_FOUND".
+const char* name_of(ReplyCode code);
 
 /// The reply-text of a close, such as "NOT_FOUND - no queue 'q' in vhost '/'". It fits a short
 /// string.

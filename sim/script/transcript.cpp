@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "engine/amqp/refusals.hpp"
 #include "engine/core/overloaded.hpp"
 
 namespace brokersim::script {
@@ -40,24 +41,6 @@ Json describe_headers(const engine::Table& table) {
     }
   }
   return sorted_by_key(headers);
-}
-
-const char* name_of(engine::ReplyCode code) {
-  using engine::ReplyCode;
-  switch (code) {
-    case ReplyCode::connection_forced: return "CONNECTION_FORCED";
-    case ReplyCode::bad_request: return "BAD_REQUEST";
-    case ReplyCode::access_refused: return "ACCESS_REFUSED";
-    case ReplyCode::not_found: return "NOT_FOUND";
-    case ReplyCode::resource_locked: return "RESOURCE_LOCKED";
-    case ReplyCode::precondition_failed: return "PRECONDITION_FAILED";
-    case ReplyCode::command_invalid: return "COMMAND_INVALID";
-    case ReplyCode::resource_error: return "RESOURCE_ERROR";
-    case ReplyCode::not_allowed: return "NOT_ALLOWED";
-    case ReplyCode::not_implemented: return "NOT_IMPLEMENTED";
-    case ReplyCode::internal_error: break;
-  }
-  return "INTERNAL_ERROR";
 }
 
 }  // namespace
