@@ -29,11 +29,12 @@ python_with() {
   return 1
 }
 
-has_header() {
+# has_file PATH, which is below one of the usual prefixes.
+has_file() {
   local prefix prefixes
   IFS=: read -ra prefixes <<<"/usr:/usr/local:${CMAKE_PREFIX_PATH:-}:${CONDA_PREFIX:-}:${HOMEBREW_PREFIX:-}"
   for prefix in "${prefixes[@]}"; do
-    [[ ! -e $prefix/include/$1 ]] || return 0
+    [[ ! -e $prefix/$1 ]] || return 0
   done
   return 1
 }
@@ -49,7 +50,8 @@ missing_from() {
   for entry; do
     case ${entry#*=} in
       command:*) command -v "${entry#*:}" ;;
-      header:*) has_header "${entry#*:}" ;;
+      header:*) has_file "include/${entry#*:}" ;;
+      data:*) has_file "share/${entry#*:}" ;;
       python:*) has_modules "$python" "${entry#*:}" ;;
     esac >/dev/null || printf '%s ' "${entry%%=*}"
   done

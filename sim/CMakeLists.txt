@@ -10,6 +10,6 @@ if(NOT TARGET yaml-cpp::yaml-cpp)
   add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
 endif()
 
-foreach(folder kernel input scenario script model experiment chaos results terminal theory capture serve http cli)
+foreach(folder kernel input wire scenario script model experiment chaos results terminal theory capture serve http cli)
   add_subdirectory(${folder})
 endforeach()

@@ -16,6 +16,7 @@ LAYERS = {
     "kernel": ["sim/kernel/*"],
     "http": ["sim/http/*"],
     "input": ["sim/input/*"],
+    "wire": ["sim/wire/*"],
     "scenario": ["sim/scenario/*"],
     "metrics": ["sim/metrics/*"],
     "messages and queues": [
