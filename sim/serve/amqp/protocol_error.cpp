@@ -1,0 +1,66 @@
+#include "sim/serve/amqp/protocol_error.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "engine/amqp/refusals.hpp"
+
+namespace brokersim::serve {
+namespace {
+
+std::string erlang_binary(std::string_view bytes) {
+  const auto is_plain = [](char byte) { return byte >= ' ' && byte <= '~'; };
+  if (!bytes.empty() && std::ranges::all_of(bytes, is_plain)) return fmt::format("<<{:?}>>", bytes);
+  return fmt::format("<<{}>>",
+                     fmt::join(std::vector<std::uint8_t>(bytes.begin(), bytes.end()), ","));
+}
+
+std::string describe_frame(const wire::Frame& frame) {
+  return fmt::format("type {}, {} octets = {}", static_cast<int>(frame.type),
+                     frame.payload.size() <= 16 ? "all" : "first 16",
+                     erlang_binary(frame.payload.substr(0, 16)));
+}
+
+}  // namespace
+
+ProtocolError::ProtocolError(engine::ReplyCode code, std::string text, wire::MethodId culprit)
+    : why{code, engine::Closes::connection, std::move(text)}, method(culprit) {}
+
+ProtocolError frame_error(const wire::Frame& frame, std::string_view cause) {
+  return {engine::ReplyCode::frame_error, fmt::format("{}: {}", describe_frame(frame), cause)};
+}
+
+ProtocolError unexpected_frame(const wire::Frame& frame) {
+  return {engine::ReplyCode::unexpected_frame, describe_frame(frame)};
+}
+
+ProtocolError undecodable(const wire::Frame& frame, const wire::Malformed& error) {
+  constexpr auto kCode = engine::ReplyCode::frame_error;
+  switch (error.cause) {
+    case wire::Malformed::Cause::not_utf8: return {kCode, error.what()};
+    case wire::Malformed::Cause::over_limit: return {kCode, error.what(), frame.method_id()};
+    case wire::Malformed::Cause::syntax: break;
+  }
+  return {kCode, "cannot decode " + erlang_binary(frame.fields().substr(0, 255)),
+          frame.method_id()};
+}
+
+void send_close(wire::Output& output, std::uint16_t channel, const engine::Refusal& why,
+                wire::MethodId culprit) {
+  if (is_crash(why)) culprit = 0;
+  const auto code = static_cast<std::uint16_t>(why.code);
+  const std::string text = reply_text_of(why);
+  const auto class_id = static_cast<std::uint16_t>(culprit >> 16);
+  const auto method_id = static_cast<std::uint16_t>(culprit);
+  if (channel == 0) {
+    output.method(0, wire::ConnectionClose{code, text, class_id, method_id});
+  } else {
+    output.method(channel, wire::ChannelClose{code, text, class_id, method_id});
+  }
+}
+
+}  // namespace brokersim::serve
