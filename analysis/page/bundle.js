@@ -30,7 +30,9 @@ for (const name of readdirSync(join(here, "public"))) {
 function licencesIn(output) {
   const inputs = Object.entries(metafile.outputs)
     .filter(([name]) => name.replace(/\.\w+$/, "").endsWith(`/${output}`))
-    .flatMap(([, { inputs }]) => Object.keys(inputs));
+    .flatMap(([, { inputs }]) => Object.keys(inputs))
+    // A font is no input of its own, but is imported by one.
+    .flatMap((name) => [name, ...metafile.inputs[name].imports.map(({ path }) => path)]);
   const packages = inputs.flatMap(
     (name) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(name)?.[0] ?? [],
   );

@@ -352,6 +352,8 @@ export interface Messages {
   to_s: number;
   parts: PartId[];
   tracks: Track[];
+  /** For each queue, how many only wait there throughout the window. */
+  left_out?: Record<PartId, number>;
 }
 
 export interface Story {

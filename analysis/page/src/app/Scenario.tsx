@@ -45,7 +45,7 @@ function Views({ doc }: { doc: ScenarioDocument }) {
   return (
     <Frame title={doc.title} tabs={tabs} actions={<DocumentActions doc={doc} />}>
       {view === "build" ? <Build doc={doc} /> : <StaleNotice doc={doc} />}
-      {view === "watch" && valid && <Watch opened={doc.opened} source={valid.source} />}
+      {view === "watch" && valid && <Watch opened={doc.opened} {...valid} />}
       {view === "what-if" && valid && <WhatIf doc={doc} valid={valid} />}
     </Frame>
   );

@@ -41,6 +41,10 @@ export interface PictureProps {
 /** A run that can be played. One from a file has only the messages in its playback. */
 export interface PlayedRun {
   playback: Playback;
+  /** Its place among the variants, which gives its colour. By default, its place in `runs`. */
+  position?: number;
+  /** The warnings of this run, by the part that they are about. */
+  flags?: Record<PartId, string>;
   messages?: (from_s: number, to_s: number, signal: AbortSignal) => Promise<Messages>;
   story?: (message: string, signal: AbortSignal) => Promise<Story>;
 }

@@ -1,9 +1,30 @@
 /** The script of report.html. It plays what the file holds, and asks no server. */
 import { render } from "preact";
-import type { PlaybackFile } from "../api/types";
-import "../design/theme";
+import { useState } from "preact/hooks";
+import type { Playback, PlaybackFile } from "../api/types";
+import { ThemeSwitch } from "../design/theme";
 import { Stage } from "../picture/Stage";
+import { choiceOf, RunChoice, type Choice } from "../watch/RunChoice";
 
-const root = document.getElementById("picture");
-const { runs } = JSON.parse(document.getElementById("playback")?.textContent ?? "") as PlaybackFile;
-if (root) render(<Stage runs={runs.map((playback) => ({ playback }))} />, root);
+function Player({ playbacks }: { playbacks: Playback[] }) {
+  const [asked, setAsked] = useState<Partial<Choice>>({});
+  const names = playbacks.map(({ name }) => name);
+  const choice = choiceOf(names, playbacks[0]?.topology, asked);
+  const runs = [choice.variant, choice.beside].flatMap((name) => {
+    const position = names.indexOf(name);
+    const playback = playbacks[position];
+    return playback ? [{ playback, position }] : [];
+  });
+  return (
+    <Stage runs={runs} tools={<RunChoice names={names} choice={choice} onChoice={setAsked} />} />
+  );
+}
+
+const [picture, data, corner] = ["picture", "playback", "theme"].map((id) =>
+  document.getElementById(id),
+);
+if (corner) render(<ThemeSwitch />, corner);
+if (picture && data) {
+  picture.replaceChildren();
+  render(<Player playbacks={(JSON.parse(data.textContent) as PlaybackFile).runs} />, picture);
+}

@@ -1,0 +1,203 @@
+/** A topology as boxes and links, which dagre lays out from left to right. */
+import { Graph, layout } from "@dagrejs/dagre";
+import type { EdgeLabel, GraphLabel, NodeLabel } from "@dagrejs/dagre";
+import type { Edge, EdgeKind, Part, PartId, Playback, Topology } from "../api/types";
+import { counted } from "../design/format";
+import { boxOf, type Box } from "./boxes";
+import { Curve, type Point, type Rectangle } from "./curve";
+import { append, flowThrough, groupAlike } from "./grouping";
+
+export interface Link {
+  id: string;
+  from: Box;
+  to: Box;
+  kind: EdgeKind;
+  /** Positions in the topology's edges. Between groups there are several. */
+  edges: number[];
+  /** Its routing keys, or what kind of way it is. */
+  text: string;
+  label: Rectangle;
+  curve: Curve;
+}
+
+export interface Diagram {
+  boxes: Box[];
+  links: Link[];
+  sites: (Rectangle & { name: string })[];
+  bounds: Rectangle;
+  boxOf: Map<PartId, Box>;
+}
+
+export interface Framing {
+  /** Only the flow through these parts is shown. */
+  focus?: readonly PartId[];
+  /** These stay out of groups. */
+  apart?: readonly PartId[];
+  ungrouped?: boolean;
+}
+
+/** The ways that a message takes when something has gone wrong, or has expired. */
+export const detours: Partial<Record<EdgeKind, string>> = {
+  alternate: "alternate",
+  "dead-letter": "dead letters",
+  retry: "retries",
+  "give-up": "given up",
+};
+
+const columns = { producer: 1, exchange: 2, queue: 3, consumer: 4, shovel: 4, federation: 4 };
+
+type Unplaced = Omit<Link, "label" | "curve">;
+
+export function drawUp(topology: Topology, playback?: Playback, framing: Framing = {}): Diagram {
+  const focus = framing.focus?.filter((id) => topology.parts.some((part) => part.id === id)) ?? [];
+  const flow = focus.length ? flowThrough(focus, topology.edges) : undefined;
+  const parts = topology.parts.filter(({ id }) => flow?.has(id) ?? true);
+  const shown = new Set(parts.map(({ id }) => id));
+  const edges = topology.edges.filter(({ from, to }) => shown.has(from) && shown.has(to));
+  const apart = new Set([...(framing.apart ?? []), ...(focus.length === 1 ? focus : [])]);
+  const groups = framing.ungrouped ? parts.map((part) => [part]) : groupAlike(parts, edges, apart);
+
+  const instancesOf = (part: Part) =>
+    Math.ceil(Math.max(part.count ?? 1, ...(playback?.parts[part.id]?.count ?? [])) - 0.01);
+  const boxes = groups
+    .flatMap((group) => (group[0] ? [boxOf(group, group[0], instancesOf(group[0]))] : []))
+    // dagre breaks a cycle at the edge that leads back to what it met first.
+    .sort((a, b) => columns[a.kind] - columns[b.kind]);
+  const byPart = new Map(boxes.flatMap((box) => box.parts.map(({ id }) => [id, box] as const)));
+  return { ...place(boxes, linksBetween(byPart, topology.edges)), boxOf: byPart };
+}
+
+function linksBetween(boxes: Map<PartId, Box>, edges: Edge[]): Unplaced[] {
+  const links = new Map<string, Unplaced>();
+  for (const [position, edge] of edges.entries()) {
+    const [from, to] = [boxes.get(edge.from), boxes.get(edge.to)];
+    if (!from || !to) continue;
+    const id = JSON.stringify([from.id, to.id, edge.kind]);
+    const link = links.get(id) ?? { id, from, to, kind: edge.kind, edges: [], text: "" };
+    links.set(id, link).get(id)?.edges.push(position);
+  }
+  return [...links.values()]
+    .map((link) => {
+      const keys = [
+        ...new Set(link.edges.flatMap((i) => edges[i]?.keys.map(({ key }) => key) ?? [])),
+      ];
+      // Through the default exchange, the key only repeats the queue's name.
+      const isPlain = link.kind === "publish" && link.to.kind === "queue";
+      const text = isPlain ? "" : keys.length > 2 ? counted(keys.length, "key") : keys.join(", ");
+      return { ...link, text: detours[link.kind] ?? text };
+    })
+    .sort((a, b) => Number(a.kind in detours) - Number(b.kind in detours));
+}
+
+type Dagre = Graph<GraphLabel, NodeLabel, EdgeLabel>;
+
+function graphOf(boxes: Box[], links: Unplaced[], sites: string[]): Dagre {
+  const graph: Dagre = new Graph({ multigraph: true, compound: sites.length > 0 });
+  graph.setGraph({ rankdir: "LR", nodesep: 26, edgesep: 12, ranksep: 36 });
+  for (const { id, width, height, first } of boxes) {
+    graph.setNode(id, { width, height });
+    if (first.site === undefined) continue;
+    const site = `site ${sites.indexOf(first.site)}`;
+    graph.setNode(site, { width: 0, height: 0 }).setParent(id, site);
+  }
+  for (const { id, from, to, kind, text } of links) {
+    const width = Math.max(44, Math.min(116, text.length * 6.4 + 4));
+    const label = { width, height: 34, labelpos: "c", weight: kind in detours ? 1 : 4 } as const;
+    graph.setEdge(from.id, to.id, label, id);
+  }
+  // Unseen edges keep a part that nothing leads to in the column of its kind.
+  const targets = new Set(links.map(({ to }) => to));
+  const sources = boxes.filter((box) => !targets.has(box));
+  if (sources.some(({ kind }) => kind !== sources[0]?.kind) && sites.length === 0) {
+    const used = [...new Set(boxes.map(({ kind }) => columns[kind]))];
+    graph.setNode("start", { width: 0, height: 0 });
+    for (const { id, kind } of sources) {
+      graph.setEdge("start", id, { minlen: used.indexOf(columns[kind]) + 1, weight: 1 });
+    }
+  }
+  return graph;
+}
+
+function cornered({ x = 0, y = 0, width = 0, height = 0 }: Partial<Rectangle>): Rectangle {
+  return { x: Math.round(x - width / 2), y: Math.round(y - height / 2), width, height };
+}
+
+function place(boxes: Box[], unplaced: Unplaced[]): Omit<Diagram, "boxOf"> {
+  const names = [...new Set(boxes.flatMap(({ first }) => first.site ?? []))];
+  const graph = graphOf(boxes, unplaced, names);
+  if (boxes.length) layout(graph, { useDynamic: false });
+  for (const box of boxes) Object.assign(box, cornered(graph.node(box.id)));
+
+  const byColumn = new Map<number, Box[]>();
+  for (const box of boxes) append(byColumn, Math.round(graph.node(box.id).x ?? 0), box);
+  const links = unplaced.map((link) => {
+    const edge = graph.edge(link.from.id, link.to.id, link.id);
+    return { ...link, ...route(link, edge, byColumn) };
+  });
+  const sites = names.map((name) => ({
+    name,
+    ...enclosing(
+      boxes.filter(({ first }) => first.site === name),
+      16,
+      34,
+    ),
+  }));
+  const bounds = enclosing([...boxes, ...sites, ...links.map(({ label }) => label)], 0, 10);
+  return { boxes, links, sites, bounds };
+}
+
+/** A link runs level past the columns that it skips, and under its label. */
+function route({ from, to, kind }: Unplaced, edge: EdgeLabel, byColumn: Map<number, Box[]>) {
+  const label = cornered(edge);
+  if (from === to) return loop(from, label);
+  const way = to.x > from.x ? 1 : -1;
+  const bends = edge.points?.slice(1, -1) ?? [];
+  const port = (box: Box, side: number, towards?: Point): Point => {
+    const middle = box.y + box.height / 2;
+    // A detour keeps clear of the main flow, which enters and leaves in the middle.
+    const isAside =
+      way < 0 ||
+      (kind in detours && box === from && Math.abs((towards?.y ?? middle) - middle) > 24);
+    const offset = isAside ? ((towards?.y ?? middle) < middle ? -17 : 17) : 0;
+    return { x: side > 0 ? box.x + box.width : box.x, y: middle + offset };
+  };
+  const [start, end] = [port(from, way, bends[0]), port(to, -way, bends.at(-1))];
+  if (bends.length === 1) {
+    const curve = Curve.through([start, end]);
+    const middle = curve.at(curve.length / 2);
+    return { curve, label: cornered({ ...label, ...middle }) };
+  }
+  const level = bends.flatMap(({ x, y }) => {
+    const widths = byColumn.get(Math.round(x))?.map(({ width }) => width);
+    if (!widths) return [];
+    const reach = (way * Math.max(...widths)) / 2;
+    return [
+      { x: x - reach, y },
+      { x: x + reach, y },
+    ];
+  });
+  const curve = Curve.through([start, ...(level.length ? level : bends), end]);
+  return { curve, label: cornered({ ...label, ...curve.at(curve.length / 2) }) };
+}
+
+function loop(box: Box, label: Rectangle) {
+  const [x, y] = [box.x + box.width / 2, box.y + box.height];
+  const curve = new Curve([
+    [
+      { x: x + 44, y },
+      { x: x + 56, y: y + 40 },
+      { x: x - 56, y: y + 40 },
+      { x: x - 44, y },
+    ],
+  ]);
+  return { curve, label: cornered({ ...label, x, y: y + 30 }) };
+}
+
+function enclosing(rectangles: Rectangle[], margin: number, top: number): Rectangle {
+  if (rectangles.length === 0) return { x: 0, y: 0, width: 1, height: 1 };
+  const x = Math.min(...rectangles.map((each) => each.x)) - margin;
+  const y = Math.min(...rectangles.map((each) => each.y)) - top;
+  const right = Math.max(...rectangles.map((each) => each.x + each.width)) + margin;
+  const bottom = Math.max(...rectangles.map((each) => each.y + each.height)) + Math.max(margin, 10);
+  return { x, y, width: right - x, height: bottom - y };
+}

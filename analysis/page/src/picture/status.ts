@@ -1,0 +1,121 @@
+/** What a box says about itself. */
+import type { Mark } from "../api/types";
+import { counted, formatRate, formatShare, formatShort } from "../design/format";
+import { isLog, workersOf, type Box } from "./boxes";
+import { formatCount } from "./paint";
+import type { Readings } from "./readings";
+import type { Census } from "./singles";
+
+export interface Status {
+  line: string;
+  alert?: { text: string; tone: "warn" | "bad" };
+  isDown?: boolean;
+}
+
+const joined = (...pieces: (string | false | undefined)[]) => pieces.filter(Boolean).join(" · ");
+
+/** In a still picture, its main settings. */
+export function settingsOf(box: Box): Status {
+  const { first, parts } = box;
+  if (parts.length > 1) return { line: counted(parts.length, "part") + " that are alike" };
+  if (box.kind === "producer") {
+    const rate = first.knobs.find(({ kind }) => kind === "rate");
+    return { line: rate ? formatRate(rate.value) : "producer" };
+  }
+  if (box.kind === "consumer") {
+    const prefetch = first.prefetch
+      ? `prefetch ${formatShort(first.prefetch)}`
+      : "no prefetch limit";
+    return { line: joined(prefetch, workersOf(box) > 1 && counted(workersOf(box), "worker")) };
+  }
+  if (first.max_length !== undefined)
+    return { line: `at most ${counted(first.max_length, "message")}` };
+  return { line: box.kind };
+}
+
+type Alert = [holds: boolean, tone: "warn" | "bad", text: string];
+
+/** `marks` are those in force, and `census` has exact counts in place of the frame's means. */
+export function statusOf(
+  box: Box,
+  readings: Readings,
+  frame: number,
+  marks: Mark[],
+  census?: Census,
+): Status {
+  const now = (key: Parameters<Readings["of"]>[1]) => readings.of(box, key)[frame] ?? 0;
+  const rate = (key: Parameters<Readings["of"]>[1], words: string) =>
+    `${formatRate(now(key))} ${words}`;
+  const out = new Set(marks.flatMap(({ kind, parts }) => (kind === "down" ? parts : [])));
+  const isOut = box.parts.every(({ id }) => out.has(id));
+
+  const decide = (line: string, isDown: boolean, ...alerts: Alert[]): Status => {
+    const [, tone, text] = alerts.find(([holds]) => holds) ?? [];
+    return { line, isDown, alert: tone && text ? { tone, text } : undefined };
+  };
+  switch (box.kind) {
+    case "producer": {
+      const waiting = now("waiting") >= 1.5 && `${formatCount(now("waiting"))} waiting`;
+      return decide(
+        formatRate(now("from")),
+        isOut,
+        [isOut, "bad", "down"],
+        [now("blocked") >= 0.5, "bad", joined("blocked", waiting)],
+        [waiting !== false, "warn", joined(waiting)],
+      );
+    }
+    case "exchange":
+      return decide(
+        joined(
+          formatRate(now("to")),
+          now("delayed") >= 0.5 && `${formatCount(now("delayed"))} held`,
+        ),
+        false,
+        [now("unroutable") > 0, "warn", rate("unroutable", "unroutable")],
+      );
+    case "queue": {
+      const isDown = isOut || now("unavailable") >= 0.5 * box.parts.length;
+      const deadLetters = readings.diagram.links.some(
+        ({ from, kind }) => from === box && kind === "dead-letter",
+      );
+      const ready = formatCount(census?.waiting[0] ?? now("ready"));
+      // The mean of the unacked would disagree with the single messages that are seen.
+      const unacked = !census && `${formatCount(now("unacked"))} unacked`;
+      return decide(
+        isLog(box.first)
+          ? `${formatCount(now("ready"))} retained`
+          : joined(`${ready} ready`, unacked),
+        isDown,
+        [now("lost") > 0, "bad", "messages lost"],
+        [isDown, "bad", "unavailable"],
+        [now("unavailable") >= 0.5, "bad", `${formatCount(now("unavailable"))} unavailable`],
+        [now("dropped") > 0 && !deadLetters, "warn", rate("dropped", "dropped")],
+      );
+    }
+    case "consumer": {
+      const isDown = now("workers") < 0.5;
+      const wasUp = readings.of(box, "workers").some((workers, i) => i < frame && workers > 0);
+      return decide(
+        isDown
+          ? "no workers"
+          : joined(
+              formatRate(now("completed")),
+              `${formatShare(roughly(now("busy") / now("workers")))} busy`,
+            ),
+        isDown,
+        [isDown && (isOut || wasUp), "bad", "down"],
+        [isOut, "bad", "partly down"],
+        [now("failed") > 0, "warn", rate("failed", "fail")],
+        [now("lag") >= 10, "warn", `${formatCount(now("lag"))} behind`],
+      );
+    }
+    case "shovel":
+    case "federation": {
+      const isDown = isOut || now("down") >= 0.5 * box.parts.length;
+      const held = now("held") >= 0.5 && `${formatCount(now("held"))} held`;
+      return decide(joined(formatRate(now("from")), held), isDown, [isDown, "bad", "down"]);
+    }
+  }
+}
+
+const roughly = (share: number) => Math.round(share * 100) / 100;

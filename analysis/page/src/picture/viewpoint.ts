@@ -1,0 +1,103 @@
+import { batch, signal } from "@preact/signals";
+import type { PartId } from "../api/types";
+import type { Size } from "../design/useSize";
+import type { Framing } from "./diagram";
+import { centreOf, type Point, type Rectangle } from "./curve";
+
+/** A point of the diagram is on the screen at its own place times `scale`, plus x and y. */
+export interface Transform extends Point {
+  scale: number;
+}
+
+const MARGIN = 22;
+const LARGEST_FIT = 1.35;
+const LARGEST = 3.5;
+/** Smaller text than this cannot be read, so a large diagram starts with only a part in view. */
+const SMALLEST_FIT = 0.42;
+
+export function fitScale(bounds: Size, size: Size): number {
+  const [across, down] = [size.width - 2 * MARGIN, size.height - MARGIN];
+  return Math.max(0.02, Math.min(across / bounds.width, down / bounds.height, LARGEST_FIT));
+}
+
+/**
+ * What is looked at. The zoom and the centre are relative to the whole diagram, so that pictures
+ * side by side can share them, and so that they outlast an edit or a change of the window.
+ */
+export class Viewpoint {
+  readonly zoom = signal(1);
+  readonly centre = signal<Point>({ x: 0.5, y: 0.5 });
+  readonly focus = signal<readonly PartId[]>([]);
+  readonly ungrouped = signal(false);
+  /** The scale at a zoom of 1, and the zoom that shows everything. A picture sets them. */
+  private base = 1;
+  private widest = 1;
+
+  transform(bounds: Rectangle, size: Size): Transform {
+    const fit = fitScale(bounds, size);
+    this.base = Math.max(fit, SMALLEST_FIT);
+    this.widest = fit / this.base;
+    const scale = this.base * this.zoom.value;
+    const { x, y } = this.centre.value;
+    return {
+      scale,
+      x: Math.round(size.width / 2 - (bounds.x + x * bounds.width) * scale),
+      y: Math.round(size.height / 2 - (bounds.y + y * bounds.height) * scale),
+    };
+  }
+
+  framing(apart: PartId[]): Framing {
+    return { apart, focus: this.focus.value, ungrouped: this.ungrouped.value };
+  }
+
+  /** Whether it is near enough for single messages. */
+  isClose(): boolean {
+    return this.zoom.value > 1.3 && this.zoom.value * this.base > 1.1;
+  }
+
+  /** `fixed` stays where it is on the screen. Like the centre, it is in shares of the diagram. */
+  zoomBy(factor: number, fixed = this.centre.value) {
+    const before = this.zoom.value;
+    const zoom = Math.max(0.7 * this.widest, Math.min(before * factor, LARGEST / this.base));
+    const pull = 1 - before / zoom;
+    batch(() => {
+      this.zoom.value = zoom;
+      this.moveBy((fixed.x - this.centre.value.x) * pull, (fixed.y - this.centre.value.y) * pull);
+    });
+  }
+
+  moveBy(across: number, down: number) {
+    const within = (share: number) => Math.max(0, Math.min(1, share));
+    this.centre.value = {
+      x: within(this.centre.value.x + across),
+      y: within(this.centre.value.y + down),
+    };
+  }
+
+  lookAt(box: Rectangle, bounds: Rectangle) {
+    this.centre.value = sharesOf(centreOf(box), bounds);
+  }
+
+  fit() {
+    this.reset(this.widest);
+  }
+
+  focusOn(parts: readonly PartId[]) {
+    batch(() => {
+      this.focus.value = parts;
+      this.ungrouped.value = false;
+      this.reset(1);
+    });
+  }
+
+  private reset(zoom: number) {
+    batch(() => {
+      this.zoom.value = zoom;
+      this.centre.value = { x: 0.5, y: 0.5 };
+    });
+  }
+}
+
+export function sharesOf(point: Point, bounds: Rectangle): Point {
+  return { x: (point.x - bounds.x) / bounds.width, y: (point.y - bounds.y) / bounds.height };
+}
