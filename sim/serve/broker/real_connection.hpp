@@ -43,7 +43,7 @@ class RealConnection {
 
   /// False while its node is silent, flow control has stopped it, or admits_publish() has said no.
   /// Nothing may be sent then, and RealClient::resume() follows. It misses no heartbeat meanwhile.
-  [[nodiscard]] virtual bool may_read() const = 0;
+  [[nodiscard]] virtual bool may_read() = 0;
   /// Its node is frozen or has no power, so nothing is to be written, not even a heartbeat.
   [[nodiscard]] virtual bool is_silent() const = 0;
   /// Ask this before each publish. During an alarm it says no, and the client is told Blocked.

@@ -5,10 +5,11 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "engine/broker.hpp"
-#include "sim/metrics/meters.hpp"
 #include "sim/scenario/scenario_file.hpp"
+#include "sim/serve/broker/node_state.hpp"
 #include "sim/serve/broker/real_connection.hpp"
 
 namespace boost::asio {
@@ -18,15 +19,7 @@ class io_context;
 namespace brokersim::serve {
 
 class RealTime;
-class ServedRun;
-
-enum class NodeState : std::uint8_t {
-  running,
-  /// Frozen or without power: it neither answers nor refuses.
-  silent,
-  /// Stopped, crashed or drained: it refuses connections.
-  down,
-};
+struct ServedResults;
 
 struct ServeSettings {
   /// Bytes of messages above which the memory alarm is raised. The default is the scenario's
@@ -72,6 +65,10 @@ class ServedBroker {
   [[nodiscard]] NodeState state_of(NodeId node) const;
   /// Its home or leader.
   [[nodiscard]] NodeId node_of(engine::QueueId queue) const;
+  /// The nodes that keep a copy of it.
+  [[nodiscard]] std::vector<NodeId> members_of(engine::QueueId queue) const;
+  /// False while it has no home or leader in service.
+  [[nodiscard]] bool is_available(engine::QueueId queue) const;
   /// Whether that node blocks publishers.
   [[nodiscard]] bool has_alarm(NodeId node) const;
   [[nodiscard]] std::int64_t memory_used() const;
@@ -85,8 +82,12 @@ class ServedBroker {
 
   // What `/sim/` does.
   RealTime& clock();
-  ServedRun& run();
+  /// A list of a scenario's timeline entries. Throws InputError, and then adds none.
+  void add_to_timeline(const YamlNode& entries);
   void reset();
+
+  /// Ends one that keeps results. Throws std::logic_error unless the ledger balances.
+  ServedResults finish();
 
  private:
   struct Parts;
