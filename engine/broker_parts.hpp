@@ -1,12 +1,14 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <utility>
 
 #include "engine/channel/connection_table.hpp"
 #include "engine/context.hpp"
 #include "engine/core/invariant.hpp"
 #include "engine/routing/router.hpp"
+#include "engine/statistics.hpp"
 #include "engine/topology/exchanges.hpp"
 #include "engine/topology/queues.hpp"
 #include "engine/transit/transport.hpp"
@@ -20,14 +22,16 @@ struct BrokerParts {
 
   void advance(Time now) {
     invariant(now >= context.now, "time never goes back");
-    if (now < context.deadlines.next_wake_up()) [[likely]] {
+    if (now < context.deadlines.next_wake_up() && context.statistics == nullptr) [[likely]] {
       context.now = now;
     } else {
       run_until(now);
     }
   }
 
-  /// The same, only if this is a lone node and nothing falls due.
+  /// The same, only if this is a lone node and nothing falls due. It takes no sample for the
+  /// statistics, which is safe because the short ways that follow it are closed while those are
+  /// kept.
   bool advance_lone_node(Time now) {
     const bool is_quiet = usually(context.peers == nullptr) && usually(now >= context.now) &&
                           usually(now < context.deadlines.next_wake_up());
@@ -48,10 +52,12 @@ struct BrokerParts {
     transport.forward_dead_letters();
     while (deadlines.earliest() <= end && deadlines.earliest() < kNever) {
       context.now = std::max(context.now, deadlines.earliest());
+      if (rarely(statistics != nullptr)) statistics->advance(context.now);
       deadlines.fire_earliest();
       transport.forward_dead_letters();
     }
     context.now = end;
+    if (rarely(statistics != nullptr)) statistics->advance(end);
     deadlines.forget_wake_ups_until(end);
     if (const auto time = deadlines.request_wake_up()) context.outbox.wake_at(*time);
   }
@@ -65,6 +71,7 @@ struct BrokerParts {
   }
 
   Context context;
+  std::unique_ptr<Statistics> statistics;
   Catalog catalog;
   ReplyAddresses replies{context};
   Router router{context, catalog};

@@ -18,6 +18,7 @@ namespace brokersim::engine {
 
 class MethodGate;
 class SessionPool;
+class Statistics;
 
 /// What all parts of the broker share.
 struct Context {
@@ -38,6 +39,8 @@ struct Context {
   Time now = 0;
   Outbox& outbox;
   Observer& observer;
+  /// Null unless an operator watches.
+  Statistics* statistics = nullptr;
   // These are null unless the broker stands for a cluster.
   Peers* peers = nullptr;
   SessionPool* sessions = nullptr;

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 
 #include "engine/amqp/message.hpp"
@@ -39,6 +40,8 @@ struct OpenConnection {
   /// Who has logged in, if not BrokerSettings::user. A `user_id` property must match it.
   std::optional<std::string> user;
   bool may_impersonate = false;
+  /// What an operator sees it called. It must outlive the connection.
+  std::string_view name;
 };
 /// The connection closes once its channels have done all that was sent before.
 struct CloseConnection {};

@@ -4,6 +4,7 @@
 
 #include "engine/amqp/field_rules.hpp"
 #include "engine/amqp/refusals.hpp"
+#include "engine/statistics.hpp"
 #include "engine/topology/setting_keys.hpp"
 
 namespace brokersim::engine {
@@ -52,9 +53,11 @@ Channel::Channel(ChannelServices& services, ChannelId id, Caller caller, NodeId 
       services_(services),
       caller_(caller),
       responder_(std::move(responder)),
-      publishing_(services, *this, responder_, caller),
+      publishing_(services, *this, responder_, caller, id),
       deliveries_(services, id, responder_),
-      gate_(services.context, *this, responder_) {}
+      gate_(services.context, *this, responder_) {
+  if (context_.statistics != nullptr) context_.statistics->open(id, caller.vhost);
+}
 
 Status Channel::execute(const Method& method) {
   invariant(!responder_.is_waiting(), "a channel runs one method at a time");

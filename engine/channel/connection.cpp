@@ -117,6 +117,7 @@ void Connection::open(const OpenConnection& method) {
   if (!id.ok()) return client_.reply(0, ConnectionClosed{attempt_, id.refusal()});
   id_ = id.value();
   vhost_ = method.vhost;
+  name_ = method.name;
   user_ = method.user.value_or(context_.settings.user);
   if (method.may_impersonate) user_.reset();
   backpressure_ = method.backpressure;

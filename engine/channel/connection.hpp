@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "engine/channel/channel.hpp"
@@ -96,6 +97,7 @@ class alignas(kCacheLine) Connection final : public Endpoint {
   Timer wake_up_;
   /// Nothing if it may publish as anybody.
   std::optional<std::string> user_;
+  std::string_view name_;
   /// It outlasts the channels, whose queues read it.
   std::shared_ptr<Backpressure> backpressure_;
   std::size_t resumptions_ = 0;

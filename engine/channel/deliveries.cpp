@@ -6,6 +6,7 @@
 
 #include "engine/amqp/refusals.hpp"
 #include "engine/channel/settlement.hpp"
+#include "engine/statistics.hpp"
 #include "engine/stream/reader.hpp"
 
 namespace brokersim::engine {
@@ -50,7 +51,7 @@ Delivery Deliveries::describe(const Consumer& consumer, MessageId id, const Entr
   timeout_.note_activity();
   if (rarely(!consumer.subscribed) || rarely(consumer.no_ack) ||
       rarely(consumer.queue == nullptr) || rarely(entry.envelope.annotated()) ||
-      rarely(!unacked_.has_room()) ||
+      rarely(!unacked_.has_room()) || rarely(context_.statistics != nullptr) ||
       rarely(!timeout_.watches(consumer.queue->consumer_timeout()))) {
     return receive_in_steps(consumer, id, entry, delivery_count);
   }
@@ -76,7 +77,15 @@ Delivery Deliveries::describe(const Consumer& consumer, MessageId id, const Entr
     unacked_.add({delivery.tag, &consumer, context_.now, id});
     timeout_.watch(consumer.queue->consumer_timeout());
   }
+  if (rarely(context_.statistics != nullptr)) count(consumer, delivery);
   client_.deliver(number_, delivery);
+}
+
+[[gnu::noinline]] void Deliveries::count(const Consumer& consumer, const Delivery& delivery) {
+  const Figure with_ack = consumer.is_get() ? Figure::get : Figure::deliver;
+  const Figure without = consumer.is_get() ? Figure::get_no_ack : Figure::deliver_no_ack;
+  context_.statistics->count(consumer.no_ack ? without : with_ack, channel_, delivery.queue);
+  if (delivery.redelivered) context_.statistics->count(Figure::redeliver, channel_, delivery.queue);
 }
 
 void Deliveries::subscribed(Consumer& consumer) {
@@ -94,6 +103,9 @@ void Deliveries::cancelled(Consumer& consumer) {
 }
 
 void Deliveries::fetched(Consumer& consumer, std::optional<std::uint64_t> messages_left) {
+  if (context_.statistics != nullptr && !messages_left) {
+    context_.statistics->count(Figure::get_empty, channel_, queue_id_of(consumer));
+  }
   release_if_finished(consumer);
   responder_.answer(Fetched{messages_left});
 }
@@ -109,7 +121,8 @@ Status Deliveries::acknowledge(const Settle& settle) {
 }
 
 bool Deliveries::try_oldest(const Settle& settle) {
-  const bool is_plain = !settle.multiple && !transactional_ && !shared_prefetch_.active();
+  const bool is_plain = !settle.multiple && !transactional_ && !shared_prefetch_.active() &&
+                        context_.statistics == nullptr;
   if (rarely(!is_plain) || rarely(!unacked_.begins_with(settle.tag))) return false;
   timeout_.note_ack();
   const Pending& oldest = unacked_.oldest();
@@ -160,6 +173,9 @@ void Deliveries::conclude(std::span<Pending> pendings, Verdict verdict) {
       messages_.push_back(pendings[next].message);
     }
     if (!consumer.is_get()) from_subscriptions += std::ssize(messages_);
+    if (rarely(context_.statistics != nullptr) && verdict == Verdict::ack) {
+      context_.statistics->count(Figure::ack, channel_, queue_id_of(consumer), messages_.size());
+    }
     conclude(consumer, messages_, verdict);
   }
   if (shared_prefetch_.active()) return_shared_credit(from_subscriptions);

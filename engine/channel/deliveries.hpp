@@ -89,6 +89,7 @@ class alignas(kCacheLine) Deliveries final : public Receiver {
                                   std::uint32_t delivery_count) const;
   void receive_in_steps(Consumer& consumer, MessageId id, const Entry& entry,
                         std::uint32_t delivery_count);
+  void count(const Consumer& consumer, const Delivery& delivery);
   Status acknowledge_as_batch(const Settle& settle);
   void conclude(std::span<Pending> pendings, Verdict verdict);
   void conclude(Consumer& consumer, std::span<const MessageId> messages, Verdict verdict);

@@ -6,6 +6,7 @@
 
 #include "engine/amqp/field_rules.hpp"
 #include "engine/amqp/refusals.hpp"
+#include "engine/statistics.hpp"
 #include "engine/topology/client_view.hpp"
 #include "engine/topology/death_headers.hpp"
 
@@ -45,7 +46,7 @@ bool Publishing::try_shortcut(const Message& message) {
 
 void Publishing::remember_shortcut(const Envelope& envelope, const Route& route) {
   if (route.sole_queue == nullptr || !route.cacheable || !route.later_passes.empty() ||
-      envelope.annotated())
+      envelope.annotated() || context_.statistics != nullptr)
     return;
   if (route.first_pass && route.first_pass->outcome != RoutingOutcome::routed) return;
   catalog_.routes().add_shortcut(envelope, {route.sole_queue, vhost_, !route.first_pass});
@@ -67,6 +68,10 @@ void Publishing::remember_shortcut(const Envelope& envelope, const Route& route)
   }
 
   const Route& route = transport_.route(envelope, client_.node());
+  if (rarely(context_.statistics != nullptr)) {
+    count_publish(message, route);
+    if (!transactional()) count_copies(envelope, route);
+  }
   if (mode_ == Mode::transactions) [[unlikely]] {
     withhold(envelope, route, message.mandatory);
     return {};
@@ -82,6 +87,21 @@ void Publishing::remember_shortcut(const Envelope& envelope, const Route& route)
   if (rarely(ticket != kNoAnswer)) answered(ticket, Admission::taken);
   context_.messages.drop(envelope);
   return {};
+}
+
+[[gnu::noinline]] void Publishing::count_publish(const Message& message, const Route& route) {
+  Statistics& statistics = *context_.statistics;
+  statistics.count(Figure::publish, channel_);
+  ++statistics.of(message.exchange)[Figure::publish];
+  if (!route.leads_nowhere()) return;
+  statistics.count(message.mandatory ? Figure::return_unroutable : Figure::drop_unroutable,
+                   channel_);
+}
+
+[[gnu::noinline]] void Publishing::count_copies(const Envelope& envelope, const Route& route) {
+  Statistics& statistics = *context_.statistics;
+  statistics.of(envelope.exchange)[Figure::publish_out] += route.queues.size();
+  for (const Queue* queue : route.queues) ++statistics.of(queue->id())[Figure::publish];
 }
 
 Ticket Publishing::open_ticket() {
@@ -107,7 +127,11 @@ void Publishing::expect_answers(Ticket ticket, const Route& route) {
   for (; !unconfirmed_.empty() && unconfirmed_.front().answers_due == 0; ++first_unconfirmed_) {
     unconfirmed_.pop_front();
   }
-  if (!transactional()) return responder_.reply(Confirm{ticket, is_accepted});
+  if (!transactional()) {
+    if (rarely(context_.statistics != nullptr) && is_accepted)
+      context_.statistics->count(Figure::confirm, channel_);
+    return responder_.reply(Confirm{ticket, is_accepted});
+  }
   if (is_accepted) return responder_.answer(Committed{});
   responder_.fail(refuse(ReplyCode::precondition_failed, on_wire("partial tx completion"),
                          "a queue refused part of the transaction"));
@@ -249,6 +273,7 @@ void Publishing::send(const Uncommitted& message, const Uncommitted& previous, T
   if (misses_classic_queue) unconfirmed_.back().admission = Admission::refused;
   const Route& route = route_of(message, previous);
   expect_answers(ticket, route);
+  if (context_.statistics != nullptr) count_copies(message.envelope, route);
   const bool went_on = transport_.deliver(route, message.envelope, client_, ticket);
   if (!went_on && !message.has_left) context_.observer.unroutable(message.envelope.body);
   if (message.returns) send_return(message.envelope);

@@ -16,7 +16,8 @@ namespace brokersim::engine {
 /// a transaction.
 class Publishing {
  public:
-  Publishing(ChannelServices& services, QueueClient& client, Responder& responder, Caller caller)
+  Publishing(ChannelServices& services, QueueClient& client, Responder& responder, Caller caller,
+             ChannelId channel)
       : context_(services.context),
         catalog_(services.catalog),
         transport_(services.transport),
@@ -24,7 +25,8 @@ class Publishing {
         responder_(responder),
         vhost_(caller.vhost),
         reply_addresses_(services.replies),
-        user_(caller.user) {}
+        user_(caller.user),
+        channel_(channel) {}
 
   /// `reply_address` is that of the channel's direct reply-to consumer.
   Status publish(const Message& message, const std::optional<Symbol>& reply_address);
@@ -77,6 +79,8 @@ class Publishing {
   void remember_shortcut(const Envelope& envelope, const Route& route);
   [[nodiscard]] Refusal refuse_entry(const Message& message) const;
   Status check_annotations(Envelope& envelope, const std::optional<Symbol>& reply_address);
+  void count_publish(const Message& message, const Route& route);
+  void count_copies(const Envelope& envelope, const Route& route);
   void send_return(const Envelope& envelope);
   void withhold(const Envelope& envelope, const Route& route, bool mandatory);
   Ticket open_ticket();
@@ -102,6 +106,7 @@ class Publishing {
   ReplyAddresses& reply_addresses_;
   /// See Caller::user.
   const std::string* user_;
+  ChannelId channel_;
   std::vector<Uncommitted> uncommitted_;
   std::vector<Target> targets_;
   std::vector<Symbol> replies_;

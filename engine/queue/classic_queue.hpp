@@ -35,6 +35,7 @@ class ClassicQueue final : public Queue {
   [[nodiscard]] MessageId peek() const override {
     return ready_count_ > 0 ? backlog_.front() : kNone<MessageId>;
   }
+  [[nodiscard]] const Consumer* sole_consumer() const override { return sole_consumer_; }
   void prefetch_backlog() const override { prefetch(backlog_, expiry_); }
 
  private:

@@ -145,6 +145,8 @@ class Queue : public QueuePort {
   [[nodiscard]] virtual MessageId peek() const { return kNone<MessageId>; }
 
   virtual void prefetch_backlog() const {}
+  /// The single active or exclusive consumer, or null.
+  [[nodiscard]] virtual const Consumer* sole_consumer() const { return nullptr; }
 
   [[nodiscard]] Resource resource() const { return {"queue", name_, vhost_}; }
   /// Tells it from earlier and later queues of the same name.

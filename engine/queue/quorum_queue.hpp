@@ -39,6 +39,7 @@ class QuorumQueue final : public Queue {
   void restart() override {}
   void begin_term() override { retained_.restart(); }
   std::uint32_t declared() override;
+  [[nodiscard]] const Consumer* sole_consumer() const override { return succession_.active(); }
   void dissolve(RemovalReason reason) override;
   void for_each_copy(const std::function<void(const Copy&)>& visit) const override;
   void list_names(Names& names) const override {

@@ -22,6 +22,7 @@ class QuorumSuccession {
   [[nodiscard]] bool may_receive(const Consumer& consumer) const {
     return &consumer == active_ && !stepping_down_;
   }
+  [[nodiscard]] const Consumer* active() const { return active_; }
   [[nodiscard]] std::size_t standby_count() const { return standby_.size(); }
 
  private:

@@ -10,6 +10,7 @@
 #include "engine/amqp/refusals.hpp"
 #include "engine/cluster/method_gate.hpp"
 #include "engine/core/invariant.hpp"
+#include "engine/statistics.hpp"
 #include "engine/topology/equivalence.hpp"
 #include "engine/topology/setting_keys.hpp"
 
@@ -72,6 +73,7 @@ Status check_access(const QueueSlot& slot, Caller caller) {
 VhostId Exchanges::vhost(std::string_view name, Keep keep) {
   const VhostId vhost = catalog_.vhost_id(name, keep);
   if (std::exchange(catalog_[vhost].exists, true)) return vhost;
+  if (context_.statistics != nullptr) context_.statistics->of(vhost) = {};
   constexpr std::array<std::pair<const char*, const char*>, 6> kBuiltIn = {{
       {"", "direct"},
       {"amq.direct", "direct"},
@@ -127,6 +129,7 @@ Status Exchanges::create(VhostId vhost, const ExchangeDeclaration& declaration) 
   }
   const ExchangeId id = catalog_.exchange_id(vhost, declaration.name);
   ExchangeSlot& slot = catalog_[id];
+  if (context_.statistics != nullptr) context_.statistics->of(id) = {};
   slot.exchange = std::make_unique<Exchange>();
   slot.exchange->declaration = declaration;
   slot.exchange->rule = std::move(rule);

@@ -7,6 +7,7 @@
 #include "engine/cluster/method_gate.hpp"
 #include "engine/queue/classic_queue.hpp"
 #include "engine/queue/quorum_queue.hpp"
+#include "engine/statistics.hpp"
 #include "engine/stream/stream.hpp"
 #include "engine/topology/queue_settings.hpp"
 #include "engine/topology/setting_keys.hpp"
@@ -98,6 +99,7 @@ Result<DeclaredQueue> Queues::create(Caller caller, QueueDeclaration declaration
 
   if (const auto& tell = context_.settings.on_new_queue)
     tell(id, slot.vhost_name, slot.declaration);
+  if (context_.statistics != nullptr) context_.statistics->of(id) = {};
   slot.queue = build(id);
   slot.policies = catalog_[caller.vhost].policies.applying_to(slot.name, type_of(slot.declaration));
   configure(slot);

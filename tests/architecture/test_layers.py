@@ -76,6 +76,7 @@ ENGINE_INTERFACE = [
     "engine/endpoint.hpp",
     "engine/cache_prefetcher.hpp",
     "engine/explanation.hpp",
+    "engine/inspector.hpp",
     "engine/observer.hpp",
     "engine/outbox.hpp",
     "engine/settings.hpp",

@@ -124,7 +124,8 @@ void Connection::node_lost(bool is_lost) {
 }
 
 void Connection::open_at_broker(std::uint32_t attempt) {
-  endpoint_.send(services_.scheduler.now(), 0, engine::OpenConnection{vhost_, attempt});
+  endpoint_.send(services_.scheduler.now(), 0,
+                 engine::OpenConnection{.vhost = vhost_, .attempt = attempt, .name = subject_});
 }
 
 void Connection::close_at_broker() {
