@@ -47,6 +47,9 @@ struct Definitions {
 /// The source of a file or a folder, with the settings of a rabbitmq.conf beside it. Throws
 /// InputError.
 YamlNode read_definitions(const std::filesystem::path& path, const Origin& asked_at = {});
+/// The exports in a file or a folder as they were written, with their credentials. They are for
+/// logins alone, and must never be stored. A pipe gives none, since it has been read already.
+std::vector<YamlNode> read_exports(const std::filesystem::path& path);
 /// As if `file` held that text.
 YamlNode parse_definitions(std::string_view bytes, const std::filesystem::path& file);
 

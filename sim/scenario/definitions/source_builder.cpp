@@ -139,6 +139,7 @@ void SourceBuilder::note_templates() {
 }
 
 YamlNode SourceBuilder::finish() {
+  if (whole_exports != nullptr) *whole_exports = exports_;
   const bool is_alone = exports_.size() == 1 && !has_items_;
   if (exports_.empty() && has_items_) source_.add("has_export", YamlNode::plain("false"));
   for (YamlNode& root : exports_) take_export(std::move(root), is_alone);

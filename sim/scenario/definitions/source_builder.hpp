@@ -35,6 +35,8 @@ class SourceBuilder {
 
   [[nodiscard]] bool has_topology() const;
   YamlNode finish();
+  /// If set, finish() first copies the exports here.
+  std::vector<YamlNode>* whole_exports = nullptr;
 
  private:
   void append(const std::string& section, YamlNode item);

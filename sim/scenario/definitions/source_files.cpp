@@ -64,6 +64,10 @@ std::vector<fs::path> candidate_files(const fs::path& folder) {
 
 class SourceReader {
  public:
+  explicit SourceReader(std::vector<YamlNode>* whole_exports = nullptr) {
+    builder_.whole_exports = whole_exports;
+  }
+
   YamlNode read_alone(std::string_view bytes, const fs::path& file) {
     const Origin source = origin_named(file.string());
     const Form form = form_of(bytes, file);
@@ -235,6 +239,17 @@ class SourceReader {
 
 YamlNode parse_definitions(std::string_view bytes, const fs::path& file) {
   return SourceReader().read_alone(bytes, file);
+}
+
+std::vector<YamlNode> read_exports(const fs::path& path) {
+  std::vector<YamlNode> exports;
+  SourceReader reader(&exports);
+  std::error_code absent;
+  if (fs::is_directory(path, absent)) reader.read_folder(path);
+  if (fs::is_regular_file(path, absent)) {
+    reader.read_alone(read_file(path, kMostDefinitionsBytes), path);
+  }
+  return exports;
 }
 
 YamlNode read_definitions(const fs::path& path, const Origin& asked_at) {
