@@ -1,6 +1,6 @@
-"""Draws the plots and the report of a result folder. Usage: plot.py FOLDER DRAFT
+"""Draws the plots and the report of a result folder. Usage: plot.py FOLDER [DRAFT]
 
-It writes only in DRAFT. brokersim, which holds the folder, then moves the files into place.
+With DRAFT it writes only there. brokersim, which holds the folder, then moves the files into place.
 """
 
 import gc
@@ -12,10 +12,10 @@ from brokersim import entry
 
 
 def main() -> None:
-    if len(sys.argv) != 3:
-        sys.exit("usage: plot.py FOLDER DRAFT")
+    if len(sys.argv) not in (2, 3):
+        sys.exit("usage: plot.py FOLDER [DRAFT]")
     entry.prepare_to_draw()
-    folder, draft = Path(sys.argv[1]), Path(sys.argv[2])
+    folder = Path(sys.argv[1])
     # A few plots leave little garbage. Looking for it slows imports, and makes forks copy pages.
     gc.disable()
 
@@ -25,7 +25,7 @@ def main() -> None:
     def draw() -> None:
         summary = read_summary(folder)
         results = load(folder, summary)
-        try:
+        with entry.draft_for(folder, *sys.argv[2:]) as draft:
             plots = draw_gallery(results, draft)
             if not find_spec("jinja2"):
                 print("No report.html: install Jinja2 (python3-jinja2), and run `brokersim plot`.")
@@ -33,8 +33,6 @@ def main() -> None:
             from brokersim.report.document import write_report
 
             write_report(summary, plots, folder, draft)
-        except OSError as error:
-            raise entry.ScriptError(f"cannot write in {folder}: {error.strerror}") from error
 
         # Python would collect once more as it exits.
         gc.freeze()

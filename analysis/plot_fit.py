@@ -2,7 +2,6 @@
 
 import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from brokersim import entry
 
@@ -20,13 +19,8 @@ def main() -> None:
     def draw() -> None:
         fit = read_fit(folder)
         apply_style_for([fit.scenario, *(queue.name for queue in fit.queues)], "fit")
-        try:
-            with TemporaryDirectory(prefix=".brokersim-draft", dir=folder) as draft:
-                observed_and_simulated(fit).save(Path(draft) / "fit")
-                for file in Path(draft).iterdir():
-                    file.replace(folder / file.name)
-        except OSError as error:
-            raise entry.ScriptError(f"cannot write in {folder}: {error.strerror}") from error
+        with entry.draft_for(folder) as draft:
+            observed_and_simulated(fit).save(draft / "fit")
 
     entry.run(draw)
 

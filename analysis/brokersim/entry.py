@@ -1,32 +1,32 @@
 """How a script ends. sim/cli/python.cpp reads the exit status.
 
 A Python that is too old or lacks a package fails with a status of its own, and the next one is
-tried; so this file and the scripts keep to syntax that old ones know.
+tried.
 """
 
 import ctypes
 import importlib
+import logging
 import os
 import signal
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NoReturn
 
-OLDEST_PYTHON = (3, 10)
+from brokersim.errors import BadInputError, BrokersimError
+
+__all__ = ["BadInputError", "ScriptError", "draft_for", "end_with_parent", "prepare_to_draw", "run"]
+
 BAD_INPUT = 65
 FAILED = 70
 PR_SET_PDEATHSIG = 1
 
-if sys.version_info < OLDEST_PYTHON:
-    sys.exit("this Python is too old")
 
-
-class BadInputError(Exception):
-    """The text names the cause and the remedy."""
-
-
-class ScriptError(Exception):
+class ScriptError(BrokersimError):
     """The input is sound, but the work cannot be done. The text says why."""
 
 
@@ -42,12 +42,33 @@ def prepare_to_draw() -> None:
     os.environ["MPLBACKEND"] = "agg"
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     importlib.import_module("matplotlib")
+    logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
 
 
-def run(work: "Callable[[], None]") -> NoReturn:
+@contextmanager
+def draft_for(folder: Path, given: str | None = None) -> Iterator[Path]:
+    """Where to write files for that folder. The program publishes a draft that it has given.
+
+    Otherwise the files take their places here, once all are whole.
+    """
+    try:
+        if given:
+            yield Path(given)
+            return
+        with TemporaryDirectory(prefix=".brokersim-draft", dir=folder) as draft:
+            yield Path(draft)
+            for file in [path for path in Path(draft).rglob("*") if path.is_file()]:
+                place = folder / file.relative_to(draft)
+                place.parent.mkdir(exist_ok=True)
+                file.replace(place)
+    except OSError as error:
+        raise ScriptError(f"cannot write in {folder}: {error.strerror}") from error
+
+
+def run(work: Callable[[], None]) -> NoReturn:
     try:
         work()
-    except (BadInputError, ScriptError) as error:
+    except BrokersimError as error:
         print(error, file=sys.stderr)
         sys.exit(BAD_INPUT if isinstance(error, BadInputError) else FAILED)
     except KeyboardInterrupt:

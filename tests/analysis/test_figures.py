@@ -1,8 +1,11 @@
 """What the plots show, read back from matplotlib's objects and from the SVG text."""
 
 import math
+from itertools import combinations
+from unittest.mock import patch
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from made_up_results import Folder
 from matplotlib.colors import to_hex
@@ -33,13 +36,28 @@ def tick_labels(axis):
     return axis.get_major_formatter().format_ticks(axis.get_majorticklocs())
 
 
+def misplaced_texts(page):
+    """Those that leave the page, and the pairs that overlap."""
+    drawn = []
+    with patch.object(Text, "draw", lambda text, _: drawn.append(text)):
+        page.figure.draw_without_rendering()
+    shown = [text for text in drawn if text.get_visible() and text.get_text()]
+    boxes = [(text.get_text(), text.get_window_extent().padded(-1)) for text in shown]
+    assert boxes
+    inside = page.figure.bbox.contains
+    return [text for text, box in boxes if not all(inside(*xy) for xy in box.corners())] + [
+        (one, other) for (one, a), (other, b) in combinations(boxes, 2) if a.overlaps(b)
+    ]
+
+
 def crowded():
     long = "a-very-long-name-" * 12
     folder = Folder(
         runs=[f"{long}{i}{long}" for i in range(12)],
         queues=[f"{long}{i}" for i in range(6)],
         producers=[f"{long}{i}" for i in range(8)],
-        consumers=[(long, 6000)],
+        consumers=[(long, 60)],
+        samples=10,
         duration_s=30 * 86400,
     )
     folder.summary["scenario"] = long
@@ -58,13 +76,12 @@ def crowded():
     ],
     ids=["crowded", "nothing completed", "least"],
 )
-def test_all_that_is_drawn_stays_on_the_page(tmp_path, make):
+def test_texts_stay_on_the_page_and_apart(tmp_path, make):
     results = loaded(make(), tmp_path)
     pages = {name: page for name, figure in FIGURES.items() if (page := figure(results))}
     assert {"throughput", "latency", "latency_over_time", "comparison"} <= set(pages)
     for name, page in pages.items():
-        drawn = page.figure.get_tightbbox(page.figure.canvas.get_renderer())
-        assert all(page.figure.bbox_inches.contains(x, y) for x, y in drawn.corners()), name
+        assert misplaced_texts(page) == [], name
 
 
 def test_a_run_keeps_its_colour_when_an_earlier_one_has_no_data(draw):
@@ -106,8 +123,8 @@ def test_time_is_in_a_unit_that_suits_the_run(draw, duration_s, label, last):
 
 
 def test_durations_read_as_people_say_them():
-    spoken = [format_duration(seconds) for seconds in (0, 0.00025, 0.0813, 0.9996, 1800, 129600)]
-    assert spoken == ["0 ms", "250 µs", "81.3 ms", "1,000 ms", "30 min", "1.5 d"]
+    spoken = [format_duration(one) for one in (0, 0.00025, 0.0813, 0.9996, 100, 1800, 129600)]
+    assert spoken == ["0 ms", "250 µs", "81.3 ms", "1,000 ms", "100 s", "30 min", "1.5 d"]
 
 
 @pytest.mark.parametrize(("replications", "bands"), [(1, 0), (5, 2)])
@@ -161,23 +178,26 @@ def test_noise_is_averaged_but_a_change_is_not(draw):
     folder = Folder(runs=["x"], samples=480)
     page = draw(folder, "throughput")
     rows = [row for row in folder.series if row[2] == "total.throughput"]
-    completed = page.figure.axes[0].lines[1].get_ydata()
+    completed = page.figure.axes[0].lines[0].get_ydata()
     assert len(completed) == 60
     assert completed[0] == pytest.approx(sum(row[3] for row in rows[:8]) / 8)
     assert any("mean of 8 intervals" in text for text in texts(page))
 
     rows[200][3] = 0
-    assert min(draw(folder, "throughput").figure.axes[0].lines[1].get_ydata()) == 0
+    assert min(draw(folder, "throughput").figure.axes[0].lines[0].get_ydata()) == 0
 
 
-def test_a_run_that_lies_under_another_still_shows(draw):
-    folder = Folder()
-    first, second = draw(folder, "latency").figure.axes[0].lines
-    assert first.get_linewidth() == second.get_linewidth()
-    own = [row for row in folder.percentiles if row[0] == "round-robin"]
-    folder.percentiles = own + [["fair", *row[1:]] for row in own]
-    under, over = draw(folder, "latency").figure.axes[0].lines
-    assert under.get_linewidth() > over.get_linewidth() + 1
+def test_runs_that_coincide_take_turns_on_top(draw):
+    folder = Folder(runs=["a", "b", "c"], replications=1)
+    assert not draw(folder, "latency").figure.axes[0].patches
+    own = [row for row in folder.percentiles if row[0] == "a"]
+    folder.percentiles = own + [[run, *row[1:]] for run in "bc" for row in own[:-1]]
+    figure = draw(folder, "latency").figure
+    figure.canvas.draw()
+    below_key = int(figure.bbox.height - figure.axes[0].bbox.y1)
+    pixels = np.asarray(figure.canvas.buffer_rgba())[below_key:, :1000, :3]
+    for colour in style.COLOURS[:3]:
+        assert np.all(pixels == list(bytes.fromhex(colour[1:])), axis=2).sum() > 300
 
 
 def test_a_pipeline_shows_each_consumers_throughput(draw):
@@ -212,7 +232,7 @@ def test_each_instance_has_its_bar_or_its_rank(draw):
 
     folder = Folder(runs=["x"], consumers=[("fleet", 6000)])
     [line] = draw(folder, "busy_share").figure.axes[0].lines
-    assert list(line.get_ydata()[:-1]) == sorted((row[3] for row in folder.instances), reverse=True)
+    assert list(line.get_ydata()[::2]) == sorted((row[3] for row in folder.instances), reverse=True)
 
 
 def test_nodes_share_a_scale_and_leave_out_a_level_that_is_always_zero(draw):
@@ -227,6 +247,39 @@ def test_nodes_share_a_scale_and_leave_out_a_level_that_is_always_zero(draw):
     assert list(panels) == ["a: leaders", "a: memory", "b: leaders", "b: memory"]
     assert panels["a: leaders"].get_ylim() == panels["b: leaders"].get_ylim()
     assert max(panels["b: memory"].lines[-1].get_ydata()) == 3
+
+
+def test_close_events_and_ticks_stay_apart_in_narrow_panels(draw):
+    folder = Folder(runs=["x"], duration_s=240)
+    folder.add_metric("nodes.a.memory_bytes.max", 1)
+    for level in ("leaders", "connections", "memory_bytes"):
+        folder.add_series("x", f"nodes.a.{level}", 1, spread=0)
+    folder.timeline = [["x", at_s, None, f"at {at_s}"] for at_s in (50, 51, 62, 74, 200)]
+    page = draw(folder, "nodes")
+    assert misplaced_texts(page) == []
+    leaders = page.figure.axes[0]
+    assert [flag.get_text() for flag in leaders.texts] == ["1,2,3,4", "5"]
+    assert all(flag.get_window_extent().y0 > leaders.bbox.y1 for flag in leaders.texts)
+    assert all(tick.is_integer() for tick in leaders.get_yticks())
+
+
+def test_the_key_leaves_out_a_run_that_has_no_line(draw):
+    folder = Folder()
+    for metric in ("lag", "lag_s"):
+        folder.add_metric(f"consumers.fast.{metric}.max", 3)
+        folder.add_series("fair", f"consumers.fast.{metric}", 3)
+    page = draw(folder, "lag")
+    assert [text.get_text() for text in page.figure.legends[0].get_texts()] == ["fair", "warm-up"]
+    assert "No stream is read by these consumers in round-robin." in texts(page)
+
+
+def test_each_run_has_a_queue_among_those_shown(draw):
+    folder = Folder(runs=["log"], queues=[f"part-{i}" for i in range(9)], samples=3)
+    other = Folder(runs=["queue"], samples=3)
+    folder.summary["runs"] += other.summary["runs"]
+    folder.series += other.series
+    titles = [axes.get_title("left") for axes in draw(folder, "queue_depth").figure.axes]
+    assert "work: delivered, not yet acked" in titles
 
 
 def test_some_plots_appear_only_when_they_have_something_to_show(draw):

@@ -5,7 +5,7 @@ from itertools import pairwise, product
 
 import pytest
 from made_up_results import Folder
-from test_figures import loaded, texts, tick_labels
+from test_figures import loaded, misplaced_texts, texts, tick_labels
 
 from brokersim.figures.gallery import SWEEP_FIGURES
 
@@ -67,8 +67,9 @@ def test_a_heat_map_has_each_point_in_its_cell(draw):
     assert [round(y) for _, y in axes.collections[0].get_offsets()] == [1, 1, 1]
 
 
-def test_latency_against_throughput_follows_the_load(draw):
-    folder = sweep(**{"prefetch": [1, 2, 3], "producers.web.rate": ["1/s", "2/s"]})
+@pytest.mark.parametrize("load", [{"producers.web.rate": ["1/s", "2/s"]}, {"load": [1, 2]}])
+def test_latency_against_throughput_follows_the_load(draw, load):
+    folder = sweep(prefetch=[1, 2, 3], **load)
     lines = draw(folder, "latency_vs_throughput").figure.axes[0].lines
     assert len(lines) == 3
     assert lines[0].get_xydata().tolist() == [[140, 0.02], [140, 0.04]]
@@ -83,5 +84,4 @@ def test_large_odd_and_empty_sweeps_stay_on_the_page(tmp_path):
         results = loaded(folder, tmp_path)
         for name, figure in SWEEP_FIGURES.items():
             if page := figure(results):
-                drawn = page.figure.get_tightbbox(page.figure.canvas.get_renderer())
-                assert all(page.figure.bbox_inches.contains(*xy) for xy in drawn.corners()), name
+                assert misplaced_texts(page) == [], name

@@ -1,10 +1,9 @@
 """Averages a time series whose ups and downs are chance, so that its level shows."""
 
-import math
 from statistics import fmean, pvariance
 
 from brokersim.drawing.marks import RunCurves
-from brokersim.drawing.units import known
+from brokersim.drawing.units import block_means, known
 from brokersim.results.tables import Curve
 
 CALM_POINTS = 60
@@ -23,11 +22,6 @@ def is_mostly_noise(curve: Curve) -> bool:
         for value, ci95 in zip(curve.value, curve.ci95, strict=True)
     )
     return not has_spike and pvariance(values) < 0.4 * fmean(ci95**2 for ci95 in intervals)
-
-
-def block_means(values: list[float], size: int) -> list[float]:
-    blocks = (known(values[start : start + size]) for start in range(0, len(values), size))
-    return [fmean(block) if block else math.nan for block in blocks]
 
 
 def calmed(panels: list[RunCurves]) -> tuple[list[RunCurves], list[str]]:

@@ -4,6 +4,7 @@ The layout is reckoned in inches from the top. matplotlib's own layout engines w
 figure twice, which doubles the wait.
 """
 
+import io
 import math
 import textwrap
 from collections.abc import Sequence
@@ -25,6 +26,14 @@ KEY_HANDLE = 0.65
 LEFT, ABOVE, BELOW = 0.85, 0.35, 0.55
 
 
+class ShownFigure(Figure):  # type: ignore[misc]
+    def _repr_png_(self) -> bytes:
+        """A notebook shows a plain figure only after pyplot has been used."""
+        image = io.BytesIO()
+        self.savefig(image, format="png", dpi=100)
+        return image.getvalue()
+
+
 class Page:
     def __init__(
         self,
@@ -33,7 +42,7 @@ class Page:
         key: Sequence[tuple[Any, str]] = (),
         notes: Sequence[str] = (),
     ) -> None:
-        self.figure = Figure(figsize=(WIDTH, 1), dpi=DOTS_PER_INCH)
+        self.figure = ShownFigure(figsize=(WIDTH, 1), dpi=DOTS_PER_INCH)
         self._renderer = FigureCanvasAgg(self.figure).get_renderer()
         self._title, self._subtitle, self._key = title, subtitle, key
         self._notes = [line for note in notes for line in self._wrap(note)]
@@ -53,13 +62,14 @@ class Page:
         height: float = 3.8,
         row_labels: Sequence[str] = (),
         margins: tuple[float, float] = (0, 0),
+        headroom: float = 0,
     ) -> list[Any]:
         """Lays the page out. Each panel has a row for each of `row_labels`, if any.
 
-        `margins` is further room on the left and the right.
+        `margins` is further room on the left and the right, and `headroom` above the first row.
         """
         key_columns = self._key_columns()
-        top = 0.8 + LINE * math.ceil(len(self._key) / key_columns)
+        top = 0.8 + headroom + LINE * math.ceil(len(self._key) / key_columns)
         row_height = ABOVE + height + BELOW
         total = top + row_height * math.ceil(count / columns) + LINE * len(self._notes) + 0.15
         self.figure.set_size_inches(WIDTH, total)
@@ -80,6 +90,8 @@ class Page:
             axes = self.figure.add_axes(
                 (left / WIDTH, bottom / total, (column_width - gap) / WIDTH, height / total)
             )
+            # Left to itself, the label would measure every tick's text at each drawing.
+            axes.xaxis.set_label_coords(0.5, -0.3 / height)
             if row_labels:
                 name_rows(axes, row_labels, shown=column == 0)
             panels.append(axes)
@@ -109,9 +121,11 @@ class Page:
     def _draw_key(self, y: float, columns: int) -> None:
         if not self._key:
             return
+        # A legend fills its columns first, and people read rows.
+        key = [entry for column in range(columns) for entry in self._key[column::columns]]
         legend = self.figure.legend(
-            [handle for handle, _ in self._key],
-            ["label"] * len(self._key),
+            [handle for handle, _ in key],
+            ["label"] * len(key),
             loc="upper left",
             bbox_to_anchor=(MARGIN / WIDTH, y / self.figure.get_figheight()),
             ncol=columns,
@@ -121,7 +135,7 @@ class Page:
             columnspacing=1.5,
         )
         # Set afterwards, because legend() drops a label that begins with an underscore.
-        for text, (_, label) in zip(legend.get_texts(), self._key, strict=True):
+        for text, (_, label) in zip(legend.get_texts(), key, strict=True):
             text.set_text(label)
 
 
@@ -129,6 +143,7 @@ def name_rows(axes: Any, labels: Sequence[str], shown: bool) -> None:
     axes.set_yticks(range(len(labels)) if shown else [], labels if shown else [])
     axes.set_ylim(len(labels) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0, labelcolor="black")
+    axes.yaxis.set_label_coords(0, 0)
     axes.grid(visible=False, axis="y")
 
 

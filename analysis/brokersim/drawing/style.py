@@ -1,6 +1,5 @@
 """Colours and type. A run's look follows from its position, so it is the same in every plot."""
 
-import logging
 import sys
 import warnings
 from collections.abc import Iterable
@@ -60,7 +59,6 @@ def apply_style_for(names: Iterable[str], command: str) -> None:
     warnings.filterwarnings(
         "ignore", r"Glyph \d+ .*missing from|Matplotlib currently does not support"
     )
-    logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
     apply_style(families)
 
 

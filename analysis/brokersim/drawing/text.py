@@ -6,7 +6,6 @@ from itertools import accumulate
 
 from matplotlib import font_manager
 from matplotlib.ft2font import FT2Font
-from matplotlib.textpath import text_to_path
 
 MAIN_FONT = "DejaVu Sans"
 
@@ -29,21 +28,6 @@ def shortened(name: str, most_columns: int) -> str:
 
 def plain(name: str, most_columns: int = 40) -> str:
     return shortened(name, most_columns).replace("$", r"\$")
-
-
-def fitted(name: str, width: float, size: float) -> str:
-    """Shortened to fit in bold. Few fonts that a browser might choose are wider than ours."""
-    font = font_manager.FontProperties(MAIN_FONT, weight="bold", size=size)
-    for columns in range(30, 3, -1):
-        text = shortened(name, columns)
-        wide = sum(columns_of(character) == 2 for character in text)
-        narrow = "".join(character for character in text if columns_of(character) == 1)
-        if (
-            text_to_path.get_text_width_height_descent(narrow, font, False)[0] + wide * size
-            <= width
-        ):
-            break
-    return text
 
 
 def fonts_for(names: Iterable[str]) -> tuple[list[str], set[str]]:

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Iterable
+from statistics import fmean
 from typing import Any
 
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
-
 UNITS = [("ns", 1e-9), ("µs", 1e-6), ("ms", 1e-3), ("s", 1), ("min", 60), ("h", 3600), ("d", 86400)]
+SIZES = [("GB", 1e9), ("MB", 1e6), ("kB", 1e3), ("B", 1)]
 SEXAGESIMAL = [1, 2, 5, 10, 15, 30]
 ROUND_DURATIONS = [
     *(step * 10.0**power for power in range(-9, 0) for step in (1, 2, 5)),
@@ -15,6 +15,9 @@ ROUND_DURATIONS = [
     *(3600 * step for step in (1, 2, 3, 6, 12)),
     *(86400 * step * 10**power for power in range(6) for step in (1, 2, 5)),
 ]
+# The room that a tick's label needs along each axis.
+TICK_INCHES = {"x": 0.55, "y": 0.27}
+COUNTED_WHOLE = {"instances", "connections", "quorum queues"}
 DECADES = [
     *(10.0**power for power in range(-9, 2)),
     60,
@@ -27,6 +30,11 @@ DECADES = [
 
 def known(values: Iterable[float]) -> list[float]:
     return [value for value in values if not math.isnan(value)]
+
+
+def block_means(values: list[float], size: int) -> list[float]:
+    blocks = (known(values[start : start + size]) for start in range(0, len(values), size))
+    return [fmean(block) if block else math.nan for block in blocks]
 
 
 def unit_for(seconds: float, at_least: float = 1) -> tuple[str, float]:
@@ -43,7 +51,8 @@ def format_count(value: float, digits: int = 3) -> str:
 
 
 def format_duration(seconds: float, digits: int = 3) -> str:
-    name, size = unit_for(seconds)
+    # 100 s is easier to read than 1.67 min.
+    name, size = ("s", 1) if 60 < seconds < 180 and seconds != 120 else unit_for(seconds)
     return f"{format_count(seconds / size, digits)} {name}"
 
 
@@ -51,9 +60,9 @@ def format_instant(seconds: float) -> str:
     """In two units where one would need a fraction: 3 min 40 s."""
     name, size = unit_for(seconds)
     whole, rest = divmod(seconds, size)
-    if size < 60 or rest < 1e-6:
+    if size < 60:
         return format_duration(seconds)
-    return f"{whole:.0f} {name} {format_duration(rest)}"
+    return f"{whole:.0f} {name}" + f" {format_duration(rest)}" * (rest >= 1)
 
 
 def seconds_per_unit(metric: str) -> float:
@@ -78,7 +87,15 @@ def format_metric(metric: str, value: float, digits: int = 3) -> str:
         return format_duration(value * scale, digits)
     if is_share(metric):
         return f"{100 * value:.{max(digits, 3)}g}%"
+    if "_bytes." in ".".join(metric.split(".")[-2:]):
+        name, size = next(unit for unit in SIZES if value >= unit[1] or unit[1] == 1)
+        return f"{format_count(value / size, digits)} {name}"
     return format_count(value, digits) + ("/s" if metric.endswith(".throughput") else "")
+
+
+def inches_along(axis: Any) -> float:
+    box = axis.axes.bbox
+    return float((box.width if axis.axis_name == "x" else box.height) / axis.axes.figure.dpi)
 
 
 def duration_axis(axis: Any, title: str, longest: float, most_ticks: int = 8) -> None:
@@ -88,10 +105,11 @@ def duration_axis(axis: Any, title: str, longest: float, most_ticks: int = 8) ->
         axis.set_label_text(title)
         axis.axes.set(**{f"{axis.axis_name}lim": (0, 1)})
         return
+    most_ticks = min(most_ticks, max(3, int(inches_along(axis) / TICK_INCHES[axis.axis_name])))
     step = next((step for step in ROUND_DURATIONS if longest / step <= most_ticks), longest)
     name, size = unit_for(step)
     axis.set_ticks([step * i for i in range(int(longest / step + 1e-9) + 1)])
-    axis.set_major_formatter(FuncFormatter(lambda seconds, _: f"{seconds / size:g}"))
+    axis.set_major_formatter(lambda seconds, _: f"{seconds / size:g}")
     axis.set_label_text(f"{title} ({name})")
     axis.axes.set(**{f"{axis.axis_name}lim": (0, longest)})
 
@@ -105,22 +123,21 @@ def latency_axis(axes: Any, latencies: Iterable[float], title: str = "latency") 
         return
     low, high = low / 1.4, high * 1.4
     ticks = [tick for tick in DECADES if low <= tick <= high]
-    if len(ticks) < 4:
-        ticks = [
-            tick for tick in ROUND_DURATIONS if low <= tick <= high and tick not in (15, 900, 10800)
-        ]
+    finer = [one for one in ROUND_DURATIONS if low <= one <= high and one not in (15, 900, 10800)]
+    has_room = len(finer) * TICK_INCHES["y"] <= inches_along(axes.yaxis)
+    if len(ticks) < (4 if has_room else 2):
+        ticks = finer
     axes.set_yscale("log")
     axes.set_yticks(ticks, [format_duration(tick) for tick in ticks])
-    axes.yaxis.set_minor_locator(NullLocator())
+    axes.set_yticks([], minor=True)
     axes.set_ylim(low, high)
     axes.set_ylabel(f"{title} (log scale)")
 
 
 def count_axis(axis: Any, title: str, highest: float, most_ticks: int = 6) -> None:
-    axis.set_major_locator(
-        MaxNLocator(most_ticks, steps=[1, 2, 5, 10], integer=highest == 0 or highest >= 2)
-    )
-    axis.set_major_formatter(FuncFormatter(lambda value, _: format_count(value, digits=4)))
+    is_whole = highest == 0 or highest >= 2 or (highest >= 1 and title in COUNTED_WHOLE)
+    axis.get_major_locator().set_params(nbins=most_ticks, steps=[1, 2, 5, 10], integer=is_whole)
+    axis.set_major_formatter(lambda value, _: format_count(value, digits=4))
     axis.set_label_text(title)
     highest = highest or 1
     if axis.axis_name == "x":

@@ -1,7 +1,7 @@
 """Summary figures, with a bar for each run."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 from matplotlib.patches import Patch
 
@@ -16,32 +16,9 @@ from brokersim.drawing.units import (
     share_axis,
 )
 from brokersim.figures.heading import latency_caveats, start_page
+from brokersim.results.key_figures import KeyFigure, key_figures
 from brokersim.results.summary import Run
 from brokersim.results.tables import Results
-
-
-class KeyFigure(NamedTuple):
-    metric: str
-    title: str
-    axis: str
-    seconds_per_unit: float | None = None  # None unless it is a duration
-
-
-LAST_COMPLETION = KeyFigure("total.last_completion_s", "Last completion", "time", 1)
-ALWAYS = [
-    KeyFigure("total.throughput", "Throughput", "messages per second"),
-    KeyFigure("total.latency_ms.mean", "Mean latency", "latency", 1e-3),
-    KeyFigure("total.latency_ms.p50", "Median latency", "latency", 1e-3),
-    KeyFigure("total.latency_ms.p99", "99th percentile of latency", "latency", 1e-3),
-]
-IF_ANY = [
-    KeyFigure("total.wait_ms.p95", "95th percentile of the wait", "wait", 1e-3),
-    KeyFigure("total.discarded", "Discarded", "messages"),
-    KeyFigure("total.lost", "Lost", "messages"),
-    KeyFigure("total.duplicates", "Handled more than once", "messages"),
-    KeyFigure("total.unroutable", "Unroutable", "messages"),
-]
-UNFINISHED = KeyFigure("total.unfinished", "Unfinished at the end", "messages")
 
 # Shades that no run has, which differ in lightness too; each with a colour for text on it.
 STAGES = {
@@ -66,24 +43,6 @@ def write_beside(axes: Any, row: int, x: float, text: str, colour: str = INK) ->
         size=8.5,
         color=colour,
     )
-
-
-def key_figures(runs: list[Run]) -> list[KeyFigure]:
-    is_batch = any(
-        run.metric(UNFINISHED.metric).value == 0
-        and run.metric(LAST_COMPLETION.metric).value < 0.9 * run.duration_s
-        for run in runs
-    )
-    figures = [LAST_COMPLETION, *ALWAYS[1:]] if is_batch else list(ALWAYS)
-    figures += [
-        figure for figure in IF_ANY if any(run.metric(figure.metric).value > 0 for run in runs)
-    ]
-    if any(
-        "unstable" in run.warning_codes or (is_batch and run.metric(UNFINISHED.metric).value > 0)
-        for run in runs
-    ):
-        figures.append(UNFINISHED)
-    return figures
 
 
 def draw_key_figure(axes: Any, figure: KeyFigure, runs: list[Run]) -> None:

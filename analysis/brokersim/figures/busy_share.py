@@ -5,8 +5,9 @@ from typing import Any
 
 from matplotlib.patches import Patch
 
+from brokersim.drawing.marks import draw_curves
 from brokersim.drawing.page import Page
-from brokersim.drawing.style import INK, bar_style, line_key, line_style, run_labels
+from brokersim.drawing.style import INK, bar_style, line_key, run_labels
 from brokersim.drawing.text import plain
 from brokersim.drawing.units import count_axis, known, share_axis
 from brokersim.figures.heading import start_page
@@ -62,7 +63,11 @@ def annotate_bar(axes: Any, y: float, share: float, ci95: float) -> None:
             [max(0, share - ci95), end], [y, y], color=INK, linewidth=1, marker="|", markersize=4
         )
     axes.text(
-        end + 0.008, y, f"{share:.1%}" if 0 < share < 0.1 else f"{share:.0%}", va="center", size=8
+        end + 0.008,
+        y,
+        f"{share:.1%}" if 0.0005 <= share < 0.0995 else f"{share:.0%}",
+        va="center",
+        size=8,
     )
 
 
@@ -73,15 +78,16 @@ def ranked(results: Results, consumers: list[str]) -> Page:
     page = start_page(results.summary, TITLE, line_key(results.runs), intervals="")
     panels = page.panels(len(groups), min(2, len(groups)), height=3.4 if len(groups) <= 2 else 2.1)
     for axes, (title, members) in zip(panels, groups.items(), strict=True):
-        most = 0
+        steps = []
         for run in results.runs:
             curves = [results.instances.get((run.name, member), Curve()) for member in members]
             shares = sorted(known(share for curve in curves for share in curve.value), reverse=True)
-            if shares:
-                axes.plot(
-                    [*shares, shares[-1]], drawstyle="steps-post", linewidth=1.8, **line_style(run)
-                )
-            most = max(most, len(shares))
+            # Each step ends just short of the next, so that no two points have the same place.
+            places = [rank + end for rank in range(len(shares)) for end in (0, 0.999)]
+            levels = [share for share in shares for _ in range(2)]
+            steps.append((run, Curve(places, levels, [0.0] * len(levels))))
+        draw_curves(axes, steps, width=1.8)
+        most = max(len(curve.x) // 2 for _, curve in steps)
         axes.set_title(plain(title))
         count_axis(axes.xaxis, "instances, busiest first", most)
         share_axis(axes.yaxis, "time spent handling")

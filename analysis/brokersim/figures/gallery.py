@@ -4,16 +4,22 @@ import multiprocessing
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+import matplotlib
+from matplotlib.figure import Figure
+
 from brokersim.drawing.page import Page
 from brokersim.drawing.style import MOST_RUNS, apply_style_for
 from brokersim.entry import ScriptError, end_with_parent
+from brokersim.errors import BadInputError, choices
 from brokersim.figures import bars, busy_share, heat_maps, over_time, percentiles, readers, sweeps
+from brokersim.results.files import Source
 from brokersim.results.summary import Summary
 from brokersim.results.tables import Results, read_results
 
@@ -50,15 +56,35 @@ def figures_for(results: Results) -> Figures:
     return SWEEP_FIGURES if results.summary.axes else FIGURES
 
 
-def load(folder: Path, summary: Summary) -> Results:
-    """Reads the results, and sets matplotlib up for the names in them."""
+def read_drawn(folder: Source, summary: Summary) -> Results:
+    """As much of the results as the plots show."""
     if len(summary.runs) > MOST_RUNS and not summary.axes:
         print(f"The plots show the first {MOST_RUNS} of {len(summary.runs)} runs.", file=sys.stderr)
         summary = replace(summary, runs=summary.runs[:MOST_RUNS])
     wanted = over_time.wanted_series(summary) | readers.wanted_series(summary)
-    results = read_results(folder, summary, wanted)
+    return read_results(folder, summary, wanted)
+
+
+def load(folder: Path, summary: Summary) -> Results:
+    """Reads the results, and sets matplotlib up for the names in them."""
+    results = read_drawn(folder, summary)
     apply_style_for(names_in(results), "plot")
     return results
+
+
+def figure_named(results: Results, name: str) -> Figure:
+    """For a program whose own settings of matplotlib must stay as they are."""
+    figures = figures_for(results)
+    if name not in figures:
+        raise BadInputError(f"these results have no plot {name!r}; {choices(name, figures)}")
+    with matplotlib.rc_context(), warnings.catch_warnings():
+        apply_style_for(names_in(results), "plot")
+        page = figures[name](results)
+        if page is None:
+            raise BadInputError(f"the plot {name!r} has nothing to show in these results")
+        # Ticks are made on the first drawing, in the style of that moment.
+        page.figure.draw_without_rendering()
+    return page.figure
 
 
 def names_in(results: Results) -> Iterator[str]:

@@ -1,11 +1,13 @@
 """Starts a page that says where its figures come from, so that it can stand alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+from brokersim.drawing.marks import RunCurves
 from brokersim.drawing.page import Page
-from brokersim.drawing.style import run_labels
+from brokersim.drawing.style import line_key, run_labels
 from brokersim.drawing.text import plain
+from brokersim.drawing.units import known
 from brokersim.results.summary import Summary
 
 NOTHING_COMPLETED = "Nothing was completed"
@@ -30,6 +32,22 @@ def start_page(
     return Page(title, f"{plain(summary.scenario, 60)}  ·  {source}", key, notes)
 
 
+def lined_runs(
+    summary: Summary, panels: Iterable[RunCurves], cause: str
+) -> tuple[list[tuple[Any, str]], list[str]]:
+    """The key to the runs that have a line on the page, and a note that names the others."""
+    drawn = {run.position for panel in panels for run, curve in panel if known(curve.value)}
+    entries = list(zip(summary.runs, line_key(summary.runs), strict=True))
+    absent = [label for run, (_, label) in entries if run.position not in drawn]
+    notes = [f"{cause} in {listed(absent)}."] if absent and drawn else []
+    return [entry for run, entry in entries if run.position in drawn], notes
+
+
+def listed(labels: list[str]) -> str:
+    names = "; ".join(labels)
+    return names if len(names) <= 60 else f"{len(labels):,} of the runs"
+
+
 def latency_caveats(summary: Summary) -> list[str]:
     """Latency counts only what finished, so it flatters a run that falls behind or sheds load."""
     notes = []
@@ -39,7 +57,5 @@ def latency_caveats(summary: Summary) -> list[str]:
         ("discarding", "Messages are discarded"),
     ):
         if labels := [label for run, label in labelled if code in run.warning_codes]:
-            names = "; ".join(labels)
-            names = names if len(names) <= 60 else f"{len(labels):,} of the runs"
-            notes.append(f"{fault} in {names}. Latency counts only what was completed.")
+            notes.append(f"{fault} in {listed(labels)}. Latency counts only what was completed.")
     return notes

@@ -11,10 +11,10 @@ from brokersim.drawing.page import Page
 from brokersim.drawing.style import INK
 from brokersim.drawing.text import plain
 from brokersim.drawing.units import format_metric, known
-from brokersim.figures.bars import key_figures
 from brokersim.figures.heading import latency_caveats, start_page
 from brokersim.figures.sweeps import spread_sample, tick_values, title_of
 from brokersim.results.grid import Grid, Parameter
+from brokersim.results.key_figures import key_figures
 from brokersim.results.summary import Run
 from brokersim.results.tables import Results
 

@@ -1,7 +1,8 @@
 """The plots whose horizontal axis is time."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 from matplotlib.lines import Line2D
@@ -9,18 +10,17 @@ from matplotlib.lines import Line2D
 from brokersim.drawing.marks import RunCurves, TimeAxis, draw_curves, in_seconds, top_of, values_of
 from brokersim.drawing.noise import calmed
 from brokersim.drawing.page import Page, say_empty
-from brokersim.drawing.style import line_key
 from brokersim.drawing.text import plain
-from brokersim.drawing.units import count_axis, latency_axis
-from brokersim.figures.heading import NOTHING_COMPLETED, latency_caveats, start_page
-from brokersim.results.summary import Summary
+from brokersim.drawing.units import count_axis, known, latency_axis
+from brokersim.figures.heading import NOTHING_COMPLETED, latency_caveats, lined_runs, start_page
+from brokersim.results.summary import Run, Summary
 from brokersim.results.tables import Curve, Results
 
 MOST_ROWS = 4
 OFFERED = {"color": "#BBBBBB", "linewidth": 3, "zorder": 2}
 LATENCIES = {"total.latency_ms.p50": "Median", "total.latency_ms.p99": "99th percentile"}
 DEPTHS = {"ready": "ready", "unacked": "delivered, not yet acked"}
-MOST_NODES = 5
+MOST_NODES = 6
 # Each level's title, its unit, and how many of the series' units make one of those.
 NODE_LEVELS = {
     "leaders": ("leaders", "quorum queues", 1),
@@ -30,7 +30,17 @@ NODE_LEVELS = {
 
 
 def queues_by_depth(summary: Summary) -> list[str]:
-    return summary.ranked_ids("queues", "ready.mean", "unacked.mean")
+    """The deepest of each run come first, since variants may have queues of their own."""
+    every = summary.ranked_ids("queues", "ready.mean", "unacked.mean")
+
+    def backlog(run: Run, queue: str) -> float:
+        # What a stream retains is no backlog.
+        is_stream = f"queues.{queue}.retained.max" in run.metrics
+        depths = ["unacked"] if is_stream else DEPTHS
+        return max(known(run.metric(f"queues.{queue}.{one}.mean").value for one in depths) or [-1])
+
+    leading = [max(every, key=partial(backlog, run)) for run in summary.runs if every]
+    return sorted(every, key=lambda queue: queue not in leading)
 
 
 def consumers_by_size(summary: Summary) -> list[str]:
@@ -79,36 +89,41 @@ def wanted_series(summary: Summary) -> set[str]:
 
 
 def curves_of(results: Results, metric: str) -> RunCurves:
-    return [(run, results.over_time(run, metric)) for run in results.runs]
+    """A run that lacks the part gets no line, since one at zero would flatter it."""
 
+    def has_part(run: Run) -> bool:
+        is_summed_up = metric in run.metrics or f"{metric}.mean" in run.metrics
+        return is_summed_up or (run.name, metric) in results.series
 
-def curves_of_level(results: Results, metric: str) -> RunCurves:
-    """A run that lacks the queue or the reader gets no line, since one at zero would flatter it."""
     return [
-        (run, curve if f"{metric}.mean" in run.metrics else Curve())
-        for run, curve in curves_of(results, metric)
+        (run, results.over_time(run, metric) if has_part(run) else Curve()) for run in results.runs
     ]
 
 
 def timed_page(
     results: Results,
     title: str,
-    count: int,
+    contents: Iterable[tuple[str, RunCurves]],
     columns: int = 1,
     key: Sequence[tuple[Any, str]] = (),
     notes: Sequence[str] = (),
+    without_line: str = "There is nothing of this kind",
+    intervals: str = "bands",
 ) -> tuple[Page, list[Any]]:
-    time = TimeAxis(results)
-    page = start_page(
-        results.summary,
-        title,
-        [*line_key(results.runs), *key, *time.key()],
-        [*time.notes(), *notes],
-    )
-    height = {1: 3.6, 2: 2.2}.get(math.ceil(count / columns), 1.5)
-    panels = page.panels(count, columns, height)
-    for axes in panels:
+    """Draws a panel for each title and its curves. The caller sets the vertical axes."""
+    time, titled = TimeAxis(results), list(contents)
+    runs, absent = lined_runs(results.summary, (curves for _, curves in titled), without_line)
+    all_notes = [*time.notes(), *absent, *notes]
+    page = start_page(results.summary, title, [*runs, *key, *time.key()], all_notes, intervals)
+    height = {1: 3.6 if columns < 3 else 2.2, 2: 2.2}.get(math.ceil(len(titled) / columns), 1.5)
+    panels = page.panels(len(titled), columns, height, headroom=0.17 * time.has_events)
+    for index, (axes, (heading, curves)) in enumerate(zip(panels, titled, strict=True)):
+        has_flags = time.has_events and index < columns
+        axes.set_title(heading, pad=18 if has_flags else None)
         time.draw(axes)
+        if has_flags:
+            time.flag(axes)
+        draw_curves(axes, curves)
     return page, panels
 
 
@@ -118,73 +133,71 @@ def throughput(results: Results) -> Page:
     )
     if is_handled_more_than_once(results.summary):
         notes.append("A message is completed once in each queue and stage that it reaches.")
+    top = max(top_of(completed), top_of(offered))
+    # A batch that is due all at once would flatten everything else.
+    peaks = [rate for rate in values_of(offered) if rate > top_of(completed)]
+    if top > 5 * top_of(completed) > 0 and 20 * len(peaks) < len(values_of(offered)):
+        top = 1.25 * top_of(completed)
+        notes.append(f"The offered rate peaks off the scale, at {max(values_of(offered)):,.0f}/s.")
+
     first = offered[0][1]
     if all((curve.x, curve.value) == (first.x, first.value) for _, curve in offered):
         key = [(Line2D([], [], **OFFERED), "offered")]
-        page, panels = timed_page(results, "Throughput", 1, key=key, notes=notes)
+        page, panels = timed_page(results, "Throughput", [("", completed)], key=key, notes=notes)
         panels[0].plot(first.x, first.value, **OFFERED)
     else:
-        page, panels = timed_page(results, "Throughput", 2, notes=notes)
-        panels[0].set_title("Completed")
-        panels[1].set_title("Offered")
-        draw_curves(panels[1], offered)
-    draw_curves(panels[0], completed)
-
-    top = max(top_of(completed), top_of(offered))
-    # A batch that is due all at once would flatten everything else.
-    if top > 5 * top_of(completed) > 0 and 20 * sum(
-        rate > top_of(completed) for rate in values_of(offered)
-    ) < len(values_of(offered)):
-        peak, top = max(values_of(offered)), 1.25 * top_of(completed)
-        panels[-1].set_title(
-            f"The offered rate peaks off the scale, at {peak:,.0f}/s", loc="right", size=8.5
-        )
+        both = [("Completed", completed), ("Offered", offered)]
+        page, panels = timed_page(results, "Throughput", both, notes=notes)
     for axes in panels:
         count_axis(axes.yaxis, "messages per second", top)
     return page
 
 
+def throughput_of_parts(
+    results: Results, title: str, paths: list[str], kind: str, share_scale: bool
+) -> Page:
+    shown = paths[:MOST_ROWS]
+    all_curves, notes = calmed([curves_of(results, f"{path}.throughput") for path in shown])
+    if shown != paths:
+        notes.append(f"{len(shown)} of {len(paths):,} {kind}, the busiest first.")
+    names = [plain(path.partition(".")[2], 80) for path in shown]
+    page, panels = timed_page(results, title, zip(names, all_curves, strict=True), notes=notes)
+    tops = [top_of(curves) for curves in all_curves]
+    for axes, top in zip(panels, tops, strict=True):
+        count_axis(axes.yaxis, "messages/s", max(tops) if share_scale else top)
+    return page
+
+
 def throughput_by_consumer(results: Results) -> Page | None:
     """For pipelines and fan-outs, whose total says little."""
-    consumers = consumers_by_throughput(results.summary)
-    shown = consumers[:MOST_ROWS]
-    if len(shown) < 2 or not is_handled_more_than_once(results.summary):
+    paths = [f"consumers.{one}" for one in consumers_by_throughput(results.summary)]
+    if len(paths) < 2 or not is_handled_more_than_once(results.summary):
         return None
-    all_curves, notes = calmed([curves_of(results, f"consumers.{one}.throughput") for one in shown])
-    if shown != consumers:
-        notes.append(f"The {len(shown)} busiest of {len(consumers):,} consumers.")
-    page, panels = timed_page(results, "Throughput by consumer", len(shown), notes=notes)
-    for axes, consumer, curves in zip(panels, shown, all_curves, strict=True):
-        axes.set_title(plain(consumer, 80))
-        draw_curves(axes, curves)
-        count_axis(axes.yaxis, "messages per second", max(map(top_of, all_curves)))
-    return page
+    title = "Throughput by consumer"
+    return throughput_of_parts(results, title, paths, "consumers", share_scale=True)
 
 
 def shovels_and_links(results: Results) -> Page | None:
-    relays = relays_by_throughput(results.summary)
-    shown = relays[:MOST_ROWS]
-    if not shown:
+    paths = relays_by_throughput(results.summary)
+    if not paths:
         return None
-    all_curves, notes = calmed([curves_of(results, f"{relay}.throughput") for relay in shown])
-    if shown != relays:
-        notes.append(f"The first {len(shown)} of {len(relays):,} shovels and links.")
-    page, panels = timed_page(results, "Forwarded by shovels and links", len(shown), notes=notes)
-    for axes, relay, curves in zip(panels, shown, all_curves, strict=True):
-        axes.set_title(plain(relay, 80))
-        draw_curves(axes, curves)
-        count_axis(axes.yaxis, "messages per second", top_of(curves))
-    return page
+    title = "Forwarded by shovels and links"
+    return throughput_of_parts(results, title, paths, "shovels and links", share_scale=False)
 
 
 def latency_over_time(results: Results) -> Page:
-    all_curves, notes = calmed([curves_of(results, metric) for metric in LATENCIES])
+    in_ms, notes = calmed([curves_of(results, metric) for metric in LATENCIES])
+    contents = {
+        f"{title} of what was completed in each interval": [
+            (run, in_seconds(curve)) for run, curve in curves
+        ]
+        for title, curves in zip(LATENCIES.values(), in_ms, strict=True)
+    }
     notes += latency_caveats(results.summary)
-    page, panels = timed_page(results, "Latency over time", len(LATENCIES), notes=notes)
-    for axes, title, in_ms in zip(panels, LATENCIES.values(), all_curves, strict=True):
-        curves = [(run, in_seconds(curve)) for run, curve in in_ms]
-        axes.set_title(f"{title} of what was completed in each interval")
-        draw_curves(axes, curves)
+    page, panels = timed_page(
+        results, "Latency over time", contents.items(), notes=notes, without_line=NOTHING_COMPLETED
+    )
+    for axes, curves in zip(panels, contents.values(), strict=True):
         latency_axis(axes, values_of(curves))
         if not values_of(curves):
             say_empty(axes, NOTHING_COMPLETED)
@@ -203,7 +216,7 @@ def queue_depth(results: Results) -> Page | None:
         return f"{plain(queue, 26)}: {'retained' if is_retained else DEPTHS[depth]}"
 
     cells = {
-        title_of(queue, depth): curves_of_level(results, f"queues.{queue}.{depth}")
+        title_of(queue, depth): curves_of(results, f"queues.{queue}.{depth}")
         for queue in shown
         for depth in DEPTHS
     }
@@ -214,10 +227,12 @@ def queue_depth(results: Results) -> Page | None:
     if shown != queues:
         notes.append(f"The {len(shown)} deepest of {len(queues):,} queues.")
     columns = 1 if len(drawn) <= 3 else 2
-    page, panels = timed_page(results, "Queue depth", len(drawn), columns, notes=notes)
-    for axes, title, curves in zip(panels, drawn, all_curves, strict=True):
-        axes.set_title(title)
-        draw_curves(axes, curves)
+    contents = zip(drawn, all_curves, strict=True)
+    absent = "None of these queues is"
+    page, panels = timed_page(
+        results, "Queue depth", contents, columns, notes=notes, without_line=absent
+    )
+    for axes, curves in zip(panels, all_curves, strict=True):
         count_axis(axes.yaxis, "messages", top_of(curves))
     return page
 
@@ -238,11 +253,9 @@ def instances(results: Results) -> Page | None:
         if shown != changing
         else []
     )
-    page, panels = timed_page(results, "Consumer instances", len(shown), notes=notes)
-    for axes, consumer in zip(panels, shown, strict=True):
-        curves = curves_of(results, f"consumers.{consumer}.instances")
-        axes.set_title(plain(consumer, 80))
-        draw_curves(axes, curves, width=1.6)
+    contents = [(plain(one, 80), curves_of(results, f"consumers.{one}.instances")) for one in shown]
+    page, panels = timed_page(results, "Consumer instances", contents, notes=notes)
+    for axes, (_, curves) in zip(panels, contents, strict=True):
         count_axis(axes.yaxis, "instances", top_of(curves))
     return page
 
@@ -265,13 +278,13 @@ def nodes(results: Results) -> Page | None:
     if not columns:
         return None
     notes = [f"The first {len(shown)} of {len(every)} nodes."] if shown != every else []
-    page, panels = timed_page(
-        results, "Nodes", len(shown) * len(columns), len(columns), notes=notes
-    )
+    contents = [
+        (f"{plain(node, 16)}: {NODE_LEVELS[level][0]}", rows[row])
+        for row, node in enumerate(shown)
+        for level, rows in columns.items()
+    ]
+    page, panels = timed_page(results, "Nodes", contents, len(columns), notes=notes)
     for column, (level, rows) in enumerate(columns.items()):
-        title, unit, _ = NODE_LEVELS[level]
-        for axes, node, curves in zip(panels[column :: len(columns)], shown, rows, strict=True):
-            axes.set_title(f"{plain(node, 16)}: {title}")
-            draw_curves(axes, curves, width=1.6)
-            count_axis(axes.yaxis, unit, max(map(top_of, rows)))
+        for axes in panels[column :: len(columns)]:
+            count_axis(axes.yaxis, NODE_LEVELS[level][1], max(map(top_of, rows)))
     return page

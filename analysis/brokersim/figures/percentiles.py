@@ -5,10 +5,9 @@ from typing import Any
 
 from brokersim.drawing.marks import RunCurves, draw_curves, in_seconds, values_of
 from brokersim.drawing.page import Page, say_empty
-from brokersim.drawing.style import line_key
 from brokersim.drawing.text import plain
-from brokersim.drawing.units import latency_axis
-from brokersim.figures.heading import NOTHING_COMPLETED, latency_caveats, start_page
+from brokersim.drawing.units import inches_along, latency_axis
+from brokersim.figures.heading import NOTHING_COMPLETED, latency_caveats, lined_runs, start_page
 from brokersim.results.tables import Curve, Results
 
 MOST_PRODUCERS = 6
@@ -26,13 +25,14 @@ def tails_of(results: Results, metric: str) -> RunCurves:
     return tails
 
 
-def draw_tails(axes: Any, tails: RunCurves, scaled_to: RunCurves, most_ticks: int) -> None:
+def draw_tails(axes: Any, tails: RunCurves, scaled_to: RunCurves) -> None:
     draw_curves(axes, tails, width=1.8)
     reach = max([1, *(x for _, curve in scaled_to for x in curve.x)])
     further = [
         f"{100 - 10.0 ** (2 - n):.{max(0, n - 2)}f}" for n in range(1, int(reach + 1e-6) + 1)
     ]
-    labels = ["50", *further[:: math.ceil(len(further) / most_ticks)]]
+    label_inches = 0.09 * (len(further[-1]) + 3)
+    labels = ["50", *further[:: math.ceil(reach * label_inches / inches_along(axes.xaxis))]]
     axes.set_xticks([nines(float(label)) for label in labels], [f"p{label}" for label in labels])
     axes.set_xlim(0, reach * 1.02)
     axes.set_xlabel("percentile")
@@ -43,15 +43,16 @@ def draw_tails(axes: Any, tails: RunCurves, scaled_to: RunCurves, most_ticks: in
         say_empty(axes, NOTHING_COMPLETED)
 
 
+def tails_page(results: Results, title: str, tails: list[RunCurves], notes: list[str]) -> Page:
+    key, absent = lined_runs(results.summary, tails, NOTHING_COMPLETED)
+    notes = [*absent, *notes, *latency_caveats(results.summary)]
+    return start_page(results.summary, title, key, notes)
+
+
 def latency(results: Results) -> Page:
-    page = start_page(
-        results.summary,
-        "Latency by percentile",
-        line_key(results.runs),
-        latency_caveats(results.summary),
-    )
     tails = tails_of(results, "total.latency_ms")
-    draw_tails(page.panels()[0], tails, tails, most_ticks=9)
+    page = tails_page(results, "Latency by percentile", [tails], [])
+    draw_tails(page.panels()[0], tails, tails)
     return page
 
 
@@ -59,13 +60,18 @@ def latency_by_producer(results: Results) -> Page | None:
     producers = results.summary.ranked_ids("producers", "latency_ms.p99")
     if len(producers) < 2:
         return None
-    shown, notes = producers[:MOST_PRODUCERS], latency_caveats(results.summary)
-    if shown != producers:
-        notes.append(f"The {len(shown)} of {len(producers):,} producers with the highest p99.")
-    page = start_page(results.summary, "Latency by producer", line_key(results.runs), notes)
-    panels = page.panels(len(shown), columns=2, height=3.2 if len(shown) == 2 else 2.1)
-    tails = [tails_of(results, f"producers.{producer}.latency_ms") for producer in shown]
-    for axes, producer, own in zip(panels, shown, tails, strict=True):
+    every = {
+        one: tails_of(results, f"producers.{one}.latency_ms") for one in producers[:MOST_PRODUCERS]
+    }
+    tails = {one: own for one, own in every.items() if values_of(own)} or every
+    notes = []
+    if idle := [plain(one) for one in every if one not in tails]:
+        notes.append(f"No message was completed of {'; '.join(idle)}.")
+    if len(every) < len(producers):
+        notes.append(f"The {len(every)} of {len(producers):,} producers with the highest p99.")
+    page = tails_page(results, "Latency by producer", list(tails.values()), notes)
+    panels = page.panels(len(tails), min(2, len(tails)), height=3.2 if len(tails) <= 2 else 2.1)
+    for axes, (producer, own) in zip(panels, tails.items(), strict=True):
         axes.set_title(plain(producer))
-        draw_tails(axes, own, [tail for others in tails for tail in others], most_ticks=5)
+        draw_tails(axes, own, [tail for others in tails.values() for tail in others])
     return page

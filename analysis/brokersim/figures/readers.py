@@ -1,11 +1,11 @@
 """The plots of consumers that read streams."""
 
-from brokersim.drawing.marks import draw_curves, top_of, values_of
+from brokersim.drawing.marks import top_of, values_of
 from brokersim.drawing.noise import calmed
 from brokersim.drawing.page import Page
 from brokersim.drawing.text import plain
 from brokersim.drawing.units import count_axis, duration_axis
-from brokersim.figures.over_time import MOST_ROWS, curves_of, curves_of_level, timed_page
+from brokersim.figures.over_time import MOST_ROWS, curves_of, timed_page
 from brokersim.results.summary import Summary
 from brokersim.results.tables import Results
 
@@ -15,6 +15,7 @@ MISHAPS = {
     "skipped": "skipped when it subscribed again",
 }
 MOST_MISHAPS = 4
+NO_READER = "No stream is read by these consumers"
 
 
 def readers_by_lag(summary: Summary) -> list[str]:
@@ -48,23 +49,23 @@ def lag(results: Results) -> Page | None:
         return None
     all_curves, notes = calmed(
         [
-            curves_of_level(results, f"consumers.{one}.{name}")
+            curves_of(results, f"consumers.{one}.{name}")
             for one in shown
             for name in ("lag", "lag_s")
         ]
     )
     if shown != readers:
         notes.append(f"The {len(shown)} of {len(readers):,} readers that lag longest.")
-    page, panels = timed_page(results, "Lag of readers", 2 * len(shown), 2, notes=notes)
-    for row, reader in enumerate(shown):
-        in_messages, in_time = panels[2 * row : 2 * row + 2]
-        counts, ages = all_curves[2 * row : 2 * row + 2]
-        in_messages.set_title(f"{plain(reader, 26)}: not yet finished")
-        draw_curves(in_messages, counts)
-        count_axis(in_messages.yaxis, "messages", top_of(counts))
-        in_time.set_title(f"{plain(reader, 26)}: age of the oldest")
-        draw_curves(in_time, ages)
-        duration_axis(in_time.yaxis, "age", top_of(ages) if any(values_of(ages)) else 0, 5)
+    kinds = ("not yet finished", "age of the oldest")
+    titles = [f"{plain(reader, 26)}: {kind}" for reader in shown for kind in kinds]
+    contents = zip(titles, all_curves, strict=True)
+    page, panels = timed_page(
+        results, "Lag of readers", contents, 2, notes=notes, without_line=NO_READER
+    )
+    for axes, counts in zip(panels[::2], all_curves[::2], strict=True):
+        count_axis(axes.yaxis, "messages", top_of(counts))
+    for axes, ages in zip(panels[1::2], all_curves[1::2], strict=True):
+        duration_axis(axes.yaxis, "age", top_of(ages) if any(values_of(ages)) else 0, 5)
     return page
 
 
@@ -74,12 +75,17 @@ def unread_and_reread(results: Results) -> Page | None:
     if not shown:
         return None
     notes = [f"The {len(shown)} largest of {len(mishaps):,}."] if shown != mishaps else []
-    page, panels = timed_page(results, "Messages unread or read twice", len(shown), notes=notes)
-    for axes, (reader, name) in zip(panels, shown, strict=True):
-        curves = [
-            (run, curve.summed()) for run, curve in curves_of(results, f"consumers.{reader}.{name}")
-        ]
-        axes.set_title(f"{plain(reader, 26)}: {MISHAPS[name]}")
-        draw_curves(axes, curves, width=1.6)
+    contents = [
+        (
+            f"{plain(reader, 26)}: {MISHAPS[name]}",
+            [(run, one.summed()) for run, one in curves_of(results, f"consumers.{reader}.{name}")],
+        )
+        for reader, name in shown
+    ]
+    title = "Messages unread or read twice"
+    page, panels = timed_page(
+        results, title, contents, notes=notes, without_line=NO_READER, intervals=""
+    )
+    for axes, (_, curves) in zip(panels, contents, strict=True):
         count_axis(axes.yaxis, "messages so far", top_of(curves))
     return page

@@ -19,18 +19,19 @@ from brokersim.drawing.units import (
     seconds_per_unit,
     share_axis,
 )
-from brokersim.figures import bars
 from brokersim.figures.heading import NOTHING_COMPLETED, latency_caveats, start_page
 from brokersim.results.grid import Grid, Parameter
+from brokersim.results.key_figures import ALWAYS, IF_ANY, LAST_COMPLETION, UNFINISHED, key_figures
+from brokersim.results.labels import label_of
 from brokersim.results.summary import Run, Summary
 from brokersim.results.tables import Curve, Results
 
 THROUGHPUT = "total.throughput"
 LATENCIES = [f"total.latency_ms.{statistic}" for statistic in ("mean", "p50", "p99", "p999")]
 TITLES = {
-    **{one.metric: one.title for one in (*bars.ALWAYS, *bars.IF_ANY)},
-    bars.LAST_COMPLETION.metric: bars.LAST_COMPLETION.title,
-    bars.UNFINISHED.metric: bars.UNFINISHED.title,
+    **{one.metric: one.title for one in (*ALWAYS, *IF_ANY)},
+    LAST_COMPLETION.metric: LAST_COMPLETION.title,
+    UNFINISHED.metric: UNFINISHED.title,
     LATENCIES[-1]: "99.9th percentile of latency",
 }
 MOST_PANELS = 8
@@ -50,7 +51,7 @@ def spread_sample(items: Sequence[Item], most: int) -> list[Item]:
 
 
 def title_of(metric: str) -> str:
-    return plain(TITLES.get(metric, metric), 44)
+    return plain(TITLES.get(metric) or label_of(metric), 44)
 
 
 def tick_values(places: dict[str, float], room: int) -> list[str]:
@@ -171,8 +172,8 @@ def metrics_page(summary: Summary, title: str, metrics: list[str]) -> Page:
 
 
 def throughput(results: Results) -> Page:
-    is_batch = bars.LAST_COMPLETION in bars.key_figures(results.runs)
-    metrics = [THROUGHPUT, bars.LAST_COMPLETION.metric] if is_batch else [THROUGHPUT]
+    is_batch = LAST_COMPLETION in key_figures(results.runs)
+    metrics = [THROUGHPUT, LAST_COMPLETION.metric] if is_batch else [THROUGHPUT]
     return metrics_page(results.summary, "Throughput", metrics)
 
 
@@ -185,7 +186,7 @@ def other_metrics(results: Results) -> Page | None:
     summary = results.summary
     wanted = [
         *summary.expected_metrics(),
-        *(figure.metric for figure in bars.key_figures(summary.runs)),
+        *(figure.metric for figure in key_figures(summary.runs)),
         *(
             f"consumers.{one}.busy_share"
             for one in summary.ranked_ids("consumers", "busy_share")[:2]

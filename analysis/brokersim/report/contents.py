@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from brokersim.drawing.units import format_count, format_instant, format_metric
-from brokersim.figures.bars import key_figures
-from brokersim.report.diagram import ids_of
-from brokersim.results.summary import Expectation, Run, Summary
+from brokersim.results.key_figures import key_figures
+from brokersim.results.labels import label_of
+from brokersim.results.summary import SECTIONS, Expectation, Run, Summary
 
 MOST_ROWS = 500
 MOST_EXPECTED_COLUMNS = 4
@@ -74,7 +74,7 @@ def verdict_cell(run: Run) -> Cell:
 def comparison(summary: Summary) -> Table:
     columns = {figure.metric: figure.title for figure in key_figures(summary.runs)}
     expected = [metric for metric in summary.expected_metrics() if metric not in columns]
-    columns |= {metric: metric for metric in expected[:MOST_EXPECTED_COLUMNS]}
+    columns |= {metric: label_of(metric) for metric in expected[:MOST_EXPECTED_COLUMNS]}
     has_verdicts = any(run.expectations or run.error for run in summary.runs)
     rows = [
         [name_cell(run), *(estimate_cell(run, metric) for metric in columns)]
@@ -92,7 +92,11 @@ def comparison(summary: Summary) -> Table:
 def beside_theory(summary: Summary) -> Table:
     run = summary.runs[0]
     rows = [
-        [Cell(name), Cell(format_metric(name, summary.exact[name], 5)), estimate_cell(run, name)]
+        [
+            Cell(label_of(name)),
+            Cell(format_metric(name, summary.exact[name], 5)),
+            estimate_cell(run, name),
+        ]
         for name in run.metrics
         if name in summary.exact
     ]
@@ -108,7 +112,7 @@ def wording(expectation: Expectation) -> str:
 
 def listed(names: list[str], all_runs: int) -> str:
     if len(names) == all_runs > 1:
-        return "all"
+        return "all runs"
     return "; ".join(names[:3]) + (f"; {len(names) - 3:,} more" if len(names) > 3 else "")
 
 
@@ -139,6 +143,25 @@ def expectations(summary: Summary) -> Table:
     return Table(heading, rows, word_columns=len(heading))
 
 
+def verdict(summary: Summary) -> Cell:
+    """A sweep's or a search's answer already speaks of its expectations."""
+    checks = [one.holds for run in summary.runs for one in run.expectations]
+    if summary.axes or not checks:
+        return Cell("")
+    text = f"Expectations: {sum(checks)} of {len(checks)} hold"
+    return Cell(
+        text + " at the best guess" * summary.has_ranges, tone="good" if all(checks) else "bad"
+    )
+
+
+def subject_text(subject: str) -> str:
+    """`queues.work` is "Queue work"."""
+    section, _, own_id = subject.partition(".")
+    if own_id and section in (*SECTIONS, "nodes", "resources"):
+        return f"{section.removesuffix('s').capitalize()} {own_id}"
+    return "The whole run" if subject in ("", "total") else subject
+
+
 def warnings(summary: Summary) -> Table:
     """A sweep's messages differ in their figures, so there the first speaks for its kind."""
     kinds: dict[tuple[str, str], tuple[str, list[str]]] = {}
@@ -148,7 +171,7 @@ def warnings(summary: Summary) -> Table:
             kind = (subject, code if summary.axes else message)
             kinds.setdefault(kind, (message, []))[1].append(run.name)
     rows = [
-        [Cell(subject), Cell(message), Cell(listed(names, len(summary.runs)))]
+        [Cell(subject_text(subject)), Cell(message), Cell(listed(names, len(summary.runs)))]
         for (subject, _), (message, names) in kinds.items()
     ]
     return Table(["About", "Warning", "In"], rows, word_columns=3)
@@ -173,14 +196,14 @@ def fates(runs: list[Run]) -> Table:
         )
 
     rows = [[name_cell(run), *(cell(run, name) for name in names)] for run in runs]
-    return Table(["Run", *(name.capitalize() for name in names)], rows)
+    return Table(["Run", *(label_of(name) for name in names)], rows)
 
 
 def parts(run: Run) -> dict[str, Table]:
     """Every producer, queue and consumer, without the columns that are zero for all."""
     tables = {}
     for kind, names in PARTS.items():
-        ids = ids_of(run, kind)
+        ids = run.ids(kind, SECTIONS[kind])
         values = {name: [run.metric(f"{kind}.{one}.{name}").value for one in ids] for name in names}
         shown = [name for name in names if name == names[0] or any(v > 0 for v in values[name])]
         rows = [
@@ -188,5 +211,5 @@ def parts(run: Run) -> dict[str, Table]:
             for row, one in enumerate(ids)
         ]
         if rows:
-            tables[kind] = Table([kind.capitalize(), *shown], rows)
+            tables[kind] = Table([kind.capitalize(), *map(label_of, shown)], rows)
     return tables

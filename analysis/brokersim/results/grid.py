@@ -68,7 +68,9 @@ class Grid:
         )
 
         if load_first:
-            self.parameters.sort(key=lambda one: not one.path.startswith("producers."))
+            self.parameters.sort(
+                key=lambda one: one.path.split(".")[0] not in ("load", "producers")
+            )
 
     def _parameter(self, path: str, name: str) -> Parameter:
         values = list(dict.fromkeys(run.parameters[path] for run in self.points))

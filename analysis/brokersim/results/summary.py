@@ -2,13 +2,21 @@
 
 import json
 import math
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from brokersim.results.files import REMEDY, ResultError, number, read_json
+from brokersim.results.files import REMEDY, ResultError, Source, number, read_json
 
 FORMAT = 1
+# Each section, with the count that says how many messages pass through one of its parts.
+SECTIONS = {
+    "producers": "published",
+    "exchanges": "routed",
+    "queues": "enqueued",
+    "consumers": "completed",
+    "shovels": "forwarded",
+    "federation": "forwarded",
+}
 
 
 class Estimate(NamedTuple):
@@ -60,6 +68,12 @@ class Run:
     def metric(self, name: str) -> Estimate:
         return self.metrics.get(name, Estimate())
 
+    def ids(self, section: str, name: str) -> list[str]:
+        """Of the parts in a section that have that metric."""
+        start, end = f"{section}.", f".{name}"
+        own = (one for one in self.metrics if one.startswith(start) and one.endswith(end))
+        return [one[len(start) : -len(end)] for one in own]
+
     @property
     def warning_codes(self) -> set[str]:
         return {warning.code for warning in self.warnings}
@@ -87,6 +101,13 @@ class Summary:
     best_in_all: dict[str, str]
     model: str
     exact: dict[str, float]
+    # Empty in a folder from before the program wrote one.
+    answer: list[str] = field(default_factory=list)
+
+    @property
+    def passes(self) -> bool:
+        """A search tries values that fail on its way."""
+        return bool(self.best) if self.command == "tune" else all(run.passes for run in self.runs)
 
     @property
     def has_ranges(self) -> bool:
@@ -99,14 +120,11 @@ class Summary:
     def ranked_ids(self, section: str, *suffixes: str) -> list[str]:
         """Ids, by the greatest sum that those metrics of theirs have in any run."""
         scores: dict[str, float] = {}
-        prefix, first = f"{section}.", f".{suffixes[0]}"
         for run in self.runs:
-            for name in run.metrics:
-                if name.startswith(prefix) and name.endswith(first):
-                    own_id = name[len(prefix) : -len(first)]
-                    values = [run.metric(f"{prefix}{own_id}.{end}").value for end in suffixes]
-                    score = sum(value for value in values if not math.isnan(value))
-                    scores[own_id] = max(scores.get(own_id, 0), score)
+            for own_id in run.ids(section, suffixes[0]):
+                values = [run.metric(f"{section}.{own_id}.{end}").value for end in suffixes]
+                score = sum(value for value in values if not math.isnan(value))
+                scores[own_id] = max(scores.get(own_id, 0), score)
         return sorted(scores, key=lambda own_id: -scores[own_id])
 
 
@@ -191,10 +209,11 @@ def parse_summary(document: Any, runs: list[Run]) -> Summary:
         best_in_all=parse_parameters(document.get("best_in_all") or {}),
         model=str(theory.get("model", "")),
         exact={name: number(value) for name, value in theory.get("metrics", {}).items()},
+        answer=[str(sentence) for sentence in document.get("answer", [])],
     )
 
 
-def read_summary(folder: Path) -> Summary:
+def read_summary(folder: Source) -> Summary:
     path = folder / "summary.json"
     document = read_json(path)
     try:

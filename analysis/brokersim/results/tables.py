@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
-from pathlib import Path
 from typing import NamedTuple
 
-from brokersim.results.files import number, read_rows, text
+from brokersim.results.files import Source, number, read_rows, text
 from brokersim.results.summary import Run, Summary
 
 
@@ -65,7 +64,7 @@ class Results:
 
 
 def read_curves(
-    path: Path, key: str, x: str, y: str, is_wanted: Callable[[str], bool] = lambda _: True
+    path: Source, key: str, x: str, y: str, is_wanted: Callable[[str], bool] = lambda _: True
 ) -> Curves:
     curves: Curves = defaultdict(Curve)
 
@@ -80,7 +79,7 @@ def read_curves(
     return dict(curves)
 
 
-def read_timeline(path: Path) -> list[Event]:
+def read_timeline(path: Source) -> list[Event]:
     events = []
 
     def take(run: str, at_s: str, until_s: str, label: str) -> None:
@@ -90,7 +89,7 @@ def read_timeline(path: Path) -> list[Event]:
     return events
 
 
-def read_topology(folder: Path) -> dict[str, list[Link]]:
+def read_topology(folder: Source) -> dict[str, list[Link]]:
     """By run."""
     links: dict[str, list[Link]] = defaultdict(list)
 
@@ -101,7 +100,7 @@ def read_topology(folder: Path) -> dict[str, list[Link]]:
     return links
 
 
-def read_results(folder: Path, summary: Summary, wanted_series: set[str]) -> Results:
+def read_results(folder: Source, summary: Summary, wanted_series: set[str]) -> Results:
     """Only the wanted time series are kept, since hundreds of queues make millions of rows."""
     names = {run.name for run in summary.runs}
     return Results(

@@ -1,0 +1,171 @@
+"""What the report's picture plays. analysis/page/src/api/types.ts describes its form."""
+
+import math
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from brokersim.drawing.units import block_means
+from brokersim.results.files import read_json
+from brokersim.results.summary import SECTIONS, Run, Summary
+from brokersim.results.tables import Link, Results, read_curves, read_timeline, read_topology
+
+FORMAT = 1
+MOST_RUNS = 6
+MOST_FRAMES = 120
+# By section: the picture's name for each level or rate, and the metric's.
+FRAMES = {
+    "producers": {"waiting": "waiting"},
+    "queues": {"ready": "ready", "unacked": "unacked"},
+    "consumers": {
+        "count": "instances",
+        "completed": "throughput",
+        "buffered": "buffered",
+        "lag": "lag",
+    },
+    "exchanges": {"delayed": "delayed"},
+    "shovels": {"held": "held"},
+    "federation": {"held": "held"},
+    "nodes": {"memory_bytes": "memory_bytes", "connections": "connections"},
+}
+
+
+def section_of(path: str) -> str:
+    return path.partition(".")[0]
+
+
+class Rebuilt:
+    """The playback of a run that has none: a sweep's point, or a run in an older folder.
+
+    It follows the time series where there is one, and otherwise holds the run's mean.
+    """
+
+    def __init__(self, results: Results, run: Run) -> None:
+        self._results, self._run = results, run
+        self._times = results.over_time(run, "total.throughput").x or [run.duration_s]
+        self._merged = math.ceil(len(self._times) / MOST_FRAMES)
+        self._count = math.ceil(len(self._times) / self._merged)
+
+    def playback(self, links: list[Link]) -> dict[str, Any]:
+        run, frame_s = self._run, self._times[0] * self._merged
+        paths = [f"{one}.{name}" for one, count in SECTIONS.items() for name in run.ids(one, count)]
+        nodes = [f"nodes.{name}" for name in run.ids("nodes", "connections.mean")]
+        keys: dict[Link, list[str]] = {}
+        for link in links:
+            keys.setdefault(link._replace(routing_key=""), []).append(link.routing_key)
+        present = set(paths)
+        keys = {link: own for link, own in keys.items() if present.issuperset(link[:2])}
+        parts = {
+            path: {
+                key: self._frames(f"{path}.{name}")
+                for key, name in FRAMES[section_of(path)].items()
+            }
+            for path in paths + nodes
+        }
+        held = [
+            own.get(key, []) for own in parts.values() for key in ("ready", "unacked", "waiting")
+        ]
+        return {
+            "name": run.name,
+            "topology": {
+                "parts": [self._part(path) for path in paths],
+                "edges": [
+                    {
+                        "from": source,
+                        "to": target,
+                        "kind": kind,
+                        "keys": [{"key": key} for key in own if key],
+                    }
+                    for (source, target, kind, _), own in keys.items()
+                ],
+                "nodes": [{"id": path, "name": path.partition(".")[2]} for path in nodes],
+                "knobs": [],
+                "duration_s": run.duration_s,
+                "warmup_s": run.warmup_s,
+            },
+            "frame_s": frame_s,
+            "frames": self._count,
+            "until_s": min(frame_s * self._count, run.duration_s),
+            "edges": self._flows(list(keys)),
+            "parts": parts,
+            "totals": {
+                "offered": self._frames("total.offered") or self._steady("total.generated"),
+                "throughput": self._frames("total.throughput"),
+                "backlog": [sum(frame) for frame in zip(*filter(None, held), strict=True)],
+                "p50_ms": self._frames("total.latency_ms.p50", unknown=None),
+                "p99_ms": self._frames("total.latency_ms.p99", unknown=None),
+            },
+            "homes": {},
+            "marks": [
+                {
+                    "at_s": at_s,
+                    "until_s": None if math.isnan(until_s) else until_s,
+                    "kind": "change",
+                    "label": label,
+                    "parts": [],
+                }
+                for name, at_s, until_s, label in self._results.timeline
+                if name == run.name
+            ],
+        }
+
+    def _part(self, path: str) -> dict[str, Any]:
+        section, _, name = path.partition(".")
+        kind = section.removesuffix("s")
+        return {"id": path, "kind": kind, "name": name, "vhost": "/", "settings": [], "knobs": []}
+
+    def _frames(self, metric: str, unknown: float | None = 0) -> list[Any]:
+        if curve := self._results.series.get((self._run.name, metric)):
+            means = block_means(curve.value, self._merged)
+            return [unknown if math.isnan(mean) else rounded(mean) for mean in means]
+        mean = self._run.metrics.get(f"{metric}.mean", self._run.metric(metric)).value
+        return [rounded(mean)] * self._count if mean > 0 else []
+
+    def _steady(self, count: str) -> list[Any]:
+        rate = self._run.metric(count).value / (self._run.duration_s - self._run.warmup_s)
+        return [rounded(rate)] * self._count if rate > 0 else []
+
+    def _flows(self, links: list[Link]) -> list[list[Any]]:
+        """Counts are kept by part, so a link that shares both of its ends has no known rate."""
+        ins = Counter(link.target for link in links)
+        outs = Counter((link.source, link.kind == "dead-letter") for link in links)
+
+        def flow(link: Link) -> list[Any]:
+            source, target, kind, _ = link
+            is_only_way_out = outs[source, kind == "dead-letter"] == 1
+            if kind == "consume" and ins[target] == 1:
+                return self._frames(f"{target}.throughput")
+            if is_only_way_out and section_of(source) == "queues":
+                return self._steady(
+                    f"{source}.{'delivered' if kind == 'consume' else 'dead_lettered'}"
+                )
+            if is_only_way_out and section_of(source) in ("producers", "shovels", "federation"):
+                return self._steady(f"{source}.{SECTIONS[section_of(source)]}")
+            if ins[target] == 1 and section_of(target) == "queues":
+                return self._steady(f"{target}.enqueued")
+            return []
+
+        return [flow(link) for link in links]
+
+
+def rounded(value: float) -> float:
+    return float(f"{value:.4g}")
+
+
+def stored_playback(folder: Path) -> Any:
+    """None if the folder has none that this version can play."""
+    path = folder / "playback.json"
+    document = read_json(path) if path.exists() else None
+    is_playable = isinstance(document, dict) and document.get("format") == FORMAT
+    return document if is_playable and document.get("runs") else None
+
+
+def rebuilt_playback(folder: Path, summary: Summary) -> Any:
+    links = read_topology(folder)
+    runs = [run for run in summary.runs if run.name in links and run.metrics][:MOST_RUNS]
+    if not runs:
+        return None
+    series = read_curves(folder / "timeseries.csv", "metric", "time_s", "value")
+    results = Results(summary, series, {}, {}, read_timeline(folder / "timeline.csv"))
+    playbacks = [Rebuilt(results, run).playback(links[run.name]) for run in runs]
+    return {"format": FORMAT, "runs": playbacks}
