@@ -29,7 +29,7 @@ endfunction()
 if(NOT BROKERSIM_TEST_PYTHON)
   cmake_path(CONVERT "$ENV{PATH}:/usr/bin" TO_CMAKE_PATH_LIST folders)
   foreach(folder IN LISTS folders)
-    execute_process(COMMAND ${folder}/python3 -c "import distributed, jinja2, jsonschema, matplotlib, pika, pytest, yaml"
+    execute_process(COMMAND ${folder}/python3 -c "import distributed, jinja2, jsonschema, matplotlib, pandas, pika, pip, pytest, yaml"
       RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
     if(status EQUAL 0)
       set(BROKERSIM_TEST_PYTHON ${folder}/python3 CACHE FILEPATH "The Python that runs tests" FORCE)
@@ -39,14 +39,15 @@ if(NOT BROKERSIM_TEST_PYTHON)
 endif()
 if(NOT BROKERSIM_TEST_PYTHON)
   message(FATAL_ERROR "The tests need python3-distributed, python3-jinja2, python3-jsonschema, "
-    "python3-matplotlib, python3-pika, python3-pytest and python3-yaml: install them, or configure with "
+    "python3-matplotlib, python3-pandas, python3-pika, python3-pip, python3-pytest and "
+    "python3-yaml: install them, or configure with "
     "-DBUILD_TESTING=OFF")
 endif()
 
-# brokersim_pytest(NAME FILE): one CTest test, which finds the program in $BROKERSIM.
-function(brokersim_pytest name file)
-  add_test(NAME ${name} COMMAND ${BROKERSIM_TEST_PYTHON} -B -m pytest -q
-    ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+# brokersim_pytest(NAME FILE...): one CTest test, which finds the program in $BROKERSIM.
+function(brokersim_pytest name)
+  list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+  add_test(NAME ${name} COMMAND ${BROKERSIM_TEST_PYTHON} -B -m pytest -q ${ARGN})
   set_tests_properties(${name} PROPERTIES COST 1 ENVIRONMENT
     "BROKERSIM=$<TARGET_FILE:brokersim>;BROKERSIM_BUILD=${PROJECT_BINARY_DIR};CMAKE=${CMAKE_COMMAND}")
 endfunction()

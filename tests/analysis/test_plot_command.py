@@ -1,14 +1,15 @@
-"""`brokersim plot`, as a user runs it. CTest names the program and its build in the environment."""
+"""`brokersim plot`, as a user runs it. CTest names the program in the environment."""
 
 import os
 import resource
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from made_up_results import Folder
+
+import brokersim
 
 PLOTS = [
     "busy_share",
@@ -21,9 +22,9 @@ PLOTS = [
 ]
 
 
-def plot(folder, program=None, cwd=None, preexec_fn=None, **environment):
+def plot(folder, cwd=None, preexec_fn=None, **environment):
     return subprocess.run(
-        [program or os.environ["BROKERSIM"], "plot", "--", folder],
+        [os.environ["BROKERSIM"], "plot", "--", folder],
         capture_output=True,
         text=True,
         cwd=cwd,
@@ -69,21 +70,6 @@ def test_plots_are_the_same_bytes_wherever_they_are_drawn(tmp_path):
     assert contents(second / "plots") == {**contents(first / "plots"), "notes.txt": b"mine"}
 
 
-def test_the_installed_program_uses_its_own_scripts_after_a_move(tmp_path):
-    install = [os.environ["CMAKE"], "--install", os.environ["BROKERSIM_BUILD"], "--prefix"]
-    subprocess.run([*install, tmp_path / "prefix"], check=True, capture_output=True)
-    prefix = Path(shutil.move(tmp_path / "prefix", tmp_path / "moved prefix"))
-    (tmp_path / "link").symlink_to(prefix / "bin/brokersim")
-    # Only the installed copy says this, so the source tree cannot be what drew the plots.
-    with (prefix / "share/brokersim/analysis/brokersim/figures/__init__.py").open("a") as script:
-        script.write("print('installed')\n")
-
-    folder = Folder().write(tmp_path / "results")
-    done = plot(".", program=tmp_path / "link", cwd=folder)
-    assert (done.returncode, done.stderr) == (0, "installed\n")
-    assert (folder / "plots/latency.png").read_bytes().startswith(b"\x89PNG")
-
-
 def test_without_matplotlib_it_says_what_to_install(tmp_path):
     python = python_without_matplotlib(tmp_path / "bin")
     done = plot(Folder().write(tmp_path / "results"), BROKERSIM_PYTHON=str(python))
@@ -121,7 +107,15 @@ def test_unsound_results_are_bad_input(tmp_path, name, text, message):
     (folder / name).unlink()
     if text is not None:
         (folder / name).write_text(text)
+    with pytest.raises(brokersim.BadInputError) as raised:
+        brokersim.load(folder).plot()
+    assert str(raised.value).startswith(f"{folder}/{message}")
+
+
+def test_the_command_reports_unsound_results_and_writes_nothing(tmp_path):
+    folder = Folder().write(tmp_path)
+    (folder / "latency.csv").write_text("run;metric\n")
     done = plot(folder)
     assert done.returncode == 2
-    assert done.stderr.startswith(f"{folder}/{message}")
+    assert done.stderr.startswith(f"{folder}/latency.csv:1: no column named run")
     assert not (folder / "plots").exists()

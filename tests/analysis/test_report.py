@@ -1,4 +1,4 @@
-"""report.html of real runs, as headless Chromium lays it out."""
+"""report.html of real runs: its text, and how headless Chromium lays it out and plays it."""
 
 import html
 import json
@@ -6,75 +6,79 @@ import os
 import re
 import shlex
 import subprocess
-import sys
+from pathlib import Path
 
 import pytest
 
-HOSTILE = '<img src=x onerror="document.title=1"></td></svg>{{7*7}}&amp;'
+import brokersim
+from brokersim.report.document import write_report
+from brokersim.results.labels import label_of
+from brokersim.results.summary import read_summary
 
-# The report has no script and forbids any, so a copy without that rule is measured.
-PROBE = """<script>onload = () => {
-  const all = selector => [...document.querySelectorAll(selector)];
-  const text = element => element.textContent.trim();
-  const boxes = all("details[open] .box rect").map(rect => rect.getBoundingClientRect());
-  const overlap = (a, b) =>
-    a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
-  document.body.dataset.seen = JSON.stringify({
-    title: document.title,
-    text: document.body.innerText,
-    overflow: document.documentElement.scrollWidth - innerWidth,
-    height: document.documentElement.scrollHeight,
-    scripts: all("script").length - 1,
-    sources: all("[src], [href]").map(one => (one.src || one.href).slice(0, 14)),
-    plots: all("img").filter(image => image.naturalWidth > 0).map(image => image.alt),
-    boxes: all("details[open] .box").map(box => [...box.querySelectorAll("text")].map(text)),
-    arrows: all("details[open] .arrow title").map(text),
-    overlaps: boxes.filter(a => boxes.some(b => a !== b && overlap(a, b))).length,
-    spills: all("details[open] .box text").filter(line => line.getBoundingClientRect().right >
-      line.parentNode.querySelector("rect").getBoundingClientRect().right).map(text),
-    rows: Object.fromEntries(all("section").map(section => [section.id,
-      [...section.querySelectorAll("tbody tr")].map(row =>
-        [...row.cells].map(cell => cell.firstChild?.textContent ?? ""))])),
-    command: text(document.querySelector("#reproduce pre")),
+PAGE = Path(os.environ["BROKERSIM_BUILD"], "page")
+HOSTILE = '<img src=x onerror="document.title=1"></td></script><!--{{7*7}}&amp;'
+QUEUES = [f"tenant-with-a-long-name.{number}" for number in range(500)]
+
+# Each report is in a frame, under its own content security policy, so one browser measures all.
+PROBE = """<script>onload = () => setTimeout(() => {
+  const seen = [...document.querySelectorAll("iframe")].map(({contentDocument: report}) => {
+    const all = selector => [...report.querySelectorAll(selector)];
+    return {
+      title: report.title,
+      text: report.body.innerText,
+      overflow: report.documentElement.scrollWidth - report.documentElement.clientWidth,
+      height: report.documentElement.scrollHeight,
+      scripts: all("script").length,
+      sources: all("[src], [href]").map(one => (one.src || one.href).slice(0, 14)),
+      plots: all("img").filter(image => image.naturalWidth > 0).map(image => image.alt),
+      drawn: all("#picture [data-part]").map(part => part.dataset.part),
+    };
   });
-}</script>"""
-
-
-def brokersim(*arguments, cwd):
-    environment = {**os.environ, "BROKERSIM_PYTHON": sys.executable}
-    done = subprocess.run(
-        [os.environ["BROKERSIM"], *arguments], cwd=cwd, env=environment, capture_output=True
-    )
-    assert done.returncode in (0, 1), done.stderr
-
-
-def report_of(folder, command, scenario, *options):
-    (folder / "test.yaml").write_text(json.dumps({"replications": 2, **scenario}))
-    brokersim(command, "test.yaml", *options, "-o", "out", cwd=folder)
-    page, rules = re.subn(
-        "<meta[^>]*default-src 'none'[^>]*>", "", (folder / "out/report.html").read_text()
-    )
-    assert rules == 1
-    (folder / "copy.html").write_text(page + PROBE)
-    chromium = [
-        *("chromium", "--headless", "--no-sandbox", "--disable-gpu", "--window-size=1200,900"),
-        *("--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"),
-        *(f"--user-data-dir={folder}/profile", "--dump-dom", (folder / "copy.html").as_uri()),
-    ]
-    dom = subprocess.run(chromium, capture_output=True, text=True, check=True, timeout=200).stdout
-    seen = json.loads(html.unescape(re.search('data-seen="([^"]*)"', dom)[1]))
-    assert set(seen["sources"]) == {"data:image/png"}
-    assert len(seen["plots"]) == len(seen["sources"])
-    assert (seen["scripts"], seen["overlaps"], seen["spills"]) == (0, 0, [])
-    assert seen["overflow"] <= 0
-    return seen
+  document.body.dataset.seen = JSON.stringify(seen);
+}, 500)</script>"""
 
 
 def steady(rate, **settings):
     return {"rate": f"{rate}/s", "arrivals": "constant", **settings}
 
 
-def test_one_queue_and_names_that_look_like_markup(tmp_path):
+def text_of(markup):
+    return " ".join(html.unescape(re.sub("<[^>]*>", "", markup)).split())
+
+
+class Report:
+    def __init__(self, folder):
+        self.html = (folder / "report.html").read_text()
+        self.sections = dict(re.findall(r'(?s)<section id="(\w+)">(.*?)</section>', self.html))
+        self.answer = text_of(re.search(r'<p id="answer".*?</p>', self.html)[0])
+
+    def rows(self, section):
+        rows = re.findall(r"(?s)<tr>(.*?)</tr>", self.sections[section])
+        return [
+            [html.unescape(cell) for cell in re.findall(r"<t[dh][^>]*>([^<]*)", row)]
+            for row in rows
+        ]
+
+    def playback(self):
+        return json.loads(re.search('id="playback">(.*?)</script>', self.html)[1])
+
+
+def report_without_plots(folder, page=PAGE):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("BROKERSIM_PAGE", str(page))
+        write_report(read_summary(folder), [], folder)
+    return Report(folder)
+
+
+def make_older(folder):
+    """As it was written before summaries had an answer."""
+    summary = json.loads((folder / "summary.json").read_text())
+    summary.pop("answer", None)
+    (folder / "summary.json").write_text(json.dumps(summary))
+
+
+@pytest.fixture(scope="module")
+def hostile(tmp_path_factory):
     scenario = {
         "name": HOSTILE,
         "description": f"Is {HOSTILE} enough?",
@@ -85,62 +89,137 @@ def test_one_queue_and_names_that_look_like_markup(tmp_path):
         "variants": {"quick": {}, HOSTILE: {"consumers.workers.speed": 0.24}},
         "expect": ["total.latency_ms.max < 60ms"],
     }
-    seen = report_of(tmp_path, "compare", scenario)
-    assert seen["title"] == f"{HOSTILE}: brokersim compare"
-    assert f"Is {HOSTILE} enough?" in seen["text"]
-    assert "Expectations: 1 of 2 hold." in seen["text"]
-    assert {"comparison", "latency", "throughput"} <= set(seen["plots"])
-    assert seen["rows"]["comparison"][0][:2] == ["Throughput", "10/s"]
-    assert seen["rows"]["expectations"][0][:2] == ["total.latency_ms.max < 60ms", "quick (50 ms)"]
-    assert seen["rows"]["warnings"][0][::2] == [f"queues.{HOSTILE}", HOSTILE]
-    assert seen["boxes"][2] == ["workers", "10/s completed", "1 running, 50% busy"]
-    assert seen["arrows"][0] == f"producers.web to queues.{HOSTILE}: publish, 10/s"
-    # Generated, completed, discarded, lost, unroutable, unfinished and duplicates.
-    quick, slow = seen["rows"]["fates"]
-    assert quick == ["quick", "100", "100", "0", "0", "0", "0", "0"]
-    assert int(slow[2]) + int(slow[6]) == 100
+    return brokersim.compare(scenario, replications=2, output=tmp_path_factory.mktemp("hostile"))
 
 
-def test_five_hundred_queues_fit_on_a_page_and_none_is_left_out(tmp_path):
-    queues = [f"tenant-with-a-long-name.{number}" for number in range(500)]
+@pytest.fixture(scope="module")
+def large(tmp_path_factory):
     scenario = {
         "duration": "1s",
         "sample_interval": "100ms",
         "exchanges": {"all": {"type": "fanout"}},
-        "queues": {queue: {} for queue in queues},
-        "bindings": [{"source": "all", "destination": queue} for queue in queues],
+        "queues": {queue: {} for queue in QUEUES},
+        "bindings": [{"source": "all", "destination": queue} for queue in QUEUES],
         "producers": {"web": steady(2, exchange="all")},
-        "consumers": {f"c{number}": {"queue": queue} for number, queue in enumerate(queues)},
+        "consumers": {f"c{number}": {"queue": queue} for number, queue in enumerate(QUEUES)},
     }
-    seen = report_of(tmp_path, "run", scenario)
-    assert len(seen["boxes"]) == 22
-    assert ["491 more queues", "982/s enqueued in all"] in seen["boxes"]
-    assert "exchanges.all to 491 more queues: binding, 982/s" in seen["arrows"]
-    assert set(queues) <= {row[0] for row in seen["rows"]["topology"]}
-    assert seen["height"] < 10_000
+    folder = tmp_path_factory.mktemp("large")
+    brokersim.run(scenario, replications=1, output=folder, plots=False)
+    return report_without_plots(folder)
 
 
-@pytest.mark.parametrize(
-    ("command", "option", "answer"),
-    [
-        ("tune", "--minimize=consumers.c.count=1..9", "consumers.c.count=3 is the least value"),
-        ("sweep", "--vary=consumers.c.count=1..4", "hold at 2 of 4 points, first at count=3."),
-    ],
-)
-def test_the_command_in_the_report_reproduces_its_answer(tmp_path, command, option, answer):
-    scenario = {
+def test_the_answer_comes_first_then_the_warnings_then_the_detail(hostile):
+    report = Report(hostile.folder)
+    assert report.answer == " ".join(hostile.summary["answer"])
+    assert report.html.index('id="answer"') < report.html.index("<section")
+    assert list(report.sections)[:3] == ["warnings", "comparison", "topology"]
+    assert text_of(report.sections["warnings"]).startswith(f"Warnings Queue {HOSTILE}: ")
+    assert "Expectations: 1 of 2 hold" in report.html
+    assert report.rows("comparison")[1][:2] == ["Throughput", "10/s"]
+    assert report.rows("expectations")[1][:2] == ["total.latency_ms.max < 60ms", "quick (50 ms)"]
+    assert ["Consumers", "Completed", "Busy", "Latency, p99"] in report.rows("parts")
+    assert ["workers", "100", "50%", "50 ms"] in report.rows("parts")
+    # Generated, completed, discarded, lost, unroutable, unfinished and duplicates.
+    _, quick, slow = report.rows("fates")
+    assert quick == ["quick", "100", "100", "0", "0", "0", "0", "0"]
+    assert int(slow[2]) + int(slow[6]) == 100
+    assert report.playback() == json.loads((hostile.folder / "playback.json").read_text())
+
+
+def test_in_a_browser_names_stay_text_and_five_hundred_queues_fit(hostile, large, tmp_path):
+    frames = (
+        f'<iframe width=1200 height=900 srcdoc="{html.escape(report.html)}"></iframe>'
+        for report in (Report(hostile.folder), large)
+    )
+    (tmp_path / "all.html").write_text("<meta charset=utf-8>" + "".join(frames) + PROBE)
+    chromium = [
+        *("chromium", "--headless", "--no-sandbox", "--disable-gpu", "--window-size=2500,1000"),
+        *("--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"),
+        *(
+            "--force-prefers-reduced-motion",
+            "--virtual-time-budget=1000",
+            "--enable-logging=stderr",
+        ),
+        *(f"--user-data-dir={tmp_path}/profile", "--dump-dom", (tmp_path / "all.html").as_uri()),
+    ]
+    done = subprocess.run(chromium, capture_output=True, text=True, check=True, timeout=200)
+    assert [line for line in done.stderr.splitlines() if ":CONSOLE" in line] == []
+    few, many = json.loads(html.unescape(re.search('data-seen="([^"]*)"', done.stdout)[1]))
+
+    assert few["title"] == f"{HOSTILE}: brokersim compare"
+    assert f"Is {HOSTILE} enough?" in few["text"]
+    assert f"queues.{HOSTILE}" in few["drawn"]
+    assert {"comparison", "latency", "throughput"} <= set(few["plots"])
+    assert few["sources"] == ["data:image/png"] * len(few["plots"])
+    assert 0 < len(many["drawn"]) < 100
+    assert many["height"] < 5000
+    assert set(QUEUES) <= {row[0] for row in large.rows("parts")}
+    assert [(one["scripts"], one["overflow"]) for one in (few, many)] == [(2, 0)] * 2
+
+
+def two_queues():
+    return {
         "duration": "2s",
+        "replications": 2,
         "queues": {
             "q": {"arguments": {"x-dead-letter-exchange": "", "x-dead-letter-routing-key": "dead"}},
             "dead": {},
         },
         "producers": {"web": steady(10, routing_key="q", work="250ms")},
-        "consumers": {"c": {"queue": "q"}},
+        "consumers": {"c": {"queue": "q", "prefetch": 1}},
         "expect": ["total.latency_ms.max < 260ms"],
     }
-    seen = report_of(tmp_path, command, scenario, option, "--seed=5")
-    assert answer in seen["text"]
-    assert "queues.q to queues.dead: dead-letter, 0/s" in seen["arrows"]
-    folder = tmp_path / "out"
-    brokersim(*shlex.split(seen["command"])[1:], "--no-plots", cwd=folder)
-    assert (folder / "results/summary.json").read_text() == (folder / "summary.json").read_text()
+
+
+def test_an_older_folder_gets_an_answer_and_a_picture_from_its_tables(tmp_path):
+    vary, changes = {"consumers.c.count": [1, 3]}, {"sample_interval": "500ms"}
+    result = brokersim.compare(two_queues(), vary, set=changes, output=tmp_path, plots=False)
+    make_older(tmp_path)
+    report = report_without_plots(tmp_path)
+    assert report.answer == (
+        "Throughput goes from 3.5/s (count=1) to 9/s (count=3), "
+        "and p99 latency goes from 250 ms (count=3) to 1.15 s (count=1)."
+    )
+    first, _ = report.playback()["runs"]
+    edges = [(edge["from"], edge["to"], edge["kind"]) for edge in first["topology"]["edges"]]
+    assert dict(zip(edges, first["edges"], strict=True)) == {
+        ("producers.web", "queues.q", "publish"): [10] * 4,
+        ("queues.q", "queues.dead", "dead-letter"): [],
+        ("queues.q", "consumers.c", "consume"): [2, 4, 4, 4],
+    }
+    ready = result.timeseries.query("run == 'count=1' and metric == 'queues.q.ready'").value
+    assert first["parts"]["queues.q"]["ready"] == pytest.approx(list(ready))
+
+    bare = report_without_plots(tmp_path, page=tmp_path / "no page")
+    assert "<script" not in bare.html
+    assert "built without its page" in bare.html
+
+
+@pytest.mark.parametrize(
+    ("command", "goal", "older_answer"),
+    [
+        (brokersim.tune, "minimize", "consumers.c.count=3 is the least value"),
+        (brokersim.sweep, "vary", "hold at 2 of 4 points, first at count=3."),
+    ],
+)
+def test_the_command_in_the_report_reproduces_its_answer(tmp_path, command, goal, older_answer):
+    command(two_queues(), **{goal: "consumers.c.count=1..4"}, seed=5, output=tmp_path, plots=False)
+    shown = re.search("<pre>(.*?)</pre>", report_without_plots(tmp_path).sections["reproduce"])[1]
+    again = [os.environ["BROKERSIM"], *shlex.split(html.unescape(shown))[1:], "--no-plots"]
+    subprocess.run(again, cwd=tmp_path, capture_output=True)
+    assert (tmp_path / "results/summary.json").read_text() == (
+        tmp_path / "summary.json"
+    ).read_text()
+    make_older(tmp_path)
+    assert older_answer in report_without_plots(tmp_path).answer
+
+
+@pytest.mark.parametrize(
+    "example", ["queue-or-log/rebalance", "sites/blue-green", "load/flash-sale", "retry/jitter"]
+)
+def test_every_metric_has_a_plain_label(example):
+    path = Path(__file__).parents[2] / f"scenarios/{example}.yaml"
+    changes = {"measure_wait": True, "load": 0.05, "expect": None}
+    metrics = brokersim.run(path, set=changes, replications=1).summary["runs"][0]["metrics"]
+    assert [name for name in metrics if label_of(name) == name] == []
+    assert label_of("queues.a.b.ready.max") == "Ready, highest (a.b)"
