@@ -3,10 +3,8 @@
 # The program, and the files that come with it, under the names that they have here.
 set(share ${CMAKE_INSTALL_DATADIR}/brokersim)
 install(TARGETS brokersim)
-install(DIRECTORY analysis DESTINATION ${share} FILES_MATCHING PATTERN *.py PATTERN *.j2 PATTERN py.typed
-  PATTERN labels.json
-  PATTERN __pycache__ EXCLUDE PATTERN page EXCLUDE)
 install(DIRECTORY docs examples scenarios DESTINATION ${share})
+include(cmake/python/install.cmake)
 
 # It finds them relative to itself, so that a prefix can be moved.
 file(RELATIVE_PATH share_from_program ${CMAKE_INSTALL_FULL_BINDIR}
@@ -48,8 +46,8 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS libcurl4)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3-matplotlib, python3-jinja2")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+  "libcurl4, python3 (>= 3.10), python3-jinja2, python3-matplotlib, python3-pandas")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-  "python3-distributed, fonts-noto-cjk, libfmt-dev, libpcre2-dev, pkg-config")
+  "python3-distributed, python3-pytest, fonts-noto-cjk, libfmt-dev, libpcre2-dev, pkg-config")
 include(CPack)
