@@ -6,3 +6,5 @@ brokersim_library(access COLD FOLDERS access PUBLIC brokersim::engine
   PRIVATE fmt::fmt PkgConfig::MD)
 brokersim_library(amqp FOLDERS amqp PUBLIC brokersim::serve brokersim::access
   PRIVATE brokersim::wire Boost::headers fmt::fmt Threads::Threads)
+brokersim_library(management COLD FOLDERS management PUBLIC brokersim::amqp brokersim::http
+  PRIVATE brokersim::wire fmt::fmt nlohmann_json::nlohmann_json)
