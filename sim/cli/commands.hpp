@@ -22,6 +22,7 @@ void add_tune_command(CLI::App& app, ExitStatus& status);
 void add_theory_command(CLI::App& app, ExitStatus& status);
 void add_chaos_command(CLI::App& app, ExitStatus& status);
 void add_live_command(CLI::App& app, ExitStatus& status);
+void add_serve_command(CLI::App& app, ExitStatus& status);
 void add_calibrate_command(CLI::App& app, ExitStatus& status);
 void add_plot_command(CLI::App& app, ExitStatus& status);
 void add_check_command(CLI::App& app, ExitStatus& status);

@@ -33,6 +33,7 @@ ExitStatus dispatch(int argc, char** argv) {
   add_theory_command(app, status);
   add_chaos_command(app, status);
   add_live_command(app, status);
+  add_serve_command(app, status);
   add_calibrate_command(app, status);
   add_plot_command(app, status);
   add_check_command(app, status);

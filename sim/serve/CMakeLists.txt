@@ -8,3 +8,5 @@ brokersim_library(amqp FOLDERS amqp PUBLIC brokersim::serve brokersim::access
   PRIVATE brokersim::wire Boost::headers fmt::fmt Threads::Threads)
 brokersim_library(management COLD FOLDERS management PUBLIC brokersim::amqp brokersim::http
   PRIVATE brokersim::wire fmt::fmt nlohmann_json::nlohmann_json)
+brokersim_library(server COLD FOLDERS server PUBLIC brokersim::serve
+  PRIVATE brokersim::management Boost::headers fmt::fmt nlohmann_json::nlohmann_json)

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/serve/broker/served_broker.hpp"
+#include "sim/serve/broker/served_results.hpp"
+
+namespace brokersim::serve {
+
+struct ServerOptions {
+  std::string address = "127.0.0.1";
+  /// Of the first node, and each further node has the next. 0 picks free ones, for either.
+  std::uint16_t port = 0;
+  std::uint16_t http_port = 0;
+  /// The simulation's time at which it ends by itself.
+  std::optional<Time> until;
+  ServeSettings broker;
+};
+
+/// Told one line of JSON with the URLs, and what of the definitions was left out.
+using OnReady = std::function<void(const std::string& urls, const std::vector<std::string>& notes)>;
+
+/// Serves AMQP and HTTP until SIGINT, SIGTERM or SIGHUP. Gives the results, if they are kept.
+std::optional<ServedResults> run_server(const ScenarioFile& file, const ServerOptions& options,
+                                        const OnReady& on_ready);
+
+}  // namespace brokersim::serve
