@@ -116,7 +116,7 @@ def test_the_answer_comes_first_then_the_warnings_then_the_detail(hostile):
     assert text_of(report.sections["warnings"]).startswith(f"Warnings Queue {HOSTILE}: ")
     assert "Expectations: 1 of 2 hold" in report.html
     assert report.rows("comparison")[1][:2] == ["Throughput", "10/s"]
-    assert report.rows("expectations")[1][:2] == ["total.latency_ms.max < 60ms", "quick (50 ms)"]
+    assert report.rows("expectations")[1][:2] == ["Latency, highest < 60ms", "quick (50 ms)"]
     assert ["Consumers", "Completed", "Busy", "Latency, p99"] in report.rows("parts")
     assert ["workers", "100", "50%", "50 ms"] in report.rows("parts")
     # Generated, completed, discarded, lost, unroutable, unfinished and duplicates.

@@ -50,9 +50,11 @@ def format_count(value: float, digits: int = 3) -> str:
     return f"{value:,.0f}" if value >= 10 ** min(digits - 1, 3) else f"{value:.{digits}g}"
 
 
-def format_duration(seconds: float, digits: int = 3) -> str:
+def format_duration(seconds: float, digits: int = 3, beside: float = 0) -> str:
+    """In the unit of the duration that it stands `beside`, if any."""
+    guide = beside or seconds
     # 100 s is easier to read than 1.67 min.
-    name, size = ("s", 1) if 60 < seconds < 180 and seconds != 120 else unit_for(seconds)
+    name, size = ("s", 1) if 60 < guide < 180 and guide != 120 else unit_for(guide)
     return f"{format_count(seconds / size, digits)} {name}"
 
 
@@ -80,11 +82,11 @@ def is_share(metric: str) -> bool:
     )
 
 
-def format_metric(metric: str, value: float, digits: int = 3) -> str:
+def format_metric(metric: str, value: float, digits: int = 3, beside: float = 0) -> str:
     if math.isnan(value):
         return "-"
     if scale := seconds_per_unit(metric):
-        return format_duration(value * scale, digits)
+        return format_duration(value * scale, digits, beside * scale)
     if is_share(metric):
         return f"{100 * value:.{max(digits, 3)}g}%"
     if "_bytes." in ".".join(metric.split(".")[-2:]):

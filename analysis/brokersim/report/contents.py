@@ -1,6 +1,7 @@
 """The report's tables, as plain text in human units."""
 
 import math
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from brokersim.results.summary import SECTIONS, Expectation, Run, Summary
 MOST_ROWS = 500
 MOST_EXPECTED_COLUMNS = 4
 MOST_SIDE_BY_SIDE = 6
+COMPARISON = re.compile(r"\s*([<>=!]=?)\s*(.+)", re.DOTALL)
+OPERATORS = {"<=": "≤", ">=": "≥", "==": "=", "!=": "≠"}
 FATES = ["completed", "discarded", "lost", "unroutable", "unfinished"]
 RELAY_COLUMNS = ["forwarded", "redelivered", "nacked", "disconnects", "down_s", "age_ms.p99"]
 PARTS = {
@@ -50,7 +53,7 @@ def name_cell(run: Run) -> Cell:
 def estimate_cell(run: Run, metric: str) -> Cell:
     value, ci95 = run.metric(metric)
     has_interval = ci95 > 0 and not metric.endswith(".max")
-    asides = [f"± {format_metric(metric, ci95, digits=2)}"] if has_interval else []
+    asides = [f"± {format_metric(metric, ci95, digits=2, beside=value)}"] if has_interval else []
     if metric in run.differences:
         difference, noise = run.differences[metric]
         if abs(difference) > max(noise, 0.01 * abs(value - difference)):
@@ -104,7 +107,12 @@ def beside_theory(summary: Summary) -> Table:
 
 
 def wording(expectation: Expectation) -> str:
-    text = expectation.that
+    """`total.latency_ms.p99 < 100` is "Latency, p99 < 100 ms"."""
+    text, metric = expectation.that, expectation.metric
+    if parts := COMPARISON.fullmatch(text.removeprefix(metric)):
+        is_bare_number = parts[2].replace(".", "", 1).isdigit()
+        bound = format_metric(metric, float(parts[2]), 6) if is_bare_number else label_of(parts[2])
+        text = f"{label_of(metric)} {OPERATORS.get(parts[1], parts[1])} {bound}"
     for word, time_s in (("from", expectation.from_s), ("up to", expectation.to_s)):
         text += "" if math.isnan(time_s) else f" {word} {format_instant(time_s)}"
     return text + " in each replication" * expectation.in_each
@@ -117,10 +125,10 @@ def listed(names: list[str], all_runs: int) -> str:
 
 
 def expectations(summary: Summary) -> Table:
-    checks: dict[str, list[tuple[Run, Expectation]]] = {}
+    checks: dict[tuple[str, str], list[tuple[Run, Expectation]]] = {}
     for run in summary.runs:
         for one in run.expectations:
-            checks.setdefault(wording(one), []).append((run, one))
+            checks.setdefault((wording(one), one.that), []).append((run, one))
 
     def runs_cell(own: Iterable[tuple[Run, Expectation]], tone: str) -> Cell:
         names = [f"{run.name} ({format_metric(one.metric, one.value, 4)})" for run, one in own]
@@ -129,11 +137,11 @@ def expectations(summary: Summary) -> Table:
 
     rows = [
         [
-            Cell(text),
+            Cell(*texts),
             runs_cell((check for check in own if check[1].holds), "good"),
             runs_cell((check for check in own if not check[1].holds), "bad"),
         ]
-        for text, own in checks.items()
+        for texts, own in checks.items()
     ]
     heading = ["Expectation", "Holds in", "Fails in"]
     if summary.has_ranges:
@@ -155,11 +163,11 @@ def verdict(summary: Summary) -> Cell:
 
 
 def subject_text(subject: str) -> str:
-    """`queues.work` is "Queue work"."""
+    """`queues.work` is "Queue work". A warning about the whole run needs no subject."""
     section, _, own_id = subject.partition(".")
     if own_id and section in (*SECTIONS, "nodes", "resources"):
         return f"{section.removesuffix('s').capitalize()} {own_id}"
-    return "The whole run" if subject in ("", "total") else subject
+    return "" if subject in ("total", "warmup") else subject
 
 
 def warnings(summary: Summary) -> Table:
