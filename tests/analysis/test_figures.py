@@ -153,7 +153,7 @@ def test_a_batch_that_is_due_at_once_does_not_flatten_the_throughput(draw):
 def test_of_many_queues_the_deepest_are_shown(draw):
     page = draw(Folder(queues=[f"orders.{i}" for i in range(500)], samples=3), "queue_depth")
     assert page.figure.axes[0].get_title("left") == "orders.499: ready"
-    assert "The 4 deepest of 500 queues." in texts(page)
+    assert "The 4 deepest of 500 queues, taking each run's deepest first." in texts(page)
 
 
 def test_a_series_that_was_left_out_is_zero_and_gets_no_panel_of_its_own(draw):

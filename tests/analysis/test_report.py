@@ -189,6 +189,9 @@ def test_an_older_folder_gets_an_answer_and_a_picture_from_its_tables(tmp_path):
     }
     ready = result.timeseries.query("run == 'count=1' and metric == 'queues.q.ready'").value
     assert first["parts"]["queues.q"]["ready"] == pytest.approx(list(ready))
+    assert (
+        first["parts"]["consumers.c"]["busy"] == first["parts"]["consumers.c"]["workers"] == [1] * 4
+    )
 
     bare = report_without_plots(tmp_path, page=tmp_path / "no page")
     assert "<script" not in bare.html

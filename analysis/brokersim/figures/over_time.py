@@ -225,7 +225,8 @@ def queue_depth(results: Results) -> Page | None:
     if empty := [title for title in cells if title not in drawn]:
         notes.append(f"None at any time: {'; '.join(empty)}.")
     if shown != queues:
-        notes.append(f"The {len(shown)} deepest of {len(queues):,} queues.")
+        among = ", taking each run's deepest first" * (len(results.runs) > 1)
+        notes.append(f"The {len(shown)} deepest of {len(queues):,} queues{among}.")
     columns = 1 if len(drawn) <= 3 else 2
     contents = zip(drawn, all_curves, strict=True)
     absent = "None of these queues is"

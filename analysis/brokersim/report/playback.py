@@ -1,6 +1,7 @@
 """What the report's picture plays. analysis/page/src/api/types.ts describes its form."""
 
 import math
+import re
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -8,11 +9,12 @@ from typing import Any
 from brokersim.drawing.units import block_means
 from brokersim.results.files import read_json
 from brokersim.results.summary import SECTIONS, Run, Summary
-from brokersim.results.tables import Link, Results, read_curves, read_timeline, read_topology
+from brokersim.results.tables import Event, Link, Results, read_curves, read_timeline, read_topology
 
 FORMAT = 1
 MOST_RUNS = 6
 MOST_FRAMES = 120
+MARK = re.compile(r"(?:(crash|stop|freeze|power_off)|\w+ alarm on) (.*)")
 # By section: the picture's name for each level or rate, and the metric's.
 FRAMES = {
     "producers": {"waiting": "waiting"},
@@ -55,15 +57,12 @@ class Rebuilt:
             keys.setdefault(link._replace(routing_key=""), []).append(link.routing_key)
         present = set(paths)
         keys = {link: own for link, own in keys.items() if present.issuperset(link[:2])}
-        parts = {
-            path: {
-                key: self._frames(f"{path}.{name}")
-                for key, name in FRAMES[section_of(path)].items()
-            }
-            for path in paths + nodes
-        }
+        parts = {path: self._part_frames(path) for path in paths + nodes}
         held = [
-            own.get(key, []) for own in parts.values() for key in ("ready", "unacked", "waiting")
+            own.get(key)
+            for path, own in parts.items()
+            for key in ("lag", "waiting", "ready", "unacked")
+            if not self._is_stream(path)
         ]
         return {
             "name": run.name,
@@ -96,23 +95,26 @@ class Rebuilt:
                 "p99_ms": self._frames("total.latency_ms.p99", unknown=None),
             },
             "homes": {},
-            "marks": [
-                {
-                    "at_s": at_s,
-                    "until_s": None if math.isnan(until_s) else until_s,
-                    "kind": "change",
-                    "label": label,
-                    "parts": [],
-                }
-                for name, at_s, until_s, label in self._results.timeline
-                if name == run.name
-            ],
+            "marks": [mark(one) for one in self._results.timeline if one.run == run.name],
         }
+
+    def _is_stream(self, path: str) -> bool:
+        return f"{path}.retained.max" in self._run.metrics
 
     def _part(self, path: str) -> dict[str, Any]:
         section, _, name = path.partition(".")
-        kind = section.removesuffix("s")
-        return {"id": path, "kind": kind, "name": name, "vhost": "/", "settings": [], "knobs": []}
+        part = {"id": path, "kind": section.removesuffix("s"), "name": name, "vhost": "/"}
+        kind = {"type": "stream"} if self._is_stream(path) else {}
+        return {**part, **kind, "settings": [], "knobs": []}
+
+    def _part_frames(self, path: str) -> dict[str, list[Any]]:
+        names = FRAMES[section_of(path)]
+        frames = {key: self._frames(f"{path}.{name}") for key, name in names.items()}
+        if (share := self._run.metric(f"{path}.busy_share").value) >= 0:
+            # The results do not say how many workers an instance has, so it stands for them.
+            frames["workers"] = frames["count"]
+            frames["busy"] = [rounded(share * count) for count in frames["count"]]
+        return frames
 
     def _frames(self, metric: str, unknown: float | None = 0) -> list[Any]:
         if curve := self._results.series.get((self._run.name, metric)):
@@ -146,6 +148,21 @@ class Rebuilt:
             return []
 
         return [flow(link) for link in links]
+
+
+def mark(event: Event) -> dict[str, Any]:
+    """Its label is like "crash nodes.a, nodes.b" or "memory alarm on nodes.a"."""
+    kind, parts = "change", []
+    if words := MARK.fullmatch(event.label):
+        kind, parts = "down" if words[1] else "alarm", words[2].split(", ")
+    until_s = None if math.isnan(event.until_s) else event.until_s
+    return {
+        "at_s": event.at_s,
+        "until_s": until_s,
+        "kind": kind,
+        "label": event.label,
+        "parts": parts,
+    }
 
 
 def rounded(value: float) -> float:

@@ -43,7 +43,7 @@ def of_figures(summary: Summary) -> str:
         if ends[0] == ends[1]:
             parts.append(f"{name} is {ends[0]}")
         elif high - low <= low_noise + high_noise:
-            parts.append(f"{name} is {ends[0]} to {ends[1]}, within the 95% intervals")
+            parts.append(f"{name} is {ends[0]} to {ends[1]}, with overlapping intervals")
         else:
             parts.append(
                 f"{name} goes from {ends[0]} ({runs[0].name}) to {ends[1]} ({runs[-1].name})"
