@@ -10,6 +10,7 @@ if(NOT TARGET yaml-cpp::yaml-cpp)
   add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
 endif()
 
-foreach(folder kernel input wire scenario script model experiment chaos results terminal theory capture serve http cli)
+foreach(folder kernel input wire scenario script model experiment chaos results terminal playback ui
+  theory capture serve http cli)
   add_subdirectory(${folder})
 endforeach()

@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "sim/cli/plotter.hpp"
 #include "sim/cli/standard_streams.hpp"
+#include "sim/playback/playback.hpp"
 #include "sim/terminal/answer.hpp"
 #include "sim/terminal/message_story.hpp"
 
@@ -25,7 +28,9 @@ CommandOutput::CommandOutput(const OutputOptions& options, const PlanList& plans
   folder_.emplace(*options.output, origin_named("-o " + *options.output));
   folder_->require_room_for_results();
   if (options.events) folder_->require_room_for({"events.jsonl"});
-  if (!options.no_plots) folder_->require_room_for_plots();
+  if (options.no_plots) return;
+  folder_->require_room_for_plots();
+  folder_->require_room_for({playback::kPlaybackFile});
 }
 
 void CommandOutput::deliver(Summary summary, const PlanList& plans) {
@@ -37,6 +42,14 @@ void CommandOutput::deliver(Summary summary, const PlanList& plans) {
   if (!folder_) return;
   folder_->write_summary(summary);
   if (options_.events) write_event_log(folder_->draft() / "events.jsonl", plans, followed_);
+  // What real clients did cannot be played again.
+  if (!options_.no_plots && summary.runs > 0 && summary.heading.at("command") != "serve") {
+    // The report of a sweep shows its first point.
+    const bool is_grid = summary.heading.contains("axes");
+    playback::write_playback_file(
+        folder_->draft(),
+        {is_grid ? std::min<std::size_t>(plans.count, 1) : plans.count, plans.at});
+  }
   folder_->publish();
   for (const std::filesystem::path& sweep : folder_->unfinished_sweeps()) {
     Page(stderr).item("Kept:", Tone::caution,

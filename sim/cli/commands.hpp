@@ -31,6 +31,7 @@ void add_fit_command(CLI::App& app, ExitStatus& status);
 void add_import_command(CLI::App& app, ExitStatus& status);
 void add_route_command(CLI::App& app, ExitStatus& status);
 void add_script_command(CLI::App& app, ExitStatus& status);
+void add_ui_command(CLI::App& app, ExitStatus& status);
 void add_examples_command(CLI::App& app, ExitStatus& status);
 
 }  // namespace brokersim::cli

@@ -25,6 +25,7 @@ ExitStatus dispatch(int argc, char** argv) {
   });
 
   ExitStatus status = ExitStatus::done;
+  add_ui_command(app, status);
   add_run_command(app, status);
   add_compare_command(app, status);
   add_sweep_command(app, status);

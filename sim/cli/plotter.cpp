@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <cstdlib>
 #include <utility>
 
 #include "sim/cli/python.hpp"
+#include "sim/cli/shipped_files.hpp"
 
 namespace brokersim::cli {
 namespace {
@@ -23,6 +25,8 @@ void run_plotter(std::string script, std::vector<std::string> arguments, std::st
 }  // namespace
 
 void draw_plots(ResultFolder& folder) {
+  // The report holds the page's picture.
+  setenv("BROKERSIM_PAGE", shipped_page().c_str(), 1);  // NOLINT(concurrency-mt-unsafe): no reader
   run_plotter("plot.py", {folder.path(), folder.draft()}, "plot");
   folder.publish_plots();
 }

@@ -2,15 +2,31 @@
 
 #include <fmt/format.h>
 
+#include <cstdlib>
 #include <stdexcept>
 
 namespace brokersim::cli {
 
-std::filesystem::path shipped(const std::filesystem::path& name) {
-  namespace fs = std::filesystem;
-  const fs::path program = fs::read_symlink("/proc/self/exe");
-  const fs::path installed =
-      (program.parent_path() / BROKERSIM_SHARE_FROM_PROGRAM / name).lexically_normal();
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path beside_program(const fs::path& name) {
+  return (fs::read_symlink("/proc/self/exe").parent_path() / name).lexically_normal();
+}
+
+}  // namespace
+
+fs::path shipped_page() {
+  const char* chosen = std::getenv("BROKERSIM_PAGE");  // NOLINT(concurrency-mt-unsafe): read only
+  if (chosen != nullptr && *chosen != '\0') return chosen;
+  const fs::path built = beside_program("page");
+  return exists(built / "index.html") ? built
+                                      : beside_program(BROKERSIM_SHARE_FROM_PROGRAM "/page");
+}
+
+fs::path shipped(const fs::path& name) {
+  const fs::path installed = beside_program(BROKERSIM_SHARE_FROM_PROGRAM / name);
   for (const fs::path& place : {installed, BROKERSIM_SOURCE_TREE / name}) {
     if (std::error_code unreadable; exists(place, unreadable)) return place;
   }

@@ -8,4 +8,8 @@ namespace brokersim::cli {
 /// It is the installed copy or, for a program that was not installed, the source tree's.
 std::filesystem::path shipped(const std::filesystem::path& name);
 
+/// The folder of the built page: BROKERSIM_PAGE, the installed copy, or the one beside the program.
+/// It does not exist if the program was built without the page.
+std::filesystem::path shipped_page();
+
 }  // namespace brokersim::cli

@@ -8,6 +8,8 @@
 #include <fstream>
 #include <system_error>
 
+#include "sim/input/read_guard.hpp"
+
 namespace brokersim {
 
 std::string read_file(const std::filesystem::path& file, std::size_t most_bytes,
@@ -23,6 +25,7 @@ std::string read_file(const std::filesystem::path& file, std::size_t most_bytes,
         asked_at, fmt::format("{} is over the limit of {} MiB", file.string(), most_bytes >> 20U),
         "check that it is the right file, or use a part of it");
   };
+  if (read_guard()) read_guard()(file, asked_at);
   std::ifstream stream(file, std::ios::binary);
   if (!stream) throw unreadable();
 

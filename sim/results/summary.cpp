@@ -20,23 +20,6 @@ void add_range(Json& entry, double value, const std::vector<double>& alternative
     entry["range"] = Json::array({json_number(range->low), json_number(range->high)});
 }
 
-Json json_metrics(const Metrics& metrics) {
-  Json::object_t object;
-  object.reserve(metrics.all().size());
-  for (const Metric& metric : metrics.all()) {
-    // An object that grows copies all its values.
-    Json entry = Json::object();
-    entry.get_ref<Json::object_t&>().reserve(metric.alternatives.empty() ? 3 : 4);
-    entry["value"] = json_number(metric.value);
-    entry["ci95"] = json_number(metric.ci95);
-    add_range(entry, metric.value, metric.alternatives);
-    for (const double value : metric.values) entry["values"].push_back(json_number(value));
-    // Inserting by key would search all earlier keys each time.
-    object.emplace_back(metric.name, std::move(entry));
-  }
-  return object;
-}
-
 Json json_expectation(const CheckedExpectation& checked) {
   const Expectation& expectation = checked.expectation;
   Json entry{{"that", expectation.text}};
@@ -97,6 +80,23 @@ Json parameters_of(const std::vector<Override>& parameters) {
     values[parameter.path] = Json::parse(value_as_json(parameter));
   }
   return values;
+}
+
+Json json_metrics(const Metrics& metrics) {
+  Json::object_t object;
+  object.reserve(metrics.all().size());
+  for (const Metric& metric : metrics.all()) {
+    // An object that grows copies all its values.
+    Json entry = Json::object();
+    entry.get_ref<Json::object_t&>().reserve(metric.alternatives.empty() ? 3 : 4);
+    entry["value"] = json_number(metric.value);
+    entry["ci95"] = json_number(metric.ci95);
+    add_range(entry, metric.value, metric.alternatives);
+    for (const double value : metric.values) entry["values"].push_back(json_number(value));
+    // Inserting by key would search all earlier keys each time.
+    object.emplace_back(metric.name, std::move(entry));
+  }
+  return object;
 }
 
 Json summary_entry(const RunResult& run) {

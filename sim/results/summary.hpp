@@ -25,6 +25,7 @@ struct Summary {
 
 Json summary_heading(std::string_view command, const Scenario& scenario);
 Json parameters_of(const std::vector<Override>& parameters);
+Json json_metrics(const Metrics& metrics);
 Json summary_entry(const RunResult& run);
 /// The summary refers to the runs, so they must outlive it.
 Summary summary_of(std::string_view command, const std::vector<RunResult>& runs);

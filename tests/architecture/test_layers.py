@@ -58,6 +58,8 @@ LAYERS = {
     "served broker": ["sim/serve/broker/*"],
     "served protocols": ["sim/serve/amqp/*", "sim/serve/access/*", "sim/serve/management/*"],
     "server": ["sim/serve/*"],
+    "playback": ["sim/playback/*"],
+    "page server": ["sim/ui/*"],
     "observations": ["sim/capture/observations.hpp", "sim/capture/series.hpp"],
     "capture": ["sim/capture/*"],
     "commands": ["sim/cli/*", "bench/*"],

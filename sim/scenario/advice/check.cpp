@@ -17,6 +17,10 @@
 namespace brokersim {
 namespace {
 
+std::string line_of(const Warning& warning) {
+  return fmt::format("{}: {} [{}]", warning.subject, warning.message, warning.code);
+}
+
 /// Warnings, each once, with the variants that have it where the scenario itself does not.
 class Findings {
  public:
@@ -26,35 +30,28 @@ class Findings {
     }
   }
 
-  [[nodiscard]] std::string text() const {
-    std::string text;
-    for (const Finding& finding : findings_) {
-      text +=
-          finding.variants.empty()
-              ? fmt::format("warning: {}\n", finding.text)
-              : fmt::format("warning in {}: {}\n", fmt::join(finding.variants, ", "), finding.text);
-    }
-    return text.empty() ? "No warnings.\n" : text;
-  }
+  std::vector<CheckFinding> take() { return std::move(findings_); }
 
  private:
-  struct Finding {
-    std::string text;
-    std::vector<std::string> variants;
-  };
-
   void add(const Warning& warning, const std::string* variant) {
-    const std::string text =
-        fmt::format("{}: {} [{}]", warning.subject, warning.message, warning.code);
-    const auto [position, is_new] = positions_.emplace(text, findings_.size());
-    if (is_new) findings_.push_back({text});
+    const auto [position, is_new] = positions_.emplace(line_of(warning), findings_.size());
+    if (is_new) findings_.push_back({warning});
     std::vector<std::string>& variants = findings_[position->second].variants;
     if (variant != nullptr && (is_new || !variants.empty())) variants.push_back(*variant);
   }
 
-  std::vector<Finding> findings_;
+  std::vector<CheckFinding> findings_;
   std::map<std::string, std::size_t> positions_;
 };
+
+std::string findings_text(const std::vector<CheckFinding>& findings) {
+  std::string text;
+  for (const auto& [warning, variants] : findings) {
+    text += fmt::format("warning{}{}: {}\n", variants.empty() ? "" : " in ",
+                        fmt::join(variants, ", "), line_of(warning));
+  }
+  return text.empty() ? "No warnings.\n" : text;
+}
 
 /// It reads the file once, as it may be a pipe.
 std::variant<ScenarioFile, DefinitionsFile> read_either(const std::filesystem::path& path,
@@ -82,8 +79,9 @@ void check_sweep(const ScenarioFile& file, Mistakes& mistakes) {
   }
 }
 
-std::string check_scenario(const ScenarioFile& file, const std::string& name,
-                           const RunLoader& load) {
+}  // namespace
+
+CheckedScenario check_scenario(const ScenarioFile& file, const RunLoader& load) {
   Mistakes mistakes;
   Findings findings;
   Scenario scenario;
@@ -95,13 +93,8 @@ std::string check_scenario(const ScenarioFile& file, const std::string& name,
   }
   mistakes.attempt([&] { check_sweep(file, mistakes); });
   mistakes.throw_if_any();
-  return fmt::format("{} is valid: {}; producers: {}, consumers: {}, variants: {}.\n{}{}", name,
-                     topology_counts(scenario.topology), scenario.producers.size(),
-                     scenario.consumers.size(), variants.size(), file.translation(),
-                     findings.text());
+  return {std::move(scenario), findings.take()};
 }
-
-}  // namespace
 
 Scenario load_scenario_or_definitions(const std::filesystem::path& file,
                                       const std::vector<Override>& overrides,
@@ -114,14 +107,19 @@ Scenario load_scenario_or_definitions(const std::filesystem::path& file,
 std::string check_file(const std::filesystem::path& file, const std::vector<Override>& overrides,
                        const RunLoader& load) {
   auto either = read_either(file, overrides, {});
-  if (const auto* scenario = std::get_if<ScenarioFile>(&either))
-    return check_scenario(*scenario, file.string(), load);
+  if (const auto* written = std::get_if<ScenarioFile>(&either)) {
+    const auto [scenario, findings] = check_scenario(*written, load);
+    return fmt::format("{} is valid: {}; producers: {}, consumers: {}, variants: {}.\n{}{}",
+                       file.string(), topology_counts(scenario.topology), scenario.producers.size(),
+                       scenario.consumers.size(), written->variants().size(),
+                       written->translation(), findings_text(findings));
+  }
   auto& imported = std::get<DefinitionsFile>(either);
   // The report has those, with their lines.
   std::erase_if(imported.scenario.warnings, is_definitions_note);
   Findings findings;
   findings.add(imported.scenario, nullptr);
-  return imported.report() + findings.text();
+  return imported.report() + findings_text(findings.take());
 }
 
 }  // namespace brokersim

@@ -81,38 +81,60 @@ class RouteWriter {
     route_ = probe_.route(vhost_, exchange_, key_, parse_headers(question.headers));
   }
 
-  std::string write() {
+  RouteAnswer write() {
     line("Published to {} with the key {}, in the virtual host {}:\n", exchange_phrase(exchange_),
          in_quotes(key_), vhost_);
     for (const engine::Hop& hop : route_.hops) write_hop(hop);
     const Outcome first = route_.hops.front().outcome;
     if (first == Outcome::missing || first == Outcome::internal) {
-      line("\nIt goes nowhere: RabbitMQ refuses the publish and closes the channel.");
+      conclude("It goes nowhere: RabbitMQ refuses the publish and closes the channel");
     } else if (route_.queues.empty()) {
-      line(
-          "\nIt is unroutable and reaches no queue: RabbitMQ drops it, or returns it if it is "
-          "mandatory.");
+      conclude(
+          "It is unroutable and reaches no queue: RabbitMQ drops it, or returns it if it is "
+          "mandatory");
     } else {
       const bool is_drawn = std::ranges::any_of(route_.hops, [](const engine::Hop& hop) {
         return hop.type == "x-local-random" && hop.matched.size() > 1;
       });
-      line("\nIt {} {} queue{}:", is_drawn ? "may reach" : "reaches", route_.queues.size(),
-           route_.queues.size() == 1 ? "" : "s");
+      conclude(fmt::format("It {} {} queue{}", is_drawn ? "may reach" : "reaches",
+                           route_.queues.size(), route_.queues.size() == 1 ? "" : "s"));
       for (const std::size_t queue : route_.queues) write_queue(probe_.queues()[queue]);
     }
     write_doubts();
-    return std::move(text_);
+    return std::move(answer_);
   }
 
  private:
   template <typename... Values>
   void line(fmt::format_string<Values...> format, Values&&... values) {
-    text_ += fmt::format(format, std::forward<Values>(values)...) + "\n";
+    answer_.text += fmt::format(format, std::forward<Values>(values)...) + "\n";
+  }
+
+  void conclude(const std::string& verdict) {
+    answer_.verdict = verdict + ".";
+    line("\n{}{}", verdict, route_.queues.empty() ? "." : ":");
+  }
+
+  [[nodiscard]] std::string exchange_path(const std::string& name) const {
+    for (const ExchangeSpec& exchange : probe_.topology().exchanges) {
+      if (exchange.vhost == vhost_ && exchange.declaration.name == name)
+        return "exchanges." + exchange.id;
+    }
+    return name.starts_with("amq.") ? "exchanges." + implied_id(name, vhost_) : "";
+  }
+
+  [[nodiscard]] std::string queue_path(const std::string& name) const {
+    for (const std::size_t index : route_.queues) {
+      const QueueSpec& queue = *probe_.queues()[index].spec;
+      if (queue.declaration.name == name) return "queues." + queue.id;
+    }
+    return "";
   }
 
   void write_hop(const engine::Hop& hop) {
     line("{}{}{}", exchange_phrase(hop.exchange), hop.type.empty() ? "" : " (" + hop.type + ")",
          hop.from ? ", from " + exchange_phrase(*hop.from) : "");
+    const std::string from = exchange_path(hop.exchange);
     if (hop.delay_ms) line("  holds it for {}ms", *hop.delay_ms);
     for (const engine::Binding& binding : hop.matched) {
       const bool to_queue = binding.destination_type == engine::DestinationType::queue;
@@ -125,12 +147,20 @@ class RouteWriter {
               ? "it is a candidate; one on the publisher's node is drawn"
               : "the binding " + condition_of(binding, hop.type) + " matches";
       line("  -> {} {}: {}", to_queue ? "queue" : "exchange", binding.destination, reason);
+      const std::string to =
+          to_queue ? queue_path(binding.destination) : exchange_path(binding.destination);
+      if (!to.empty()) answer_.steps.push_back({from, to, false, reason});
     }
     if (hop.outcome == Outcome::routed) return;
-    line("  {}", why_nowhere(hop, key_));
-    if (const std::string hint = hint_for(hop); !hint.empty()) line("  {}", hint);
-    if (hop.outcome == Outcome::alternate)
-      line("  -> {}, its alternate exchange", exchange_phrase(*hop.alternate));
+    const std::string why = why_nowhere(hop, key_);
+    const std::string hint = hint_for(hop);
+    line("  {}", why);
+    if (!hint.empty()) line("  {}", hint);
+    answer_.steps.push_back({from, "", false, hint.empty() ? why : why + "; " + hint});
+    if (hop.outcome != Outcome::alternate) return;
+    line("  -> {}, its alternate exchange", exchange_phrase(*hop.alternate));
+    if (const std::string to = exchange_path(*hop.alternate); !to.empty())
+      answer_.steps.push_back({from, to, true, "it is the alternate exchange"});
   }
 
   /// A binding that was left out, such as one to a plugin's exchange, may still match on the real
@@ -195,6 +225,7 @@ class RouteWriter {
                                   in_quotes(settings.dead_letter_routing_key.value_or(key_))));
     }
     line("  {} ({})", queue.spec->id, fmt::join(facts, "; "));
+    answer_.queues.push_back("queues." + queue.spec->id);
   }
 
   RoutingProbe probe_;
@@ -203,7 +234,7 @@ class RouteWriter {
   std::string vhost_;
   std::string exchange_;
   RoutingProbe::Route route_;
-  std::string text_;
+  RouteAnswer answer_;
 };
 
 }  // namespace
@@ -220,7 +251,7 @@ std::string why_nowhere(const engine::Hop& hop, const std::string& key) {
                      hop.type == "headers" ? "the headers" : "the key " + in_quotes(key));
 }
 
-std::string describe_route(const Scenario& scenario, const RouteQuestion& question) {
+RouteAnswer explain_route(const Scenario& scenario, const RouteQuestion& question) {
   if (question.key.size() > kMostNameBytes) {
     throw InputError(origin_named("--key"), "the key is over AMQP's limit of 255 bytes",
                      "shorten it");

@@ -8,6 +8,7 @@
 #include <set>
 #include <system_error>
 
+#include "sim/input/read_guard.hpp"
 #include "sim/input/text.hpp"
 #include "sim/input/yaml_parser.hpp"
 #include "sim/scenario/definitions/definitions.hpp"
@@ -255,6 +256,7 @@ std::vector<YamlNode> read_exports(const fs::path& path) {
 YamlNode read_definitions(const fs::path& path, const Origin& asked_at) {
   if (std::error_code absent; !fs::is_directory(path, absent))
     return parse_definitions(read_file(path, kMostDefinitionsBytes, asked_at), path);
+  if (read_guard()) read_guard()(path, asked_at);
   try {
     return SourceReader().read_folder(path);
   } catch (const fs::filesystem_error& error) {

@@ -18,6 +18,10 @@ export interface Knob {
   /** A prefetch of 0 is no limit. */
   value: number;
   unit: "" | "/s";
+  /** Overrides without which it has no effect: {dispatch: "prefetch"}. */
+  with?: Record<string, string>;
+  /** The setting's name, if it is a framework's: "worker_prefetch_multiplier". */
+  label?: string;
 }
 
 export interface Part {
@@ -352,7 +356,7 @@ export interface Messages {
   to_s: number;
   parts: PartId[];
   tracks: Track[];
-  /** For each queue, how many only wait there throughout the window. */
+  /** How many only wait in each queue, producer or delaying exchange. */
   left_out?: Record<PartId, number>;
 }
 

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+// The server behind `brokersim ui`. It only keeps track of calls and saves files. Whatever reads or
+// runs a scenario is done by a worker, a process of its own that can be killed at any moment.
+
+namespace brokersim::ui {
+
+struct Options {
+  /// A file or a folder; empty for the gallery and the current folder.
+  std::filesystem::path target;
+  /// 0 picks a free one.
+  std::uint16_t port = 0;
+  // What comes with the program.
+  std::filesystem::path page, examples, schema;
+  /// The arguments with which this program becomes a worker.
+  std::vector<std::string> worker_arguments;
+};
+
+/// Serves until SIGINT or SIGTERM. Throws InputError if there is no such target.
+void serve(const Options& options, const std::function<void(const std::string& url)>& on_listening);
+
+/// Answers the one call that is on standard input, with lines on standard output.
+void work();
+
+}  // namespace brokersim::ui
