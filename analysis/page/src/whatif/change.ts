@@ -27,13 +27,14 @@ export interface Fault {
 export interface Change {
   /** The variant that it starts from, if that is not the one that it is compared with. "" is the scenario as written. */
   variant?: string;
-  dispatch?: string;
+  /** By path: the dispatch policy, and whatever else a knob needs in order to act. */
+  policies: Record<string, string>;
   /** By the knob's path. */
   knobs: Record<string, number>;
   faults: Fault[];
 }
 
-export const NO_CHANGE: Change = { knobs: {}, faults: [] };
+export const NO_CHANGE: Change = { policies: {}, knobs: {}, faults: [] };
 
 export interface Target {
   id: PartId;
@@ -129,13 +130,25 @@ export interface Overrides {
   faults: string[];
 }
 
-/** A setting is left out if it has no knob now, or is where it began. `topology` is under the changed dispatch policy. */
+/** Those that differ from the scenario's own, and that it still has a use for. */
+export function policiesOf({ policies }: Change, own: Topology): Record<string, string> {
+  const applies = ([path, value]: [string, string]) =>
+    knobsOf(own).some((knob) => knob.with?.[path] === value) ||
+    (path === "dispatch" && own.dispatch !== undefined && own.dispatch !== value);
+  return Object.fromEntries(Object.entries(policies).filter(applies));
+}
+
+/** Where a knob stands. One that a policy overrules shows what that policy gives. */
+export function valueOf(knob: Knob, { knobs }: Change): number {
+  return Object.keys(knob.with ?? {}).length > 0 ? knob.value : (knobs[knob.path] ?? knob.value);
+}
+
+/** `topology` is the scenario's under the change's policies. */
 export function overridesOf(change: Change, topology: Topology): Overrides {
-  const set: Record<string, string> =
-    change.dispatch === undefined ? {} : { dispatch: change.dispatch };
-  for (const { path, value, unit } of knobsOf(topology)) {
-    const chosen = change.knobs[path] ?? value;
-    if (chosen !== value) set[path] = `${chosen}${unit}`;
+  const set = { ...change.policies };
+  for (const knob of knobsOf(topology)) {
+    const value = valueOf(knob, change);
+    if (value !== knob.value) set[knob.path] = `${value}${knob.unit}`;
   }
   return { set, faults: faultsOf(change, topology).map((fault) => timelineEntry(fault, topology)) };
 }
@@ -144,8 +157,8 @@ const COUNTS = [1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 48, 64];
 const PREFETCHES = [1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50, 100, 250, 500, 1000];
 const FACTORS = [0.1, 0.25, 0.5, 0.6, 0.7, 0.8, 0.9, 1.1, 1.2, 1.3, 1.4, 1.5, 1.75, 2, 2.5, 3, 4];
 
-/** The values that a knob's slider stops at, with its own among them. No limit comes after the highest prefetch. */
-export function stopsOf({ kind, path, value }: Knob, readsStream: boolean): number[] {
+/** The values that a knob's slider stops at, with its own and its present one among them. No limit comes after the highest prefetch. */
+export function stopsOf({ kind, path, value }: Knob, now: number, readsStream: boolean): number[] {
   const scaled = FACTORS.map((factor) => Number(((value || 10) * factor).toPrecision(3)));
   const counts =
     value > 16
@@ -160,15 +173,15 @@ export function stopsOf({ kind, path, value }: Knob, readsStream: boolean): numb
         ? scaled
         : counts;
   const rank = (stop: number) => (kind === "prefetch" && stop === 0 ? Infinity : stop);
-  return [...new Set([value, ...stops])].sort((a, b) => rank(a) - rank(b));
+  return [...new Set([value, now, ...stops])].sort((a, b) => rank(a) - rank(b));
 }
 
-/** Writes the overrides into a variant, or with "" into the scenario itself. */
-export function keep(edit: Edit, variant: string, { set, faults }: Overrides): void {
+/** Writes the overrides into a variant, or with "" into the scenario itself. Returns that name. */
+export function keep(edit: Edit, variant: string, { set, faults }: Overrides): string {
   if (variant === "") {
     for (const [path, value] of Object.entries(set)) edit.set(keysOf(edit.source, path), value);
     for (const fault of faults) edit.append(["timeline"], fault);
-    return;
+    return variant;
   }
   const at = ["variants", variant];
   const written = (path: string[]) => flowOf(edit.source, edit.source.at(path), true);
@@ -192,6 +205,7 @@ export function keep(edit: Edit, variant: string, { set, faults }: Overrides): v
       putLast(path, written([...at, path]));
   }
   for (const fault of faults) edit.append([...at, "timeline"], fault);
+  return variant;
 }
 
 /** Adds a variant that is another one with the overrides, and returns its name. */
@@ -202,6 +216,5 @@ export function keepAsVariant(edit: Edit, variant: string, overrides: Overrides)
     ["variants", name],
     variant === "" ? "{}" : flowOf(edit.source, edit.source.at(["variants", variant])),
   );
-  keep(edit, name, overrides);
-  return name;
+  return keep(edit, name, overrides);
 }
