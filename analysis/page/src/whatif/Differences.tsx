@@ -1,7 +1,13 @@
 // The figures that say most, before and after: a bar and an interval for each, and their paired difference.
 
 import type { Estimate, Results, RunSummary } from "../api/types";
-import { describe, formatDifference, formatInterval, formatMetric, nameOf } from "../design/metrics";
+import {
+  describe,
+  formatDifference,
+  formatInterval,
+  formatMetric,
+  nameOf,
+} from "../design/metrics";
 import { seriesToken } from "../design/theme";
 
 const MOST_CARDS = 4;
@@ -33,26 +39,44 @@ function Card({ metric, runs }: { metric: string; runs: RunSummary[] }) {
           <div style={{ "--run": `var(--${seriesToken(index)})` }}>
             <p class="figure">
               <span class="muted">{runs.length > 1 ? ["Before", "After"][index] : "Now"}</span>
-              <b>{formatMetric(unit, estimate.value)}</b> <small>{formatInterval(unit, estimate)}</small>
+              <b>{formatMetric(unit, estimate.value)}</b>{" "}
+              <small>{formatInterval(unit, estimate)}</small>
             </p>
             <div class="difference-bar">
               <span style={{ width: share(value) }} />
-              {ci95 > 0 && <i style={{ left: share(value - ci95), right: share(highest - value - ci95) }} />}
+              {ci95 > 0 && (
+                <i style={{ left: share(value - ci95), right: share(highest - value - ci95) }} />
+              )}
             </div>
           </div>
         );
       })}
-      {runs[1] && <Verdict unit={unit} before={estimates[0]} difference={runs[1].differences?.[metric]} />}
+      {runs[1] && (
+        <Verdict unit={unit} before={estimates[0]} difference={runs[1].differences?.[metric]} />
+      )}
     </div>
   );
 }
 
-function Verdict({ unit, before, difference }: { unit: string; before?: Estimate; difference?: Estimate }) {
+function Verdict({
+  unit,
+  before,
+  difference,
+}: {
+  unit: string;
+  before?: Estimate;
+  difference?: Estimate;
+}) {
   if (difference?.value == null) return <p class="muted">No difference to give</p>;
   const beyondNoise = formatDifference(unit, before, difference);
   const signed = `${difference.value < 0 ? "−" : "+"}${formatMetric(unit, Math.abs(difference.value))}`;
   const interval = formatInterval(unit, difference);
-  const words = difference.value === 0 && !interval ? "The same" : difference.ci95 === null ? `${signed}, in one replication` : "About the same";
+  const words =
+    difference.value === 0 && !interval
+      ? "The same"
+      : difference.ci95 === null
+        ? `${signed}, in one replication`
+        : "About the same";
   return (
     <p class="figure" title={`The paired difference: ${signed} ${interval}`}>
       {beyondNoise ? (

@@ -10,7 +10,13 @@ import { type Change, knobsOf, stopsOf, valueOf } from "./change";
 /** How many consumers, and how many producers, have their sliders shown before another is asked for. */
 const FIRST_PARTS = 3;
 
-const LABELS = { rate: "Rate", count: "Instances", concurrency: "Workers in each", prefetch: "Prefetch", load: "Load" };
+const LABELS = {
+  rate: "Rate",
+  count: "Instances",
+  concurrency: "Workers in each",
+  prefetch: "Prefetch",
+  load: "Load",
+};
 
 function textOf({ kind }: Knob, value: number): string {
   if (kind === "prefetch" && value === 0) return "no limit";
@@ -34,15 +40,24 @@ interface KnobsProps {
 
 export function Knobs({ own, topology, change, onValue }: KnobsProps) {
   const [asked, setAsked] = useState<string[]>([]);
-  const starts = useMemo(() => new Map(knobsOf(own).map(({ path, value }) => [path, value])), [own]);
-  const clients = ["consumer", "producer"].map((kind) => topology.parts.filter((part) => part.kind === kind && part.knobs.length > 0));
+  const starts = useMemo(
+    () => new Map(knobsOf(own).map(({ path, value }) => [path, value])),
+    [own],
+  );
+  const clients = ["consumer", "producer"].map((kind) =>
+    topology.parts.filter((part) => part.kind === kind && part.knobs.length > 0),
+  );
   const shown = clients.flatMap((parts) =>
-    parts.filter(({ id, knobs }, index) => index < FIRST_PARTS || asked.includes(id) || knobs.some(({ path }) => path in change.knobs)),
+    parts.filter(
+      ({ id, knobs }, index) =>
+        index < FIRST_PARTS || asked.includes(id) || knobs.some(({ path }) => path in change.knobs),
+    ),
   );
   const others = clients.flat().filter((part) => !shown.includes(part));
 
   const slider = (knob: Knob, part?: Part) => {
-    const isStream = (id: string) => topology.parts.some((other) => other.id === id && other.type === "stream");
+    const isStream = (id: string) =>
+      topology.parts.some((other) => other.id === id && other.type === "stream");
     const readsStream = topology.edges.some(({ from, to }) => to === part?.id && isStream(from));
     const [start, value] = [starts.get(knob.path) ?? knob.value, valueOf(knob, change)];
     const stops = stopsOf({ ...knob, value: start }, value, readsStream);
@@ -50,7 +65,11 @@ export function Knobs({ own, topology, change, onValue }: KnobsProps) {
       <div key={knob.path} class={value === start ? "knob" : "knob changed"}>
         <Slider
           label={knob.label ?? LABELS[knob.kind]}
-          text={value === start ? textOf(knob, value) : `${textOf(knob, start)} → ${textOf(knob, value)}`}
+          text={
+            value === start
+              ? textOf(knob, value)
+              : `${textOf(knob, start)} → ${textOf(knob, value)}`
+          }
           min={0}
           max={stops.length - 1}
           value={stops.indexOf(value)}
@@ -62,7 +81,9 @@ export function Knobs({ own, topology, change, onValue }: KnobsProps) {
 
   return (
     <>
-      {topology.knobs.length > 0 && <section aria-label="All traffic">{topology.knobs.map((knob) => slider(knob))}</section>}
+      {topology.knobs.length > 0 && (
+        <section aria-label="All traffic">{topology.knobs.map((knob) => slider(knob))}</section>
+      )}
       {shown.map((part) => (
         <section key={part.id} aria-label={`${part.kind} ${part.name}`}>
           <h3 class="row">
@@ -80,7 +101,10 @@ export function Knobs({ own, topology, change, onValue }: KnobsProps) {
           <Select
             label="Sliders for another part"
             value=""
-            options={[{ value: "", label: `${formatNumber(others.length)} more…` }, ...others.map(({ id, name, kind }) => ({ value: id, label: `${name} (${kind})` }))]}
+            options={[
+              { value: "", label: `${formatNumber(others.length)} more…` },
+              ...others.map(({ id, name, kind }) => ({ value: id, label: `${name} (${kind})` })),
+            ]}
             onValue={(id) => setAsked([...asked, id])}
           />
         </section>

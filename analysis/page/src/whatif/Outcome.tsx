@@ -22,13 +22,23 @@ interface OutcomeProps {
 export function Outcome({ runs, isSettled, clock, ...start }: OutcomeProps) {
   const [attempt, setAttempt] = useState(0);
   const { results, played, progress, error } = useComparison(runs, attempt);
-  const freshness = (of?: { runs: RunSpec[] }) => (isSettled && of?.runs === runs ? "" : "outdated");
-  const flagged = useMemo(() => played?.value.map((run, index) => ({ ...run, flags: flagsOf(results?.value.summary.runs[index]) })), [played]);
+  const freshness = (of?: { runs: RunSpec[] }) =>
+    isSettled && of?.runs === runs ? "" : "outdated";
+  const flagged = useMemo(
+    () =>
+      played?.value.map((run, index) => ({
+        ...run,
+        flags: flagsOf(results?.value.summary.runs[index]),
+      })),
+    [played],
+  );
   const failure = start.error ?? (results ? undefined : error);
   if (failure) {
     return (
       <Failure title="This could not be simulated" error={failure}>
-        <Button onClick={start.error ? start.onRetry : () => setAttempt(attempt + 1)}>Try again</Button>
+        <Button onClick={start.error ? start.onRetry : () => setAttempt(attempt + 1)}>
+          Try again
+        </Button>
       </Failure>
     );
   }
@@ -37,11 +47,19 @@ export function Outcome({ runs, isSettled, clock, ...start }: OutcomeProps) {
     <div class="outcome">
       <section class="stack" aria-label="Result" aria-busy={isBusy}>
         <header>
-          <p class="muted">{runs?.length === 2 ? "Before and after, on the same messages" : "Move a slider or add a fault, and the new result comes beside this one."}</p>
+          <p class="muted">
+            {runs?.length === 2
+              ? "Before and after, on the same messages"
+              : "Move a slider or add a fault, and the new result comes beside this one."}
+          </p>
           <div class={freshness(results)} aria-live="polite">
             {results && <Answer results={results.value} />}
           </div>
-          {(progress !== undefined || !results) && <Busy share={progress}>{results ? "These are the first replications. Simulating the rest…" : "Simulating…"}</Busy>}
+          {(progress !== undefined || !results) && (
+            <Busy share={progress}>
+              {results ? "These are the first replications. Simulating the rest…" : "Simulating…"}
+            </Busy>
+          )}
         </header>
         {results && (
           <div class={`stack ${freshness(results)}`}>

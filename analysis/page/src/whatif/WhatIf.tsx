@@ -27,7 +27,8 @@ interface WhatIfProps {
 }
 
 export function WhatIf(props: WhatIfProps) {
-  if (props.valid.topology.parts.some(({ kind }) => kind === "producer")) return <Comparison {...props} />;
+  if (props.valid.topology.parts.some(({ kind }) => kind === "producer"))
+    return <Comparison {...props} />;
   return (
     <Empty icon="sliders" title="There is no traffic to change yet">
       <p>Add a producer, a queue and a consumer. Their sliders will be here.</p>
@@ -46,22 +47,33 @@ function Comparison({ doc, valid }: WhatIfProps) {
 
   const startFrom = (variant: string) => (variant === before ? undefined : variant);
   const turn = (knob: Knob, value: number) =>
-    setChange({ ...change, policies: { ...change.policies, ...knob.with }, knobs: { ...change.knobs, [knob.path]: value } });
+    setChange({
+      ...change,
+      policies: { ...change.policies, ...knob.with },
+      knobs: { ...change.knobs, [knob.path]: value },
+    });
   const write = (into: typeof keep) => {
-    const tell = (isKept: boolean, text: string) => setNote({ isKept, text, about: doc.text.value });
+    const tell = (isKept: boolean, text: string) =>
+      setNote({ isKept, text, about: doc.text.value });
     if (!overrides) return;
     doc
       .change((edit) => into(edit, after, overrides))
       .then(
         (variant) => {
           setChange({ ...NO_CHANGE, variant: startFrom(variant) });
-          tell(true, `It is in the YAML now${variant && `, in the variant “${variant}”`}. Save writes it to the file.`);
+          tell(
+            true,
+            `It is in the YAML now${variant && `, in the variant “${variant}”`}. Save writes it to the file.`,
+          );
         },
         (refusal: unknown) => tell(false, (refusal as Error).message),
       );
   };
 
-  const variants = [{ value: "", label: "As written" }, ...valid.checked.variants.map(({ name }) => name)];
+  const variants = [
+    { value: "", label: "As written" },
+    ...valid.checked.variants.map(({ name }) => name),
+  ];
   const policy = base?.own.dispatch && (change.policies.dispatch ?? base.own.dispatch);
   return (
     <div class="what-if">
@@ -70,21 +82,38 @@ function Comparison({ doc, valid }: WhatIfProps) {
           {variants.length > 1 && (
             <section class="sides">
               <Field label="Before">
-                <Select value={before} options={variants} onValue={(variant) => amend({ variant })} />
+                <Select
+                  value={before}
+                  options={variants}
+                  onValue={(variant) => amend({ variant })}
+                />
               </Field>
               <Field label="After">
-                <Select value={after} options={variants} onValue={(variant) => setChange({ ...change, variant: startFrom(variant) })} />
+                <Select
+                  value={after}
+                  options={variants}
+                  onValue={(variant) => setChange({ ...change, variant: startFrom(variant) })}
+                />
               </Field>
             </section>
           )}
           {base && (
             <>
-              <Faults topology={base.topology} faults={faultsOf(change, base.topology)} clock={clock} onFaults={(faults) => setChange({ ...change, faults })} />
+              <Faults
+                topology={base.topology}
+                faults={faultsOf(change, base.topology)}
+                clock={clock}
+                onFaults={(faults) => setChange({ ...change, faults })}
+              />
               <Knobs own={base.own} topology={base.topology} change={change} onValue={turn} />
               {policy && (
                 <section>
                   <Field label="Dispatch" hint={DISPATCH_POLICIES[policy]}>
-                    <Select value={policy} options={Object.keys(DISPATCH_POLICIES)} onValue={(dispatch) => setChange({ ...change, policies: { dispatch } })} />
+                    <Select
+                      value={policy}
+                      options={Object.keys(DISPATCH_POLICIES)}
+                      onValue={(dispatch) => setChange({ ...change, policies: { dispatch } })}
+                    />
                   </Field>
                 </section>
               )}
@@ -92,22 +121,42 @@ function Comparison({ doc, valid }: WhatIfProps) {
           )}
         </div>
         <footer class="stack">
-          {note?.about === doc.text.value && note.isKept === !overrides && <Notice tone={note.isKept ? "good" : "bad"}>{note.text}</Notice>}
+          {note?.about === doc.text.value && note.isKept === !overrides && (
+            <Notice tone={note.isKept ? "good" : "bad"}>{note.text}</Notice>
+          )}
           <div class="row">
-            <Button disabled={!overrides} title={`Write the change into the ${after ? `variant ${after}` : "YAML"}`} onClick={() => write(keep)}>
+            <Button
+              disabled={!overrides}
+              title={`Write the change into the ${after ? `variant ${after}` : "YAML"}`}
+              onClick={() => write(keep)}
+            >
               Keep
             </Button>
-            <Button disabled={!overrides} title="Add a variant with the change to the YAML" onClick={() => write(keepAsVariant)}>
+            <Button
+              disabled={!overrides}
+              title="Add a variant with the change to the YAML"
+              onClick={() => write(keepAsVariant)}
+            >
               Keep as variant
             </Button>
             <span class="grow" />
-            <Button kind="quiet" disabled={!overrides && after === before && !start.error} onClick={() => setChange(NO_CHANGE)}>
+            <Button
+              kind="quiet"
+              disabled={!overrides && after === before && !start.error}
+              onClick={() => setChange(NO_CHANGE)}
+            >
               Reset
             </Button>
           </div>
         </footer>
       </aside>
-      <Outcome runs={runs} isSettled={!start.pending} error={start.error} onRetry={start.retry} clock={clock} />
+      <Outcome
+        runs={runs}
+        isSettled={!start.pending}
+        error={start.error}
+        onRetry={start.retry}
+        clock={clock}
+      />
     </div>
   );
 }

@@ -6,7 +6,15 @@ import type { RunSpec, Topology } from "../api/types";
 import { route } from "../app/route";
 import { useRequest } from "../app/useRequest";
 import { sentenceOf, type Valid } from "../build/document";
-import { type Change, knobsOf, NO_CHANGE, type Overrides, overridesOf, policiesOf, valueOf } from "./change";
+import {
+  type Change,
+  knobsOf,
+  NO_CHANGE,
+  type Overrides,
+  overridesOf,
+  policiesOf,
+  valueOf,
+} from "./change";
 import { wordsOf } from "./Knobs";
 
 const AS_WRITTEN = "as written";
@@ -15,7 +23,10 @@ const AS_WRITTEN = "as written";
 function useChange(key: string): [Change, (change: Change) => void] {
   const [change, setChange] = useState((): Change => {
     try {
-      return { ...NO_CHANGE, ...(JSON.parse(sessionStorage.getItem(key) ?? "{}") as Partial<Change>) };
+      return {
+        ...NO_CHANGE,
+        ...(JSON.parse(sessionStorage.getItem(key) ?? "{}") as Partial<Change>),
+      };
     } catch {
       return NO_CHANGE;
     }
@@ -45,7 +56,8 @@ function nameOf(change: Change, topology: Topology, { set, faults }: Overrides):
 /** `before` and `after` are variants, or "" for the scenario as it is written. */
 export function useWhatIf(key: string, { source, checked }: Valid) {
   const [change, setChange] = useChange(`what-if ${key}`);
-  const known = (name?: string) => (name === "" || checked.variants.some((variant) => variant.name === name) ? name : undefined);
+  const known = (name?: string) =>
+    name === "" || checked.variants.some((variant) => variant.name === name) ? name : undefined;
   const before = known(route.value.parameters.variant) ?? "";
   const after = known(change.variant) ?? before;
 
@@ -53,27 +65,52 @@ export function useWhatIf(key: string, { source, checked }: Valid) {
   const start = useRequest(
     async (signal) => {
       const ask = async (set?: Record<string, string>) => {
-        const { topology, mistakes } = await api.check({ ...source, variant: after || undefined, set }, { signal });
+        const { topology, mistakes } = await api.check(
+          { ...source, variant: after || undefined, set },
+          { signal },
+        );
         if (!topology) throw new Error(mistakes.slice(0, 1).map(sentenceOf).join());
         return topology;
       };
       const own = after === "" && checked.topology ? checked.topology : await ask();
       const policies = policiesOf(change, own);
-      return { source, after, own, policies, topology: Object.keys(policies).length === 0 ? own : await ask(policies) };
+      return {
+        source,
+        after,
+        own,
+        policies,
+        topology: Object.keys(policies).length === 0 ? own : await ask(policies),
+      };
     },
     [source, after, JSON.stringify(change.policies)],
   );
   const base = start.value;
   const overrides = base && overridesOf({ ...change, policies: base.policies }, base.topology);
-  const isChanged = overrides !== undefined && Object.keys(overrides.set).length + overrides.faults.length > 0;
+  const isChanged =
+    overrides !== undefined && Object.keys(overrides.set).length + overrides.faults.length > 0;
 
   const runs = useMemo(() => {
     if (!base || !overrides) return undefined;
-    const run = (variant: string): RunSpec => ({ ...base.source, variant: variant || undefined, name: variant || AS_WRITTEN });
+    const run = (variant: string): RunSpec => ({
+      ...base.source,
+      variant: variant || undefined,
+      name: variant || AS_WRITTEN,
+    });
     if (!isChanged) return before === base.after ? [run(before)] : [run(before), run(base.after)];
-    const name = before === base.after ? nameOf(change, base.topology, overrides) : `${base.after || AS_WRITTEN}, changed`;
+    const name =
+      before === base.after
+        ? nameOf(change, base.topology, overrides)
+        : `${base.after || AS_WRITTEN}, changed`;
     return [run(before), { ...run(base.after), ...overrides, name }];
   }, [base?.source, base?.after, before, JSON.stringify(overrides)]);
 
-  return { change, setChange, before, after, start, runs, overrides: isChanged ? overrides : undefined };
+  return {
+    change,
+    setChange,
+    before,
+    after,
+    start,
+    runs,
+    overrides: isChanged ? overrides : undefined,
+  };
 }
