@@ -49,7 +49,8 @@ std::optional<Response> static_file(const std::filesystem::path& folder,
       .body = std::move(content).str(),
       .headers = {{"Content-Security-Policy",
                    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: "
-                   "blob:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"},
+                   "blob:; font-src data:; base-uri 'none'; form-action 'self'; "
+                   "frame-ancestors 'none'"},
                   {"Referrer-Policy", "same-origin"}}};
 }
 
