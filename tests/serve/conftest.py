@@ -1,6 +1,7 @@
 import contextlib
 
 import pytest
+from raw_amqp import Raw
 from served import Server
 
 
@@ -30,3 +31,12 @@ def server(shared_server):
     """An empty broker, which is reset after the test."""
     yield shared_server
     shared_server.sim("reset")
+
+
+@pytest.fixture
+def connect(shared_server):
+    """Opens sockets that last for the test, by default to the shared broker."""
+    with contextlib.ExitStack() as sockets:
+        yield lambda port=shared_server.port, **options: sockets.enter_context(
+            contextlib.closing(Raw(port, **options))
+        )

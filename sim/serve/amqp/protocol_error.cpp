@@ -7,22 +7,24 @@
 #include <utility>
 #include <vector>
 
+#include "engine/amqp/erlang_terms.hpp"
 #include "engine/amqp/refusals.hpp"
 
 namespace brokersim::serve {
 namespace {
 
-std::string erlang_binary(std::string_view bytes) {
-  const auto is_plain = [](char byte) { return byte >= ' ' && byte <= '~'; };
-  if (!bytes.empty() && std::ranges::all_of(bytes, is_plain)) return fmt::format("<<{:?}>>", bytes);
-  return fmt::format("<<{}>>",
-                     fmt::join(std::vector<std::uint8_t>(bytes.begin(), bytes.end()), ","));
+std::string as_numbers(std::string_view bytes) {
+  const std::vector<std::uint8_t> numbers(bytes.begin(), bytes.end());
+  return fmt::format("<<{}>>", fmt::join(numbers, ","));
 }
 
 std::string describe_frame(const wire::Frame& frame) {
+  const std::string start(frame.payload.substr(0, 16));
+  // A client may not be able to read a reply text that is not UTF-8.
+  const bool is_ascii = std::ranges::all_of(start, [](unsigned char byte) { return byte < 128; });
   return fmt::format("type {}, {} octets = {}", static_cast<int>(frame.type),
                      frame.payload.size() <= 16 ? "all" : "first 16",
-                     erlang_binary(frame.payload.substr(0, 16)));
+                     is_ascii ? engine::erlang_term_of({start}) : as_numbers(start));
 }
 
 }  // namespace
@@ -45,8 +47,7 @@ ProtocolError undecodable(const wire::Frame& frame, const wire::Malformed& error
     case wire::Malformed::Cause::over_limit: return {kCode, error.what(), frame.method_id()};
     case wire::Malformed::Cause::syntax: break;
   }
-  return {kCode, "cannot decode " + erlang_binary(frame.fields().substr(0, 255)),
-          frame.method_id()};
+  return {kCode, "cannot decode " + as_numbers(frame.fields().substr(0, 255)), frame.method_id()};
 }
 
 void send_close(wire::Output& output, std::uint16_t channel, const engine::Refusal& why,
