@@ -21,6 +21,9 @@ export function formatShort(value: Figure): string {
   return isFigure(value) ? compact.format(value || 0).replace("K", "k") : NOTHING;
 }
 
+/** A mean number of messages, as a whole one. */
+export const formatCount = (mean: number) => formatShort(Math.round(mean));
+
 export function formatRate(perSecond: Figure): string {
   if (!isFigure(perSecond)) return NOTHING;
   if (perSecond === 0 || Math.abs(perSecond) >= 0.1) return `${formatShort(perSecond)}/s`;

@@ -1,6 +1,6 @@
 /** Draws what changes with every frame of the screen: gauges and messages. */
 import type { InstanceFrames } from "../api/types";
-import { formatShort } from "../design/format";
+import { formatCount } from "../design/format";
 import * as shape from "./boxes";
 import type { Box } from "./boxes";
 import type { Point, Rectangle } from "./curve";
@@ -221,8 +221,6 @@ export class Painter {
     this.pen.fillText(text, end.x, end.y + 0.5, 30);
   }
 }
-
-export const formatCount = (mean: number) => formatShort(Math.round(mean));
 
 /** The last lane has all the instances that the others do not. */
 function laneOf(box: Box, position: number, { figures }: Scene, census?: Census): Lane {

@@ -1,8 +1,7 @@
 /** What a box says about itself. */
 import type { Mark } from "../api/types";
-import { counted, formatRate, formatShare, formatShort } from "../design/format";
+import { counted, formatCount, formatRate, formatShare, formatShort } from "../design/format";
 import { isLog, workersOf, type Box } from "./boxes";
-import { formatCount } from "./paint";
 import type { Readings } from "./readings";
 import type { Census } from "./singles";
 

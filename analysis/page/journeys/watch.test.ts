@@ -1,0 +1,123 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { Locator, Page } from "playwright-core";
+import { eventually, HOSTILE, journey, shows } from "./harness";
+
+const part = (within: Page | Locator, id: string) => within.locator(`[data-part=${JSON.stringify(id)}]`);
+const seek = (page: Page, seconds: number) => page.getByLabel("Virtual time").fill(String(seconds));
+const cursor = async (page: Page) => Number(await page.getByLabel("Virtual time").inputValue());
+
+async function readsAStory(page: Page, picture: Locator) {
+  await page.getByRole("radio", { name: "Single messages" }).check();
+  await part(picture, "consumers.slow").press("Enter");
+  const inspector = page.getByRole("complementary");
+  await inspector.getByRole("button", { name: /^web:0:\d+$/ }).first().click();
+  await shows(inspector.getByRole("list"), /work[^]*slow/);
+}
+
+journey("watch: from the gallery to one message's story", async (visit) => {
+  const { page } = visit;
+  await visit.ui();
+  await shows(page.getByRole("main"), "A rolling restart");
+  await visit.screen("gallery");
+  await page.getByLabel("Search the scenarios").fill("one worker slow p99");
+  await page.getByRole("link", { name: /One worker in four/ }).click();
+  await shows(page.locator(".answer"), /p99 .*311.* 7\d/);
+  await shows(page.getByRole("region", { name: "Detail" }), /Latency, p99\s+311 ms\s*± 63 ms/);
+
+  // Round-robin keeps the slow worker much busier than fair dispatch does.
+  const roundRobin = page.getByRole("group", { name: "Picture of round-robin" });
+  const fair = page.getByRole("group", { name: "Picture of fair" });
+  const busy = async (picture: Locator) => Number(/(\d+)% busy/.exec(await part(picture, "consumers.slow").innerText())?.[1]);
+  let lead = 0;
+  for (const seconds of [60, 100, 140, 180]) {
+    await seek(page, seconds);
+    await shows(page.getByRole("group", { name: "Playback" }), `${Math.floor(seconds / 60)}:`);
+    lead += (await busy(roundRobin)) - (await busy(fair));
+  }
+  assert(lead > 40, `${lead}`);
+  await visit.screen("watch");
+
+  await page.keyboard.press(" ");
+  await eventually(async () => assert((await cursor(page)) > 180));
+  await page.getByRole("button", { name: "Pause" }).click();
+
+  const chart = page.locator(".seekable").first();
+  const { width = 0 } = (await chart.boundingBox()) ?? {};
+  await chart.click({ position: { x: width / 3, y: 20 } });
+  assert(Math.abs((await cursor(page)) - 100) < 2);
+
+  await part(roundRobin, "consumers.fast").click({ position: { x: 40, y: 15 } });
+  await shows(page.getByRole("complementary"), /Prefetch[^]*Busy/);
+  await readsAStory(page, roundRobin);
+  await visit.screen("story");
+});
+
+journey("watch: a node dies, and another is elected", async (visit) => {
+  const { page } = visit;
+  visit.write(
+    "crash.yaml",
+    `duration: 60s
+replications: 1
+cluster: {nodes: [a, b, c]}
+queues: {jobs: {type: quorum, node: a}}
+producers: {web: {routing_key: jobs, rate: 20/s, nodes: [b]}}
+consumers: {workers: {queue: jobs, nodes: [c]}}
+timeline: [{at: 20s, crash: nodes.a, for: 20s}]
+`,
+  );
+  await visit.ui("", "crash.yaml");
+  await seek(page, 10);
+  await shows(part(page, "nodes.a"), /up\s+jobs/);
+  await seek(page, 21);
+  await shows(part(page, "nodes.a"), "down");
+  await shows(page.getByRole("log"), /crash[^]*now leads jobs/);
+  await shows(part(page, "queues.jobs"), /\b[bc]$/);
+  await visit.screen("cluster");
+  await seek(page, 50);
+  await shows(part(page, "nodes.a"), "up");
+});
+
+journey("watch: one queue among 500, with a name that stays text", async (visit) => {
+  const { page } = visit;
+  const names = [...Array.from({ length: 499 }, (_, i) => `tenant-${i}`), HOSTILE];
+  const each = (settings: (name: string) => object) => Object.fromEntries(names.map((name) => [name, settings(name)]));
+  const scenario = {
+    duration: "10s",
+    replications: 1,
+    description: HOSTILE,
+    exchanges: { events: { type: "fanout" } },
+    queues: each(() => ({})),
+    bindings: names.map((destination) => ({ source: "events", destination })),
+    producers: { web: { exchange: "events", rate: "1/s" } },
+    consumers: each((queue) => ({ queue })),
+  };
+  visit.write("many.yaml", JSON.stringify(scenario));
+  await visit.ui("", "many.yaml");
+  await shows(page.getByRole("heading", { level: 1 }), HOSTILE);
+  await seek(page, 5);
+  assert((await page.locator(".card").count()) <= 6);
+  await page.getByRole("button", { name: /^499 queues tenant-\*/ }).click();
+  await shows(page.getByRole("complementary"), "the other 487");
+  await visit.screen("many");
+
+  await page.keyboard.press("/");
+  await page.keyboard.type("onerror");
+  await page.keyboard.press("Enter");
+  await shows(page.getByRole("complementary"), HOSTILE);
+  await eventually(async () => assert.equal(await page.locator(".card").count(), 4));
+  await shows(part(page, `queues.${HOSTILE}`), HOSTILE);
+});
+
+journey("watch: report.html plays without a server", async (visit) => {
+  const { page } = visit;
+  visit.run("examples", "examples");
+  visit.run("compare", "examples/dispatch/slow-worker.yaml", "--set", "duration=40s", "--set", "expect=[]", "--replications", "1", "-o", "out");
+  await page.goto(pathToFileURL(join(visit.folder, "out/report.html")).href);
+  await page.getByRole("button", { name: "Play", exact: true }).click();
+  await eventually(async () => assert((await cursor(page)) > 0));
+  await page.getByRole("button", { name: "Pause" }).click();
+  await readsAStory(page, page.getByRole("group", { name: "Picture of round-robin" }));
+  await visit.screen("report");
+});
