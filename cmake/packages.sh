@@ -67,31 +67,35 @@ install_packages() {
   "${apt[@]}" -o DPkg::Lock::Timeout=300 install -y --no-install-recommends "${packages[@]}" >/dev/null
 }
 
-# Has apt fetch the packages, and what they need that the system lacks, into a folder of ours.
-unpack_packages() {
+# unpack "PACKAGE..." FOLDER: has apt fetch them, and what they need that the system lacks.
+unpack() {
   local packages archive state=$PWD/build/apt
   read -ra packages <<<"$1"
   local apt=(apt-get -qq -o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state"
     -o Debug::NoLocking=1)
-  say "No root: unpacking $1into build/packages"
-  mkdir -p "$state/lists/partial" "$state/archives/partial" "$unpacked"
+  mkdir -p "$state/lists/partial" "$state/archives/partial" "$2"
   "${apt[@]}" update || true
   "${apt[@]}" install -y --download-only --no-install-recommends "${packages[@]}"
   for archive in "$state"/archives/*.deb; do
-    dpkg-deb --extract "$archive" "$unpacked"
+    dpkg-deb --extract "$archive" "$2"
     rm "$archive"
   done
-  mend_unpacked_links
+  mend_links "$2"
+}
+
+unpack_packages() {
+  say "No root: unpacking $1into build/packages"
+  unpack "$1" "$unpacked"
   write_environment
   say "To use the program outside ./dev, first run: source build/packages/environment"
 }
 
 # A link to a file of another package finds it here or, if it was installed already, in the system.
-mend_unpacked_links() {
+mend_links() {
   local link target
-  find "$unpacked" -xtype l | while IFS= read -r link; do
+  find "$1" -xtype l | while IFS= read -r link; do
     target=$(readlink -m "$link")
-    for target in "$unpacked$target" "${target#"$unpacked"}"; do
+    for target in "$1$target" "${target#"$1"}"; do
       if [[ -e $target ]]; then ln -sfn "$target" "$link" && break; fi
     done
   done
@@ -148,6 +152,27 @@ need() {
   missing=$(missing_from "$@")
   [[ -z $missing ]] || fail "packages are missing. Have an administrator run:" \
     "  apt-get update && apt-get install $missing"
+}
+
+# Node.js and npm, which bundle the page. Debian's npm is about 350 packages, which take far longer
+# to install than to unpack, so it is only unpacked.
+need_node() {
+  local folder=$PWD/build/npm
+  PATH=$PATH:$folder/bin
+  # Debian's Node.js works only where it was meant to be installed.
+  if ! command -v node >/dev/null && ((EUID != 0)) && ! can_sudo; then
+    say "No root and no Node.js: building without the page. docs/install.md says how to add it."
+    return
+  fi
+  need nodejs=command:node
+  ! command -v npm >/dev/null || return 0
+  [[ -f /etc/debian_version ]] || need npm=command:npm
+  say "Unpacking npm into build/npm"
+  unpack npm "$folder"
+  mkdir -p "$folder/bin"
+  printf '#!/usr/bin/env bash\nNODE_PATH=%q exec node %q "$@"\n' "$folder/usr/share/nodejs:$folder/usr/lib/nodejs" \
+    "$folder/usr/share/nodejs/npm/bin/npm-cli.js" >"$folder/bin/npm"
+  chmod +x "$folder/bin/npm"
 }
 
 # need_from_conda_forge FOLDER PACKAGE=VERSION [ITS PROGRAM], for what Debian lacks.

@@ -2,8 +2,10 @@
 
 find_program(BROKERSIM_NODE node)
 find_program(BROKERSIM_NPM npm)
-if(NOT BROKERSIM_NODE OR NOT BROKERSIM_NPM)
-  message(WARNING "Node.js or npm is missing, so `brokersim ui`, the management view and the "
+execute_process(COMMAND ${BROKERSIM_NODE} --print process.versions.node OUTPUT_VARIABLE node_version
+  OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+if(NOT BROKERSIM_NPM OR NOT node_version VERSION_GREATER_EQUAL 18)
+  message(WARNING "Node.js 18 or npm is missing, so `brokersim ui`, the management view and the "
     "picture in report.html are left out. Install nodejs and npm, or pass -DBROKERSIM_PAGE=OFF.")
   return()
 endif()
