@@ -4,7 +4,8 @@ import { pathToFileURL } from "node:url";
 import type { Locator, Page } from "playwright-core";
 import { eventually, HOSTILE, journey, shows } from "./harness";
 
-const part = (within: Page | Locator, id: string) => within.locator(`[data-part=${JSON.stringify(id)}]`);
+const part = (within: Page | Locator, id: string) =>
+  within.locator(`[data-part=${JSON.stringify(id)}]`);
 const seek = (page: Page, seconds: number) => page.getByLabel("Virtual time").fill(String(seconds));
 const cursor = async (page: Page) => Number(await page.getByLabel("Virtual time").inputValue());
 
@@ -12,7 +13,10 @@ async function readsAStory(page: Page, picture: Locator) {
   await page.getByRole("radio", { name: "Single messages" }).check();
   await part(picture, "consumers.slow").press("Enter");
   const inspector = page.getByRole("complementary");
-  await inspector.getByRole("button", { name: /^web:0:\d+$/ }).first().click();
+  await inspector
+    .getByRole("button", { name: /^web:0:\d+$/ })
+    .first()
+    .click();
   await shows(inspector.getByRole("list"), /work[^]*slow/);
 }
 
@@ -29,7 +33,8 @@ journey("watch: from the gallery to one message's story", async (visit) => {
   // Round-robin keeps the slow worker much busier than fair dispatch does.
   const roundRobin = page.getByRole("group", { name: "Picture of round-robin" });
   const fair = page.getByRole("group", { name: "Picture of fair" });
-  const busy = async (picture: Locator) => Number(/(\d+)% busy/.exec(await part(picture, "consumers.slow").innerText())?.[1]);
+  const busy = async (picture: Locator) =>
+    Number(/(\d+)% busy/.exec(await part(picture, "consumers.slow").innerText())?.[1]);
   let lead = 0;
   for (const seconds of [60, 100, 140, 180]) {
     await seek(page, seconds);
@@ -82,7 +87,8 @@ timeline: [{at: 20s, crash: nodes.a, for: 20s}]
 journey("watch: one queue among 500, with a name that stays text", async (visit) => {
   const { page } = visit;
   const names = [...Array.from({ length: 499 }, (_, i) => `tenant-${i}`), HOSTILE];
-  const each = (settings: (name: string) => object) => Object.fromEntries(names.map((name) => [name, settings(name)]));
+  const each = (settings: (name: string) => object) =>
+    Object.fromEntries(names.map((name) => [name, settings(name)]));
   const scenario = {
     duration: "10s",
     replications: 1,
@@ -113,7 +119,18 @@ journey("watch: one queue among 500, with a name that stays text", async (visit)
 journey("watch: report.html plays without a server", async (visit) => {
   const { page } = visit;
   visit.run("examples", "examples");
-  visit.run("compare", "examples/dispatch/slow-worker.yaml", "--set", "duration=40s", "--set", "expect=[]", "--replications", "1", "-o", "out");
+  visit.run(
+    "compare",
+    "examples/dispatch/slow-worker.yaml",
+    "--set",
+    "duration=40s",
+    "--set",
+    "expect=[]",
+    "--replications",
+    "1",
+    "-o",
+    "out",
+  );
   await page.goto(pathToFileURL(join(visit.folder, "out/report.html")).href);
   await page.getByRole("button", { name: "Play", exact: true }).click();
   await eventually(async () => assert((await cursor(page)) > 0));

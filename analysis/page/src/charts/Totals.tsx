@@ -1,6 +1,6 @@
 import { useMemo } from "preact/hooks";
 import type { Playback } from "../api/types";
-import { formatMs, formatRate, formatShort } from "../design/format";
+import { formatMean, formatMs, formatRate } from "../design/format";
 import type { Clock } from "../picture/clock";
 import type { ColouredRun } from "../picture/RunPane";
 import { Chart } from "./Chart";
@@ -33,7 +33,7 @@ export function Totals({ runs, clock }: { runs: ColouredRun[]; clock: Clock }) {
         format={formatMs}
         {...shared}
       />
-      <Chart title="Backlog" lines={backlog} format={formatShort} {...shared} />
+      <Chart title="Backlog" lines={backlog} format={formatMean} {...shared} />
     </div>
   );
 }

@@ -24,6 +24,11 @@ export function formatShort(value: Figure): string {
 /** A mean number of messages, as a whole one. */
 export const formatCount = (mean: number) => formatShort(Math.round(mean));
 
+/** The same, but a small one keeps a decimal. */
+export function formatMean(mean: Figure): string {
+  return formatShort(isFigure(mean) && mean < 10 ? Number(mean.toFixed(mean < 0.1 ? 2 : 1)) : mean);
+}
+
 export function formatRate(perSecond: Figure): string {
   if (!isFigure(perSecond)) return NOTHING;
   if (perSecond === 0 || Math.abs(perSecond) >= 0.1) return `${formatShort(perSecond)}/s`;

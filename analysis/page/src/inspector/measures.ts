@@ -1,7 +1,7 @@
 /** The charts that each kind of part has. */
 import type { PartId, PartKind, Playback } from "../api/types";
 import type { Measure } from "../charts/lines";
-import { formatBytes, formatRate, formatShare, formatShort } from "../design/format";
+import { formatBytes, formatMean, formatRate, formatShare } from "../design/format";
 import { partFrames, traffic, type FrameKey } from "../picture/frames";
 
 export interface PartChart {
@@ -22,7 +22,7 @@ export function chartsOf(kind: PartKind | "node", ids: PartId[]): PartChart[] {
   });
   const count = (title: string, key: FrameKey) => ({
     title,
-    format: formatShort,
+    format: formatMean,
     main: own(title, key),
   });
   const rate = (title: string, main: Measure, context?: Measure) => ({

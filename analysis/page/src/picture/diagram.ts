@@ -4,8 +4,8 @@ import type { EdgeLabel, GraphLabel, NodeLabel } from "@dagrejs/dagre";
 import type { Edge, EdgeKind, Part, PartId, Playback, Topology } from "../api/types";
 import { counted } from "../design/format";
 import { boxOf, type Box } from "./boxes";
-import { Curve, type Point, type Rectangle } from "./curve";
-import { append, flowThrough, groupAlike } from "./grouping";
+import { between, Curve, type Point, type Rectangle } from "./curve";
+import { flowThrough, groupAlike } from "./grouping";
 
 export interface Link {
   id: string;
@@ -93,7 +93,7 @@ type Dagre = Graph<GraphLabel, NodeLabel, EdgeLabel>;
 
 function graphOf(boxes: Box[], links: Unplaced[], sites: string[]): Dagre {
   const graph: Dagre = new Graph({ multigraph: true, compound: sites.length > 0 });
-  graph.setGraph({ rankdir: "LR", nodesep: 26, edgesep: 12, ranksep: 36 });
+  graph.setGraph({ rankdir: "LR", nodesep: 26, edgesep: 12, ranksep: 44 });
   for (const { id, width, height, first } of boxes) {
     graph.setNode(id, { width, height });
     if (first.site === undefined) continue;
@@ -126,13 +126,20 @@ function place(boxes: Box[], unplaced: Unplaced[]): Omit<Diagram, "boxOf"> {
   const names = [...new Set(boxes.flatMap(({ first }) => first.site ?? []))];
   const graph = graphOf(boxes, unplaced, names);
   if (boxes.length) layout(graph, { useDynamic: false });
-  for (const box of boxes) Object.assign(box, cornered(graph.node(box.id)));
-
-  const byColumn = new Map<number, Box[]>();
-  for (const box of boxes) append(byColumn, Math.round(graph.node(box.id).x ?? 0), box);
+  // The boxes of a column are as wide as its widest.
+  const widths = new Map<number, number>();
+  const columnOf = (box: Box) => Math.round(graph.node(box.id).x ?? 0);
+  for (const box of boxes)
+    widths.set(columnOf(box), Math.max(box.width, widths.get(columnOf(box)) ?? 0));
+  for (const box of boxes) {
+    Object.assign(box, cornered({ ...graph.node(box.id), width: widths.get(columnOf(box)) }));
+  }
   const links = unplaced.map((link) => {
     const edge = graph.edge(link.from.id, link.to.id, link.id);
-    return { ...link, ...route(link, edge, byColumn) };
+    return {
+      ...link,
+      ...(link.from === link.to ? loop(link.from, edge) : route(link, edge, widths, unplaced)),
+    };
   });
   const sites = names.map((name) => ({
     name,
@@ -146,41 +153,45 @@ function place(boxes: Box[], unplaced: Unplaced[]): Omit<Diagram, "boxOf"> {
   return { boxes, links, sites, bounds };
 }
 
-/** A link runs level past the columns that it skips, and under its label. */
-function route({ from, to, kind }: Unplaced, edge: EdgeLabel, byColumn: Map<number, Box[]>) {
-  const label = cornered(edge);
-  if (from === to) return loop(from, label);
+/** A link runs level past the columns that it skips, and through its label. */
+function route(link: Unplaced, edge: EdgeLabel, widths: Map<number, number>, all: Unplaced[]) {
+  const { from, to } = link;
   const way = to.x > from.x ? 1 : -1;
   const bends = edge.points?.slice(1, -1) ?? [];
   const port = (box: Box, side: number, towards?: Point): Point => {
     const middle = box.y + box.height / 2;
-    // A detour keeps clear of the main flow, which enters and leaves in the middle.
-    const isAside =
-      way < 0 ||
-      (kind in detours && box === from && Math.abs((towards?.y ?? middle) - middle) > 24);
-    const offset = isAside ? ((towards?.y ?? middle) < middle ? -17 : 17) : 0;
+    // A way back keeps clear of the main flow, which enters and leaves in the middle.
+    const offset = way > 0 ? 0 : ((towards?.y ?? middle) < middle ? -1 : 1) * (box.height / 2 - 14);
     return { x: side > 0 ? box.x + box.width : box.x, y: middle + offset };
   };
   const [start, end] = [port(from, way, bends[0]), port(to, -way, bends.at(-1))];
-  if (bends.length === 1) {
-    const curve = Curve.through([start, end]);
-    const middle = curve.at(curve.length / 2);
-    return { curve, label: cornered({ ...label, ...middle }) };
-  }
-  const level = bends.flatMap(({ x, y }) => {
-    const widths = byColumn.get(Math.round(x))?.map(({ width }) => width);
-    if (!widths) return [];
-    const reach = (way * Math.max(...widths)) / 2;
-    return [
-      { x: x - reach, y },
-      { x: x + reach, y },
-    ];
+  const level = ({ x, y }: Point, width: number) =>
+    [-way, way].map((side) => ({ x: x + (side * width) / 2, y }));
+  const { x = 0, y = 0, width = 0 } = edge;
+  const result = (middle: Point, points: Point[]) => ({
+    curve: Curve.through([start, ...points, end]),
+    label: cornered({ ...edge, ...middle }),
   });
-  const curve = Curve.through([start, ...(level.length ? level : bends), end]);
-  return { curve, label: cornered({ ...label, ...curve.at(curve.length / 2) }) };
+  if (bends.length === 1 && way > 0) {
+    // Between neighbours, the label goes to an end that the link has to itself.
+    const isAlone = (side: "from" | "to") =>
+      all.every((other) => other === link || other[side] !== link[side]);
+    if (Math.abs(start.y - end.y) < 2) return result(between(start, end, 0.5), []);
+    const middle = isAlone("to")
+      ? { x: end.x - width / 2 - 4, y: end.y }
+      : isAlone("from")
+        ? { x: start.x + width / 2, y: start.y }
+        : { x, y };
+    return result(middle, level(middle, width * 0.5));
+  }
+  const points = bends.flatMap((bend) => {
+    const room = bend.x === x ? width * 0.5 : widths.get(Math.round(bend.x));
+    return room === undefined ? [] : level(bend, room);
+  });
+  return result({ x, y }, points);
 }
 
-function loop(box: Box, label: Rectangle) {
+function loop(box: Box, label: EdgeLabel) {
   const [x, y] = [box.x + box.width / 2, box.y + box.height];
   const curve = new Curve([
     [
