@@ -67,7 +67,8 @@ def simulate(
                 raise command.failure()
             if plots and not Path(name, "report.html").exists():
                 warnings.warn(command.complaint(), stacklevel=3)
-        return Result(Path(name), is_kept)
+        result = Result(Path(name), is_kept)
+    return result
 
 
 def run(
@@ -136,7 +137,7 @@ def sweep(
     if resume and output is None:
         raise BadInputError("resume needs output, the folder of the sweep to finish")
     shared = options(set=set, seed=seed, replications=replications, jobs=jobs)
-    own = options(resume=bool(resume), scheduler=scheduler)
+    own = options(resume=resume, scheduler=scheduler)
     return simulate(["sweep", *shared, *own, *axis_options("vary", vary)], scenario, output, plots)
 
 
@@ -165,5 +166,5 @@ def tune(
             "write it like minimize={'consumers.workers.count': range(1, 33)}"
         )
     shared = options(set=set, seed=seed, replications=replications, jobs=jobs)
-    own = options(bisect=bool(bisect))
+    own = options(bisect=bisect)
     return simulate(["tune", *shared, *own, *goal], scenario, output, plots)

@@ -1,5 +1,6 @@
 """Finds the program, gives it a scenario, and turns its exit status into an exception."""
 
+import errno
 import os
 import re
 import shutil
@@ -21,6 +22,7 @@ Folder = str | os.PathLike[str]
 Scenario = Folder | Mapping[str, Any]
 
 BAD_INPUT = 2
+FLAGS = {"bisect", "json", "no_plots", "resume"}
 SECONDS_TO_STOP = 10
 
 
@@ -41,7 +43,7 @@ def find_program() -> str:
 
 
 def options(**values: Any) -> list[str]:
-    """Leaves out those that are None or False. `set` is a dict, and any other is one value."""
+    """Leaves out those that are None. `set` is a dict, and any other is one value."""
     settings = values.pop("set", None) or {}
     if not isinstance(settings, Mapping):
         raise BadInputError("set: expected a dict; write it like {'consumers.workers.count': 8}")
@@ -50,8 +52,11 @@ def options(**values: Any) -> list[str]:
         for path, value in settings.items()
     ]
     for name, value in values.items():
-        if value is not None and value is not False:
-            words.append(f"--{name.replace('_', '-')}" + f"={value}" * (value is not True))
+        option = f"--{name.replace('_', '-')}"
+        if name in FLAGS:
+            words += [option] if value else []
+        elif value is not None:
+            words.append(f"{option}={value}")
     return words
 
 
@@ -97,7 +102,12 @@ def spawn(arguments: list[str], text: IO[bytes], errors: IO[bytes]) -> subproces
             start_new_session=True,  # Ctrl-C is for the caller to answer
             preexec_fn=end_with_parent if is_main else None,
         )
-    except (OSError, ValueError) as error:
+    except ValueError as error:
+        raise BadInputError(f"an argument is no text for a command: {error}") from error
+    except OSError as error:
+        if error.errno == errno.E2BIG:
+            remedy = "use a range, or put them in the scenario"
+            raise BadInputError(f"too many values for a command line; {remedy}") from error
         raise BrokersimError(f"cannot start brokersim: {error}") from error
 
 

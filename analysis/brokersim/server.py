@@ -7,30 +7,37 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from datetime import timedelta
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote
 
 from brokersim import yaml_text
 from brokersim.errors import BadInputError, BrokersimError
 from brokersim.program import Command, Folder, Scenario, options, started
 
+# A user and a password.
+Login = tuple[str, str]
 # Text such as "30min", or a number of seconds.
 Duration = str | float | timedelta
 
 
 def duration_text(duration: Duration) -> str:
-    if isinstance(duration, str):
-        return duration
-    text = yaml_text.scalar(duration, "a duration")
-    return text if text.endswith("s") else f"{float(duration):.9f}s"  # type: ignore[arg-type]
+    value = yaml_text.without_numpy(duration)
+    if isinstance(value, int | float):
+        return f"{value:.9f}s"
+    return value if isinstance(value, str) else yaml_text.scalar(value, "a duration")
 
 
 class Server:
     """A broker on loopback. Each control returns when it has taken effect."""
 
-    def __init__(self, command: Command, announced: Mapping[str, Any]) -> None:
-        self._command = command
+    def __init__(self, command: Command, announced: Mapping[str, Any], login: Login) -> None:
+        def with_login(url: str) -> str:
+            user = ":".join(quote(part, safe="") for part in login)
+            return f"amqp://{user}@{url.rpartition('@')[2]}"
+
+        self._login = login
+        self._process = command.process
         #: For an AMQP client, with the login: amqp://guest:guest@127.0.0.1:PORT/%2F.
-        self.url: str = announced["amqp_url"]
+        self.url = with_login(announced["amqp_url"])
         #: Of the management API and the page.
         self.http_url: str = announced["http_url"]
         self.host: str = announced["host"]
@@ -38,10 +45,9 @@ class Server:
         self.port: int = announced["port"]
         self.http_port: int = announced["http_port"]
         #: The AMQP URL of each node, by its name.
-        self.nodes: dict[str, str] = {node["name"]: node["amqp_url"] for node in announced["nodes"]}
-        address = urlsplit(self.url)
-        #: The user and password with which the controls log in.
-        self.login = (unquote(address.username or ""), unquote(address.password or ""))
+        self.nodes: dict[str, str] = {
+            node["name"]: with_login(node["amqp_url"]) for node in announced["nodes"]
+        }
 
     def __repr__(self) -> str:
         return f"<brokersim serve on {self.host}:{self.port}, and {self.http_url}>"
@@ -80,7 +86,7 @@ class Server:
         """Calls /sim/ or the management API, as in `request("GET", "/api/queues/%2F/work")`."""
         from http.client import HTTPConnection, HTTPException  # slow to import
 
-        login = base64.b64encode(":".join(self.login).encode()).decode()
+        login = base64.b64encode(":".join(self._login).encode()).decode()
         headers = {"Authorization": f"Basic {login}", "Content-Type": "application/json"}
         sent = None if body is None else json.dumps(body, default=json_value)
         try:
@@ -89,10 +95,12 @@ class Server:
                 response = connection.getresponse()
                 text = response.read()
         except (OSError, HTTPException) as error:
-            if self._command.process.poll() is None:
-                raise BrokersimError(f"{method} {path}: {error}") from error
-            raise self._command.failure() from error
+            cause = error if self._process.poll() is None else "the server has stopped"
+            raise BrokersimError(f"{method} {path}: {cause}") from error
         answer = json.loads(text) if text else None
+        if response.status == 401:
+            remedy = "give an administrator's user and password as `login`"
+            raise BadInputError(f"{method} {path}: {self._login[0]} is refused; {remedy}")
         if response.status >= 400:
             reason = answer.get("reason") if isinstance(answer, dict) else response.reason
             kind = BadInputError if response.status < 500 else BrokersimError
@@ -114,7 +122,9 @@ def serve(
     *,
     variant: str | None = None,
     set: Mapping[str, Any] | None = None,
+    seed: int | None = None,
     paused: bool = False,
+    login: Login = ("guest", "guest"),
     port: int = 0,
     http_port: int | None = None,
     memory_limit: int | str | None = None,
@@ -123,15 +133,16 @@ def serve(
     """Starts a broker on free ports, for the length of a `with` block.
 
     It is empty, or has what a definitions file or a scenario holds. `output` names a result folder
-    to write when it stops. The other keywords are the options of `brokersim serve`.
+    to write when it stops. `login` is for the URLs and the controls, which need an administrator.
+    The other keywords are the options of `brokersim serve`.
     """
     folder = None if output is None else os.fspath(output)
-    own = options(variant=variant, set=set, memory_limit=memory_limit, output=folder)
+    own = options(variant=variant, set=set, seed=seed, memory_limit=memory_limit, output=folder)
     with started(["serve", *options(port=port, http_port=http_port), *own], scenario) as command:
         line = command.output.readline()
         if not line:
             raise command.failure()
-        server = Server(command, json.loads(line))
+        server = Server(command, json.loads(line), login)
         if paused:
             server.pause()
         yield server

@@ -165,6 +165,7 @@ def cyclic():
         (lambda: brokersim.run(scenario(load=math.nan)), "scenario['load']: a scenario cannot"),
         (lambda: brokersim.run(cyclic()), "a value cannot contain itself"),
         (lambda: brokersim.run(scenario(), set={"consumers.d.count": 1}), "consumers.d.count"),
+        (lambda: brokersim.run(scenario(), seed=True), "not a whole number"),
         (lambda: brokersim.run(scenario(), jobs=0), "--jobs"),
         (lambda: brokersim.compare(scenario(), {"load": []}), "expected a list of values"),
         (lambda: brokersim.compare(scenario(), [1, 2]), "vary: expected a dict"),

@@ -17,7 +17,7 @@ def test_the_examples_run_and_the_tables_have_the_columns_shown(tmp_path, monkey
     Path("shop.yaml").write_text(SHOP)
     names = {}
     exec("\n".join(EXAMPLES), names)
-    assert re.search(r"print\(error\)  # (.*)\.\.\.", PAGE)[1] in capsys.readouterr().out
+    assert re.search(r"print\(error\)  # (.*)", PAGE)[1] in capsys.readouterr().out
     assert Path("depth.pdf").read_bytes().startswith(b"%PDF")
     tables = re.findall(r"(?m)^\| `(\w+)` \| `(run, [^`]*)`", PAGE)
     assert len(tables) == 6
@@ -43,4 +43,4 @@ def test_definitions(brokersim_server):
         capture_output=True,
         text=True,
     )
-    assert " 3 passed in " in done.stdout, done.stdout
+    assert "= 3 passed" in done.stdout, done.stdout

@@ -1,5 +1,6 @@
 """`brokersim.serve`, and the controls of the server that it gives."""
 
+import json
 import os
 import select
 import socket
@@ -13,7 +14,7 @@ from test_api import PACKAGE_PATH, scenario
 
 import brokersim
 
-CLUSTER = {"duration": "1h", "cluster": {"nodes": ["a", "b", "c"]}}
+CLUSTER = {"cluster": {"nodes": ["a", "b", "c"]}}
 
 
 def is_listening(port):
@@ -59,6 +60,18 @@ def test_simulated_clients_run():
         assert server.request("GET", "/api/queues/%2F/q")["messages"] >= 80
 
 
+def test_definitions_that_change_the_guest_need_a_login(tmp_path):
+    users = [{"name": "guest", "password": "p@ss/w", "tags": "administrator"}]
+    (tmp_path / "users.json").write_text(json.dumps({"users": users, "queues": []}))
+    with brokersim.serve(tmp_path / "users.json", login=("guest", "p@ss/w"), paused=True) as server:
+        assert server.url == f"amqp://guest:p%40ss%2Fw@127.0.0.1:{server.port}/%2F"
+    with (
+        brokersim.serve(tmp_path / "users.json") as server,
+        pytest.raises(brokersim.BadInputError, match="`login`"),
+    ):
+        server.pause()
+
+
 def test_a_bad_scenario_raises_its_mistake():
     with pytest.raises(brokersim.BadInputError) as raised, brokersim.serve(scenario(queus={})):
         pass
@@ -69,7 +82,7 @@ def test_an_exception_stops_the_server():
     with pytest.raises(KeyboardInterrupt), brokersim.serve() as server:
         raise KeyboardInterrupt
     assert not is_listening(server.port)
-    with pytest.raises(brokersim.BrokersimError):
+    with pytest.raises(brokersim.BrokersimError, match="has stopped"):
         server.advance(1)
 
 

@@ -1,6 +1,7 @@
 """Summary figures, with a bar for each run."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 from matplotlib.patches import Patch
@@ -64,7 +65,7 @@ def draw_key_figure(axes: Any, figure: KeyFigure, runs: list[Run]) -> None:
                 marker="|",
                 markersize=5,
             )
-        show = format_duration if figure.seconds_per_unit else format_count
+        show: Callable[[float], str] = format_duration if figure.seconds_per_unit else format_count
         label = show(value)
         low, high = (scale * one for one in run.ranges.get(figure.metric, (0, 0)))
         if high > 1.02 * low:

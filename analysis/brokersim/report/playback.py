@@ -152,9 +152,9 @@ class Rebuilt:
 
 def mark(event: Event) -> dict[str, Any]:
     """Its label is like "crash nodes.a, nodes.b" or "memory alarm on nodes.a"."""
-    kind, parts = "change", []
-    if words := MARK.fullmatch(event.label):
-        kind, parts = "down" if words[1] else "alarm", words[2].split(", ")
+    words = MARK.fullmatch(event.label)
+    kind = "change" if not words else "down" if words[1] else "alarm"
+    parts = words[2].split(", ") if words else []
     until_s = None if math.isnan(event.until_s) else event.until_s
     return {
         "at_s": event.at_s,
