@@ -1,9 +1,7 @@
 """`run`, `compare`, `sweep` and `tune`. Their keywords are the options of those commands."""
 
-import os
 import warnings
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -46,29 +44,28 @@ def share_text(share: float | str | None) -> str | None:
     return None if share is None else yaml_text.scalar(share, "precision")
 
 
+def simulate_into(folder: Path, arguments: list[str], scenario: Scenario, plots: bool) -> None:
+    own = options(output=folder, json=True, no_plots=not plots)
+    with started([*arguments, *own], scenario) as command:
+        printed, status = command.output.read(), command.process.wait()
+        summary = folder / "summary.json"
+        # A sweep in which some points hit a limit ends with 3, and still has results.
+        if status not in (0, 1, 3) or not summary.is_file() or summary.read_bytes() != printed:
+            raise command.failure()
+        if plots and not (folder / "report.html").exists():
+            warnings.warn(command.complaint(), stacklevel=4)
+
+
 def simulate(
     arguments: list[str], scenario: Scenario, output: Folder | None, plots: bool
 ) -> Result:
     """Without `output`, the results outlive their folder in memory."""
-    is_kept = output is not None
-    plots = plots and is_kept
-    with ExitStack() as stack:
-        name = (
-            stack.enter_context(TemporaryDirectory(prefix="brokersim-"))
-            if output is None
-            else output
-        )
-        own = options(output=os.fspath(name), json=True, no_plots=not plots)
-        with started([*arguments, *own], scenario) as command:
-            printed, status = command.output.read(), command.process.wait()
-            summary = Path(name, "summary.json")
-            # A sweep in which some points hit a limit ends with 3, and still has results.
-            if status not in (0, 1, 3) or not summary.is_file() or summary.read_bytes() != printed:
-                raise command.failure()
-            if plots and not Path(name, "report.html").exists():
-                warnings.warn(command.complaint(), stacklevel=3)
-        result = Result(Path(name), is_kept)
-    return result
+    if output is not None:
+        simulate_into(Path(output), arguments, scenario, plots)
+        return Result(Path(output))
+    with TemporaryDirectory(prefix="brokersim-") as scratch:
+        simulate_into(Path(scratch), arguments, scenario, plots=False)
+        return Result(Path(scratch), is_kept=False)
 
 
 def run(

@@ -88,7 +88,7 @@ def format_metric(metric: str, value: float, digits: int = 3, beside: float = 0)
     if scale := seconds_per_unit(metric):
         return format_duration(value * scale, digits, beside * scale)
     if is_share(metric):
-        return f"{100 * value:.{max(digits, 3)}g}%"
+        return f"{format_count(100 * value, digits)}%"
     if "_bytes." in ".".join(metric.split(".")[-2:]):
         name, size = next(unit for unit in SIZES if value >= unit[1] or unit[1] == 1)
         return f"{format_count(value / size, digits)} {name}"

@@ -1,7 +1,6 @@
 """Summary figures, with a bar for each run."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 from matplotlib.patches import Patch
@@ -49,6 +48,10 @@ def write_beside(axes: Any, row: int, x: float, text: str, colour: str = INK) ->
 def draw_key_figure(axes: Any, figure: KeyFigure, runs: list[Run]) -> None:
     scale = figure.seconds_per_unit or 1
     reach = 0.0
+
+    def show(value: float) -> str:
+        return format_duration(value) if figure.seconds_per_unit else format_count(value)
+
     for row, run in enumerate(runs):
         value, ci95 = (scale * part for part in run.metric(figure.metric))
         if math.isnan(value):
@@ -65,7 +68,6 @@ def draw_key_figure(axes: Any, figure: KeyFigure, runs: list[Run]) -> None:
                 marker="|",
                 markersize=5,
             )
-        show: Callable[[float], str] = format_duration if figure.seconds_per_unit else format_count
         label = show(value)
         low, high = (scale * one for one in run.ranges.get(figure.metric, (0, 0)))
         if high > 1.02 * low:

@@ -14,6 +14,7 @@ from brokersim.results.tables import Event, Link, Results, read_curves, read_tim
 FORMAT = 1
 MOST_RUNS = 6
 MOST_FRAMES = 120
+MOST_INSTANCES = 4
 MARK = re.compile(r"(?:(crash|stop|freeze|power_off)|\w+ alarm on) (.*)")
 # By section: the picture's name for each level or rate, and the metric's.
 FRAMES = {
@@ -114,6 +115,11 @@ class Rebuilt:
             # The results do not say how many workers an instance has, so it stands for them.
             frames["workers"] = frames["count"]
             frames["busy"] = [rounded(share * count) for count in frames["count"]]
+            most = max(frames["count"], default=0)
+            frames["instances"] = [
+                instance_frames(frames, rank)
+                for rank in range(min(math.ceil(most), MOST_INSTANCES))
+            ]
         return frames
 
     def _frames(self, metric: str, unknown: float | None = 0) -> list[Any]:
@@ -148,6 +154,21 @@ class Rebuilt:
             return []
 
         return [flow(link) for link in links]
+
+
+def instance_frames(consumer: dict[str, list[Any]], rank: int) -> dict[str, list[float]]:
+    """An even share of the consumer's, for as long as it has more instances than that rank."""
+    shares = [min(1, max(0, count - rank)) / (count or 1) for count in consumer["count"]]
+    sources = {
+        "workers": "workers",
+        "busy": "busy",
+        "buffered": "buffered",
+        "received": "completed",
+    }
+    return {
+        key: [rounded(share * one) for share, one in zip(shares, consumer[source], strict=False)]
+        for key, source in sources.items()
+    }
 
 
 def mark(event: Event) -> dict[str, Any]:
