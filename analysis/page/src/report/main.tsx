@@ -2,7 +2,7 @@
 import { render } from "preact";
 import { useState } from "preact/hooks";
 import type { Playback, PlaybackFile } from "../api/types";
-import { ThemeSwitch } from "../design/theme";
+import { theme, ThemeSwitch } from "../design/theme";
 import { Stage } from "../picture/Stage";
 import { choiceOf, RunChoice, type Choice } from "../watch/RunChoice";
 
@@ -20,11 +20,22 @@ function Player({ playbacks }: { playbacks: Playback[] }) {
   );
 }
 
+/** A canvas is not drawn again for paper, so the picture keeps its size and theme, and is scaled. */
+function keepForPrinting(picture: HTMLElement) {
+  addEventListener("beforeprint", () => {
+    const height = picture.querySelector(".stage-room")?.getBoundingClientRect().height ?? 0;
+    picture.style.setProperty("--screen-width", String(picture.clientWidth));
+    picture.style.setProperty("--screen-height", `${height}px`);
+    picture.style.setProperty("--screen-theme", theme.value);
+  });
+}
+
 const [picture, data, corner] = ["picture", "playback", "theme"].map((id) =>
   document.getElementById(id),
 );
 if (corner) render(<ThemeSwitch />, corner);
 if (picture && data) {
   picture.replaceChildren();
+  keepForPrinting(picture);
   render(<Player playbacks={(JSON.parse(data.textContent) as PlaybackFile).runs} />, picture);
 }
