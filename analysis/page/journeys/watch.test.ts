@@ -105,7 +105,7 @@ journey("watch: one queue among 500, with a name that stays text", async (visit)
   await seek(page, 5);
   assert((await page.locator(".card").count()) <= 6);
   await page.getByRole("button", { name: /^499 queues tenant-\*/ }).click();
-  await shows(page.getByRole("complementary"), "the other 487");
+  await shows(page.getByRole("complementary"), "the other 491");
   await visit.screen("many");
 
   await page.keyboard.press("/");

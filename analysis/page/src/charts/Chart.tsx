@@ -43,6 +43,10 @@ const timeSteps = [
   ...[1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 5000, 50000].map((count) => count * DAY),
 ];
 
+const valueSteps = Array.from({ length: 20 }, (_, i) =>
+  [1, 2, 5].map((digit) => Number(`${digit}e${i - 6}`)),
+).flat();
+
 function tick(seconds: number, step: number): string {
   if (step >= DAY) return `${Math.round(seconds / DAY)} d`;
   if (step >= HOUR) return `${Math.round(seconds / HOUR)} h`;
@@ -125,6 +129,7 @@ function optionsOf({
         size: 54,
         gap: 6,
         space: 24,
+        incrs: valueSteps,
         grid: { stroke: colour("line"), width: 1 },
         values: (_plot, ticks) => ticks.map((each) => (each ? format(each) : "0")),
       },

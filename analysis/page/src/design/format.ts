@@ -29,13 +29,14 @@ export function formatMean(mean: Figure): string {
   return formatShort(isFigure(mean) && mean < 10 ? Number(mean.toFixed(mean < 0.1 ? 2 : 1)) : mean);
 }
 
+/** A small rate is a count of few messages, so two digits say enough. */
 export function formatRate(perSecond: Figure): string {
   if (!isFigure(perSecond)) return NOTHING;
-  if (perSecond === 0 || Math.abs(perSecond) >= 0.1) return `${formatShort(perSecond)}/s`;
-  const perMinute = perSecond * 60;
-  return Math.abs(perMinute) >= 0.1
-    ? `${formatShort(perMinute)}/min`
-    : `${formatShort(perMinute * 60)}/h`;
+  const size = Math.abs(perSecond);
+  const [seconds, unit] =
+    size === 0 || size >= 0.1 ? [1, "s"] : size * 60 >= 0.1 ? [60, "min"] : [3600, "h"];
+  const rate = perSecond * seconds;
+  return `${formatShort(Math.abs(rate) < 100 ? Number(rate.toPrecision(2)) : rate)}/${unit}`;
 }
 
 export function formatShare(share: Figure): string {

@@ -4,13 +4,13 @@ import type { Edge, Part, PartId } from "../api/types";
 import { Chart } from "../charts/Chart";
 import { linesOf } from "../charts/lines";
 import { Facts, Notice } from "../design/controls";
-import { formatInstant, formatRate, formatShare, formatShort } from "../design/format";
+import { formatCount, formatInstant, formatRate, formatShare } from "../design/format";
 import type { Link } from "../picture/diagram";
 import { edgeFrames, peak, traffic } from "../picture/frames";
 import type { Inspection } from "./Inspector";
 import { chartsOf, type PartChart } from "./measures";
 
-const MOST_LISTED = 12;
+const MOST_LISTED = 8;
 
 /** The first chart is always shown, and the others only if they are not zero throughout. */
 function Charts({
@@ -91,7 +91,7 @@ export function GroupDetails({ parts, ...props }: Inspection & { parts: Part[] }
   const mean = (frames: number[] = []) => frames.reduce((a, b) => a + b, 0) / playback.frames;
   const [heading, format, measure] =
     kind === "queue"
-      ? (["Most ready", formatShort, (id: PartId) => peak(playback.parts[id]?.ready)] as const)
+      ? (["Most ready", formatCount, (id: PartId) => peak(playback.parts[id]?.ready)] as const)
       : kind === "consumer"
         ? ([
             "Busiest",

@@ -7,11 +7,12 @@ import type { Box } from "./boxes";
 import { Card, placed } from "./Card";
 import type { Diagram, Link } from "./diagram";
 import type { Dot } from "./flows";
-import { frameAt, homeAt, marksAt } from "./frames";
+import { homeAt, marksAt } from "./frames";
 import { Links, type ShownLink } from "./Links";
 import { markLooks } from "./marks";
 import { Nodes } from "./Nodes";
 import type { PictureProps, Selection } from "./props";
+import { steadyRate } from "./readings";
 import { settingsOf, statusOf } from "./status";
 import { useConnecting } from "./useConnecting";
 import { timeOf, useScene, type Motion } from "./useScene";
@@ -90,7 +91,10 @@ export function Pane(props: PaneProps) {
   const joins = (link: Link, { from, to }: { from: string; to: string }) =>
     diagram.boxOf.get(from) === link.from && diagram.boxOf.get(to) === link.to;
   const links = diagram.links.map((link): ShownLink => {
-    const rate = motion && playback && (motion.readings.rate(link)[frameAt(playback, time)] ?? 0);
+    const rate =
+      motion &&
+      playback &&
+      steadyRate(motion.readings.rate(link), figures?.frameOf(link.from) ?? 0, playback.frame_s);
     const isSelected =
       selected?.kind === "edge" && selected.edge.kind === link.kind && joins(link, selected.edge);
     const isLit = isSelected || highlight?.edges.some((edge) => joins(link, edge));

@@ -74,7 +74,7 @@ export function Stage({ runs, shown: positions, clock: given, flags, tools }: St
   const inspected = picked && (shown[picked.pane] ?? first);
   const marks = shown.flatMap(({ run }) => run.playback.marks);
   return (
-    <section class="stage panel" aria-label="The run, moving">
+    <section ref={room} class="stage panel" aria-label="The run, moving">
       {first && (
         <Toolbar
           topology={first.run.playback.topology}
@@ -93,46 +93,47 @@ export function Stage({ runs, shown: positions, clock: given, flags, tools }: St
           )}
         </Toolbar>
       )}
-      <div ref={room} class="stage-room" style={{ "--wanted": `${arrangement.height}px` }}>
-        <div class={`panes ${arrangement.direction}`}>
-          {shown.map((each, pane) => (
-            <RunPane
-              key={pane}
-              shown={each}
-              isNamed={all.length > 1}
-              clock={clock}
-              scale={scale}
-              viewpoint={viewpoint}
-              isSingle={isSingle}
-              onSingle={() => setSingle(true)}
-              selected={selected}
-              onSelect={select(pane)}
-              flags={each.run.flags ?? flags}
-            />
-          ))}
-        </div>
-        {picked && inspected && (
-          <Inspector
-            selection={picked.selection}
-            inspected={inspected}
-            shown={shown}
+      <div
+        class={`panes ${arrangement.direction}`}
+        style={{ "--wanted": `${arrangement.height}px` }}
+      >
+        {shown.map((each, pane) => (
+          <RunPane
+            key={pane}
+            shown={each}
+            isNamed={all.length > 1}
             clock={clock}
+            scale={scale}
+            viewpoint={viewpoint}
             isSingle={isSingle}
-            onPane={(pane) => setPicked({ ...picked, pane })}
-            onSelect={select(picked.pane)}
-            onFocus={(parts) => viewpoint.focusOn(parts)}
+            onSingle={() => setSingle(true)}
+            selected={selected}
+            onSelect={select(pane)}
+            flags={each.run.flags ?? flags}
           />
-        )}
+        ))}
       </div>
-      {one && (
+      {first && (
         <Transport
           clock={clock}
-          speeds={speedsAround(singleSpeed(one, 0), flowSpeed(end))}
+          speeds={speedsAround(singleSpeed(first.readings, 0), flowSpeed(end))}
           marks={[...new Map(marks.map((mark) => [JSON.stringify(mark), mark])).values()]}
-          warmup_s={one.topology.warmup_s}
+          warmup_s={first.run.playback.topology.warmup_s}
         />
       )}
       <Totals runs={all} clock={clock} />
+      {picked && inspected && (
+        <Inspector
+          selection={picked.selection}
+          inspected={inspected}
+          shown={shown}
+          clock={clock}
+          isSingle={isSingle}
+          onPane={(pane) => setPicked({ ...picked, pane })}
+          onSelect={select(picked.pane)}
+          onFocus={(parts) => viewpoint.focusOn(parts)}
+        />
+      )}
     </section>
   );
 }
@@ -148,15 +149,16 @@ function useDetail(
   const [wanted, setWanted] = useState(false);
   const isSingle = wanted && hasMessages;
   const setSingle = (single: boolean) => {
-    const playback = shown[0]?.run.playback;
-    if (!playback || !hasMessages || single === isSingle) return;
+    const readings = shown[0]?.readings;
+    if (!readings || !hasMessages || single === isSingle) return;
+    const { playback } = readings;
     const stored = playback.messages;
     const time = clock.time.peek();
     batch(() => {
       if (single && stored && (time < stored.from_s || time > stored.to_s))
         clock.seek(stored.from_s);
       else if (single && time >= end) clock.seek(playback.topology.warmup_s);
-      clock.speed.value = single ? singleSpeed(playback, clock.time.peek()) : flowSpeed(end);
+      clock.speed.value = single ? singleSpeed(readings, clock.time.peek()) : flowSpeed(end);
     });
     setWanted(single);
   };

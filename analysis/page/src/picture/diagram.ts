@@ -83,7 +83,11 @@ function linksBetween(boxes: Map<PartId, Box>, edges: Edge[]): Unplaced[] {
       ];
       // Through the default exchange, the key only repeats the queue's name.
       const isPlain = link.kind === "publish" && link.to.kind === "queue";
-      const text = isPlain ? "" : keys.length > 2 ? counted(keys.length, "key") : keys.join(", ");
+      const text = isPlain
+        ? ""
+        : keys.length > 2
+          ? counted(keys.length, "key")
+          : keys.join(", ").replace(/^\d+$/, "key $&");
       return { ...link, text: detours[link.kind] ?? text };
     })
     .sort((a, b) => Number(a.kind in detours) - Number(b.kind in detours));
@@ -118,6 +122,22 @@ function graphOf(boxes: Box[], links: Unplaced[], sites: string[]): Dagre {
   return graph;
 }
 
+/** dagre has no preference between a layout and its mirror image. The scenario's own order has. */
+function isUpsideDown(graph: Dagre, boxes: Box[]): boolean {
+  const places = boxes.map(({ id }) => graph.node(id));
+  const votes = places.flatMap((a, i) =>
+    places.slice(i + 1).map((b) => (a.x === b.x ? Math.sign((b.y ?? 0) - (a.y ?? 0)) : 0)),
+  );
+  return votes.reduce((a, b) => a + b, 0) < 0;
+}
+
+function turnOver(graph: Dagre) {
+  const edges = graph.edges().map((edge) => graph.edge(edge));
+  const nodes = graph.nodes().map((id) => graph.node(id));
+  for (const placed of [...nodes, ...edges, ...edges.flatMap(({ points = [] }) => points)])
+    placed.y = -(placed.y ?? 0);
+}
+
 function cornered({ x = 0, y = 0, width = 0, height = 0 }: Partial<Rectangle>): Rectangle {
   return { x: Math.round(x - width / 2), y: Math.round(y - height / 2), width, height };
 }
@@ -126,6 +146,7 @@ function place(boxes: Box[], unplaced: Unplaced[]): Omit<Diagram, "boxOf"> {
   const names = [...new Set(boxes.flatMap(({ first }) => first.site ?? []))];
   const graph = graphOf(boxes, unplaced, names);
   if (boxes.length) layout(graph, { useDynamic: false });
+  if (isUpsideDown(graph, boxes)) turnOver(graph);
   // The boxes of a column are as wide as its widest.
   const widths = new Map<number, number>();
   const columnOf = (box: Box) => Math.round(graph.node(box.id).x ?? 0);
@@ -177,15 +198,14 @@ function route(link: Unplaced, edge: EdgeLabel, widths: Map<number, number>, all
     const isAlone = (side: "from" | "to") =>
       all.every((other) => other === link || other[side] !== link[side]);
     if (Math.abs(start.y - end.y) < 2) return result(between(start, end, 0.5), []);
+    if (!isAlone("to") && !isAlone("from")) return result(between(start, end, 0.5), []);
     const middle = isAlone("to")
       ? { x: end.x - width / 2 - 4, y: end.y }
-      : isAlone("from")
-        ? { x: start.x + width / 2, y: start.y }
-        : { x, y };
+      : { x: start.x + width / 2, y: start.y };
     return result(middle, level(middle, width * 0.5));
   }
   const points = bends.flatMap((bend) => {
-    const room = bend.x === x ? width * 0.5 : widths.get(Math.round(bend.x));
+    const room = widths.get(Math.round(bend.x)) ?? (bend.x === x ? width * 0.5 : undefined);
     return room === undefined ? [] : level(bend, room);
   });
   return result({ x, y }, points);

@@ -90,12 +90,21 @@ export class Painter {
       const end = slot(shape.BUFFER_SLOTS - 1);
       const alpha = this.pen.globalAlpha;
       if (lane.workers < 0.5 && lane.busy + lane.buffered === 0) this.pen.globalAlpha *= 0.3;
+      const held = Math.ceil(lane.buffered - 0.05);
+      const slots = Math.min(Math.max(room, held), shape.BUFFER_SLOTS);
+      const start = slot(slots - 1).x - 7.5;
       this.bar(
-        { x: end.x - 7.5, y: end.y - 7.5, width: shape.BUFFER_SLOTS * shape.SLOT + 4, height: 15 },
-        "sunken",
-        7.5,
+        { x: end.x - 7.5, y: end.y - 0.5, width: slot(-1).x - end.x + 8, height: 1 },
+        "line",
+        0,
       );
-      this.slots(Math.min(room, shape.BUFFER_SLOTS), slot, "line-strong", 1.3);
+      if (slots > 0)
+        this.bar(
+          { x: start, y: end.y - 7.5, width: slot(0).x + 7.5 - start, height: 15 },
+          "sunken",
+          7.5,
+        );
+      this.slots(Math.min(room, slots), slot, "line-strong", 1.3);
       if (!census) this.slots(Math.min(lane.buffered, shape.BUFFER_SLOTS), slot, "accent");
       if (lane.buffered >= 0.5) this.text(formatCount(lane.buffered), { x: end.x - 11, y: end.y });
       this.workers(box, position, lane, census !== undefined);

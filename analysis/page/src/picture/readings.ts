@@ -12,6 +12,9 @@ export interface Scale {
   retained: number;
 }
 
+/** One of a part's series, or the traffic that leaves or enters it. */
+export type Measure = FrameKey | "from" | "to";
+
 /** A playback's frames, summed once for each box and link of a diagram. */
 export class Readings {
   private readonly sums = new Map<string, Frames>();
@@ -27,7 +30,7 @@ export class Readings {
     return frames;
   }
 
-  of(box: Box, key: FrameKey | "from" | "to"): Frames {
+  of(box: Box, key: Measure): Frames {
     return this.once(`${key} ${box.id}`, () => {
       const ids = box.parts.map(({ id }) => id);
       return key === "from" || key === "to"
@@ -54,6 +57,19 @@ export class Readings {
     });
   }
 }
+
+/**
+ * The rate in a frame, to be shown as text. A thin flow has few messages in each frame, so its rate
+ * is the mean of the last few, and does not flicker.
+ */
+export function steadyRate(rates: Frames, frame: number, frame_s: number): number {
+  const span = Math.min(MOST_FRAMES, Math.ceil(ENOUGH_MESSAGES / (usualHigh(rates) * frame_s)));
+  const last = rates.slice(Math.max(0, frame + 1 - span), frame + 1);
+  return last.reduce((a, b) => a + b, 0) / Math.max(1, last.length);
+}
+
+const ENOUGH_MESSAGES = 15;
+const MOST_FRAMES = 6;
 
 /** A high value that a brief burst does not set. */
 export function usualHigh(frames: Frames): number {

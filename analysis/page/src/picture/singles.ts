@@ -18,6 +18,8 @@ const SHUFFLE = 0.14;
 const SHORTEST_HOP = 0.3;
 const MOST_LATE = 3;
 const FLASH = 0.6;
+/** In pixels. */
+const TURN_IN = 30;
 
 type Place = "tank" | "buffer" | "worker" | "inside";
 
@@ -162,10 +164,9 @@ export class Singles {
       if (time >= arrives && time < leaves) this.rest(visit, time, snapshot);
       else if (travel && before && time >= before.leaves && time < arrives) {
         const point = hop(before, visit, (time - before.leaves) / (arrives - before.leaves));
-        const isHidden = [before, visit].some(
-          ({ place, box }) => place === "inside" && contains(box, point),
-        );
-        if (!isHidden) snapshot.dots.push(dotOf(visit, point));
+        const within = [before, visit].find(({ box }) => contains(box, point));
+        // One that only passes through a gauge is small, so that it is not taken for one that waits.
+        if (within?.place !== "inside") snapshot.dots.push(dotOf(visit, point, within ? 2.4 : 4.4));
       }
       const age = (time - leaves) / (FLASH * this.pace);
       const kind = outcome && flashKinds[outcome];
@@ -201,10 +202,7 @@ export class Singles {
       return;
     }
     const settled = before?.box === box ? Math.min(1, (time - arrives) / (SHUFFLE * this.pace)) : 1;
-    dots.push({
-      ...dotOf(visit, between(pointOf(before ?? visit), pointOf(visit), settled)),
-      radius: 3.8,
-    });
+    dots.push(dotOf(visit, between(pointOf(before ?? visit), pointOf(visit), settled), 3.8));
     progress.push({ ...pointOf(visit), share: (time - arrives) / (leaves - arrives) });
   }
 }
@@ -229,8 +227,8 @@ function pointOf(visit: Visit): Point {
   return place === "tank" ? tankSlot(box, slot) : bufferSlot(box, lane, slot);
 }
 
-function dotOf({ message, isTroubled }: Visit, point: Point): Dot {
-  return { ...point, message, shape: isTroubled ? "diamond" : "circle", radius: 4.4 };
+function dotOf({ message, isTroubled }: Visit, point: Point, radius = 4.4): Dot {
+  return { ...point, message, shape: isTroubled ? "diamond" : "circle", radius };
 }
 
 /** From one slot, along the link, to the next slot. A requeue has no link, and goes straight. */
@@ -243,5 +241,10 @@ function hop(from: Visit, to: Visit, share: number): Point {
   const travelled = share * (out + curve.length + into);
   if (travelled < out) return between(start, exit, travelled / out);
   if (travelled <= out + curve.length) return curve.at(travelled - out);
-  return between(entry, end, (travelled - out - curve.length) / into);
+  // It turns into its lane at once, and then runs along it.
+  const inside = travelled - out - curve.length;
+  return {
+    x: between(entry, end, inside / into).x,
+    y: between(entry, end, Math.min(1, inside / Math.min(into, TURN_IN))).y,
+  };
 }

@@ -1,8 +1,8 @@
 /** What a box says about itself. */
 import type { Mark } from "../api/types";
 import { counted, formatCount, formatRate, formatShare, formatShort } from "../design/format";
-import { isLog, workersOf, type Box } from "./boxes";
-import type { Readings } from "./readings";
+import { isLog, kinds, workersOf, type Box } from "./boxes";
+import { steadyRate, type Measure, type Readings } from "./readings";
 import type { Census } from "./singles";
 
 export interface Status {
@@ -16,7 +16,7 @@ const joined = (...pieces: (string | false | undefined)[]) => pieces.filter(Bool
 /** In a still picture, its main settings. */
 export function settingsOf(box: Box): Status {
   const { first, parts } = box;
-  if (parts.length > 1) return { line: counted(parts.length, "part") + " that are alike" };
+  if (parts.length > 1) return { line: `${counted(parts.length, kinds[box.kind].noun)}, alike` };
   if (box.kind === "producer") {
     const rate = first.knobs.find(({ kind }) => kind === "rate");
     return { line: rate ? formatRate(rate.value) : "producer" };
@@ -29,7 +29,7 @@ export function settingsOf(box: Box): Status {
   }
   if (first.max_length !== undefined)
     return { line: `at most ${counted(first.max_length, "message")}` };
-  return { line: box.kind };
+  return { line: kinds[box.kind].noun };
 }
 
 type Alert = [holds: boolean, tone: "warn" | "bad", text: string];
@@ -42,9 +42,14 @@ export function statusOf(
   marks: Mark[],
   census?: Census,
 ): Status {
-  const now = (key: Parameters<Readings["of"]>[1]) => readings.of(box, key)[frame] ?? 0;
-  const rate = (key: Parameters<Readings["of"]>[1], words: string) =>
-    `${formatRate(now(key))} ${words}`;
+  const now = (key: Measure) => readings.of(box, key)[frame] ?? 0;
+  const steady = (key: Measure) =>
+    steadyRate(readings.of(box, key), frame, readings.playback.frame_s);
+  const flow = (key: Measure, words: string): Alert => [
+    steady(key) > 0,
+    "warn",
+    `${formatRate(steady(key))} ${words}`,
+  ];
   const out = new Set(marks.flatMap(({ kind, parts }) => (kind === "down" ? parts : [])));
   const isOut = box.parts.every(({ id }) => out.has(id));
 
@@ -56,7 +61,7 @@ export function statusOf(
     case "producer": {
       const waiting = now("waiting") >= 1.5 && `${formatCount(now("waiting"))} waiting`;
       return decide(
-        formatRate(now("from")),
+        formatRate(steady("from")),
         isOut,
         [isOut, "bad", "down"],
         [now("blocked") >= 0.5, "bad", joined("blocked", waiting)],
@@ -66,11 +71,11 @@ export function statusOf(
     case "exchange":
       return decide(
         joined(
-          formatRate(now("to")),
+          formatRate(steady("to")),
           now("delayed") >= 0.5 && `${formatCount(now("delayed"))} held`,
         ),
         false,
-        [now("unroutable") > 0, "warn", rate("unroutable", "unroutable")],
+        flow("unroutable", "unroutable"),
       );
     case "queue": {
       const isDown = isOut || now("unavailable") >= 0.5 * box.parts.length;
@@ -85,10 +90,10 @@ export function statusOf(
           ? `${formatCount(now("ready"))} retained`
           : joined(`${ready} ready`, unacked),
         isDown,
-        [now("lost") > 0, "bad", "messages lost"],
+        [steady("lost") > 0, "bad", "messages lost"],
         [isDown, "bad", "unavailable"],
         [now("unavailable") >= 0.5, "bad", `${formatCount(now("unavailable"))} unavailable`],
-        [now("dropped") > 0 && !deadLetters, "warn", rate("dropped", "dropped")],
+        ...(deadLetters || isLog(box.first) ? [] : [flow("dropped", "dropped")]),
       );
     }
     case "consumer": {
@@ -98,13 +103,13 @@ export function statusOf(
         isDown
           ? "no workers"
           : joined(
-              formatRate(now("completed")),
+              formatRate(steady("completed")),
               `${formatShare(roughly(now("busy") / now("workers")))} busy`,
             ),
         isDown,
         [isDown && (isOut || wasUp), "bad", "down"],
         [isOut, "bad", "partly down"],
-        [now("failed") > 0, "warn", rate("failed", "fail")],
+        flow("failed", "fail"),
         [now("lag") >= 10, "warn", `${formatCount(now("lag"))} behind`],
       );
     }
@@ -112,7 +117,7 @@ export function statusOf(
     case "federation": {
       const isDown = isOut || now("down") >= 0.5 * box.parts.length;
       const held = now("held") >= 0.5 && `${formatCount(now("held"))} held`;
-      return decide(joined(formatRate(now("from")), held), isDown, [isDown, "bad", "down"]);
+      return decide(joined(formatRate(steady("from")), held), isDown, [isDown, "bad", "down"]);
     }
   }
 }

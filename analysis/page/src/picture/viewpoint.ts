@@ -10,14 +10,16 @@ export interface Transform extends Point {
 }
 
 const MARGIN = 22;
-const LARGEST_FIT = 1.35;
+/** A small diagram is enlarged this much, and more on a wide screen. */
+const LARGEST_FIT = 1.2;
 const LARGEST = 3.5;
 /** Smaller text than this cannot be read, so a large diagram starts with only a part in view. */
 const SMALLEST_FIT = 0.42;
 
 export function fitScale(bounds: Size, size: Size): number {
   const [across, down] = [size.width - 2 * MARGIN, size.height - MARGIN];
-  return Math.max(0.02, Math.min(across / bounds.width, down / bounds.height, LARGEST_FIT));
+  const largest = Math.max(LARGEST_FIT, size.width / 1150);
+  return Math.max(0.02, Math.min(across / bounds.width, down / bounds.height, largest));
 }
 
 /**

@@ -38,7 +38,7 @@ function concernsOf(run: RunSummary): string[] {
         `Expected ${that}, but it is ${formatMetric(describe(metric).unit, value)}.`,
     ),
     ...run.warnings.map(({ subject, message }) =>
-      nameOf(subject) ? `${nameOf(subject)}: ${message}` : message,
+      message.includes(nameOf(subject)) ? message : `${nameOf(subject)}: ${message}`,
     ),
   ];
 }

@@ -13,17 +13,15 @@ export function Detail({ results }: { results: Results }) {
   const [text, setText] = useState("");
   const { runs } = results.summary;
   const all = useMemo(
-    () =>
-      [...new Set(runs.flatMap(({ metrics }) => Object.keys(metrics)))].map((metric) => ({
-        metric,
-        words: `${metric} ${describe(metric).label}`.toLowerCase(),
-      })),
+    () => [...new Set(runs.flatMap(({ metrics }) => Object.keys(metrics)))],
     [runs],
   );
   const wanted = text.toLowerCase().split(/\s+/).filter(Boolean);
-  const found = wanted.length
-    ? all.filter(({ words }) => wanted.every((word) => words.includes(word)))
-    : undefined;
+  const matches = (metric: string) => {
+    const words = `${metric} ${describe(metric).label}`.toLowerCase();
+    return wanted.every((word) => words.includes(word));
+  };
+  const found = wanted.length ? all.filter(matches) : undefined;
   const expectations = runs.flatMap((run) => run.expectations);
   const held = expectations.filter(({ holds }) => holds).length;
   return (
@@ -39,10 +37,7 @@ export function Detail({ results }: { results: Results }) {
         />
       </header>
       {found?.length !== 0 && (
-        <FiguresTable
-          results={results}
-          metrics={found?.slice(0, MOST_ROWS).map(({ metric }) => metric)}
-        />
+        <FiguresTable results={results} metrics={found?.slice(0, MOST_ROWS)} />
       )}
       <footer class="muted small">
         {found?.length === 0 && <p>No figure has those words. Try a part's name, or “latency”.</p>}

@@ -15,13 +15,13 @@ export function choiceOf(
 ): Choice {
   const variant = names.find((name) => name === asked.variant) ?? names[0] ?? "";
   const others = names.filter((name) => name !== variant);
-  const isSmall = topology != null && topology.parts.length <= 5 && topology.nodes.length <= 1;
+  const isSmall = topology != null && topology.parts.length <= 5 && topology.nodes.length <= 3;
   if (asked.beside === undefined) return { variant, beside: (isSmall && others[0]) || "" };
   return { variant, beside: others.find((name) => name === asked.beside) ?? "" };
 }
 
 /** Longer than this, the names do not fit in a row. */
-const MOST_LETTERS = 46;
+const MOST_LETTERS = 62;
 
 export function RunChoice({
   names,

@@ -139,9 +139,7 @@ function Watched({ opened, source, checked }: WatchProps) {
           tools={
             <>
               {tools}
-              {played.pending && playProgress !== undefined && (
-                <Busy share={playProgress}>Playing…</Busy>
-              )}
+              {played.pending && <Busy share={playProgress}>Playing…</Busy>}
             </>
           }
         />
