@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { PartId } from "../api/types";
 import { Button, Select } from "../design/controls";
 import { counted } from "../design/format";
@@ -104,12 +105,33 @@ function contentsOf(selection: Selection, props: Inspection): Contents {
   }
 }
 
+/** Opened by the keyboard, the panel takes the focus, and gives it back when it closes. */
+function useKeyboardFocus(title: string) {
+  const panel = useRef<HTMLElement>(null);
+  const opener = useRef<HTMLElement | null>(null);
+  useLayoutEffect(() => {
+    const active = document.activeElement;
+    if (!(active instanceof HTMLElement) || !active.matches(":focus-visible, body")) return;
+    if (active !== document.body && !panel.current?.contains(active)) opener.current = active;
+    panel.current?.focus({ preventScroll: true });
+  }, [title]);
+  useLayoutEffect(
+    () => () => {
+      if (panel.current?.contains(document.activeElement))
+        opener.current?.focus({ preventScroll: true });
+    },
+    [],
+  );
+  return panel;
+}
+
 /** The panel beside the picture, about whatever was clicked. */
 export function Inspector({ selection, onPane, onFocus, ...props }: InspectorProps) {
   const { icon, kind, title, flow, body } = contentsOf(selection, props);
   const { shown, inspected } = props;
+  const panel = useKeyboardFocus(title);
   return (
-    <aside class="inspector" aria-label={`About ${title}`}>
+    <aside ref={panel} tabIndex={-1} class="inspector" aria-label={`About ${title}`}>
       <header class="row">
         <span class={`kind-icon kind-${icon}`}>
           <Icon name={icon} />

@@ -1,6 +1,7 @@
 import { formatRate } from "../design/format";
 import { placed } from "./Card";
-import { detours, type Link } from "./diagram";
+import type { Link } from "./diagram";
+import { detours } from "./grouping";
 
 export interface ShownLink {
   link: Link;
@@ -17,7 +18,7 @@ function arrowhead({ curve }: Link): string {
 }
 
 export function Links({ links, onClick }: { links: ShownLink[]; onClick: (link: Link) => void }) {
-  const classOf = ({ link, emphasis = undefined, rate }: ShownLink) =>
+  const classOf = ({ link, emphasis, rate }: ShownLink) =>
     ["link", emphasis, link.kind in detours && "detour", rate === 0 && "idle"]
       .filter(Boolean)
       .join(" ");

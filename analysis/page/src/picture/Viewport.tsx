@@ -1,5 +1,5 @@
 import { effect, type ReadonlySignal } from "@preact/signals";
-import type { ComponentChildren, JSX } from "preact";
+import type { ComponentChildren, HTMLAttributes } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { colour } from "../design/theme";
 import { useSize } from "../design/useSize";
@@ -66,7 +66,7 @@ export function Viewport({
   const move = (across: number, down: number) =>
     viewpoint.moveBy(across / scale / bounds.width, down / scale / bounds.height);
 
-  const handlers: JSX.HTMLAttributes<HTMLDivElement> = {
+  const handlers: HTMLAttributes<HTMLDivElement> = {
     onPointerDown(event) {
       const last = { x: event.clientX, y: event.clientY };
       // A dot is picked as the button goes down, since it has moved on when the button comes up.

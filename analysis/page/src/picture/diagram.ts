@@ -5,7 +5,7 @@ import type { Edge, EdgeKind, Part, PartId, Playback, Topology } from "../api/ty
 import { counted } from "../design/format";
 import { boxOf, type Box } from "./boxes";
 import { between, Curve, type Point, type Rectangle } from "./curve";
-import { flowThrough, groupAlike } from "./grouping";
+import { detours, flowThrough, groupAlike } from "./grouping";
 
 export interface Link {
   id: string;
@@ -35,14 +35,6 @@ export interface Framing {
   apart?: readonly PartId[];
   ungrouped?: boolean;
 }
-
-/** The ways that a message takes when something has gone wrong, or has expired. */
-export const detours: Partial<Record<EdgeKind, string>> = {
-  alternate: "alternate",
-  "dead-letter": "dead letters",
-  retry: "retries",
-  "give-up": "given up",
-};
 
 const columns = { producer: 1, exchange: 2, queue: 3, consumer: 4, shovel: 4, federation: 4 };
 
@@ -193,16 +185,18 @@ function route(link: Unplaced, edge: EdgeLabel, widths: Map<number, number>, all
     curve: Curve.through([start, ...points, end]),
     label: cornered({ ...edge, ...middle }),
   });
-  if (bends.length === 1 && way > 0) {
+  const others = all.filter((other) => other !== link);
+  const hasTwin = others.some((other) =>
+    [other.from, other.to].every((box) => box === from || box === to),
+  );
+  if (bends.length === 1 && way > 0 && !hasTwin) {
     // Between neighbours, the label goes to an end that the link has to itself.
-    const isAlone = (side: "from" | "to") =>
-      all.every((other) => other === link || other[side] !== link[side]);
+    const isAlone = (side: "from" | "to") => others.every((other) => other[side] !== link[side]);
     if (Math.abs(start.y - end.y) < 2) return result(between(start, end, 0.5), []);
-    if (!isAlone("to") && !isAlone("from")) return result(between(start, end, 0.5), []);
     const middle = isAlone("to")
       ? { x: end.x - width / 2 - 4, y: end.y }
-      : { x: start.x + width / 2, y: start.y };
-    return result(middle, level(middle, width * 0.5));
+      : { x: start.x + width / 2 + 2, y: start.y };
+    if (isAlone("to") || isAlone("from")) return result(middle, level(middle, width * 0.5));
   }
   const points = bends.flatMap((bend) => {
     const room = widths.get(Math.round(bend.x)) ?? (bend.x === x ? width * 0.5 : undefined);

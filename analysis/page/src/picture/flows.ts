@@ -1,7 +1,8 @@
 /** Dots that stand for many messages each, and move along the links at their true relative rates. */
 import { positionOf, type Point } from "./curve";
-import { detours, type Link } from "./diagram";
+import type { Link } from "./diagram";
 import { round125 } from "./frames";
+import { detours } from "./grouping";
 import { usualHigh, type Readings, type Scale } from "./readings";
 
 /** How fast every dot moves, in pixels of the diagram for each real second. */

@@ -1,8 +1,16 @@
 /** Which parts a picture shows, and which of them share a box. */
-import type { Edge, Part, PartId } from "../api/types";
+import type { Edge, EdgeKind, Part, PartId } from "../api/types";
 
 /** More boxes than this cannot be read on one screen. */
 const MOST_BOXES = 32;
+
+/** The ways that a message takes when something has gone wrong, or has expired. */
+export const detours: Partial<Record<EdgeKind, string>> = {
+  alternate: "alternate",
+  "dead-letter": "dead letters",
+  retry: "retries",
+  "give-up": "given up",
+};
 
 function neighbours(edges: readonly Edge[], end: "from" | "to"): Map<PartId, PartId[]> {
   const lists = new Map<PartId, PartId[]>();
@@ -16,15 +24,35 @@ export function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Va
   else lists.set(key, [value]);
 }
 
-/** These parts, all that leads to them, and all that they lead to. */
+function reach(
+  starts: readonly PartId[],
+  next: Map<PartId, PartId[]>,
+  stops?: Set<PartId>,
+): Set<PartId> {
+  const reached = new Set(starts);
+  for (const id of reached) {
+    if (!stops?.has(id) || starts.includes(id))
+      next.get(id)?.forEach((neighbour) => reached.add(neighbour));
+  }
+  return reached;
+}
+
+/**
+ * These parts, what leads to them, and what they lead to. A retry loop that all queues share would
+ * lead everywhere, so a detour is followed only until it comes back, and upstream only if it is the
+ * one way from a producer.
+ */
 export function flowThrough(starts: readonly PartId[], edges: readonly Edge[]): Set<PartId> {
-  const reach = (end: "from" | "to") => {
-    const next = neighbours(edges, end);
-    const reached = new Set(starts);
-    for (const id of reached) next.get(id)?.forEach((neighbour) => reached.add(neighbour));
-    return reached;
-  };
-  return new Set([...reach("from"), ...reach("to")]);
+  const direct = reach(
+    starts,
+    neighbours(
+      edges.filter(({ kind }) => !(kind in detours)),
+      "from",
+    ),
+  );
+  const hasSource = [...direct].some((id) => id.startsWith("producers."));
+  const before = hasSource ? direct : reach(starts, neighbours(edges, "from"));
+  return new Set([...before, ...reach(starts, neighbours(edges, "to"), before)]);
 }
 
 const stem = (name: string) => name.replace(/\d+/g, "*");

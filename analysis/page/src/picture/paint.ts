@@ -1,5 +1,5 @@
 /** Draws what changes with every frame of the screen: gauges and messages. */
-import type { InstanceFrames } from "../api/types";
+import type { InstanceFrames, PartFrames } from "../api/types";
 import { formatCount } from "../design/format";
 import * as shape from "./boxes";
 import type { Box } from "./boxes";
@@ -141,25 +141,28 @@ export class Painter {
       4,
       (shape.isLog(box.first) ? figures?.scale.retained : figures?.scale.ready) ?? 0,
     );
-    for (const [i, { id }] of box.parts.entries()) {
-      const cell = [
-        x + (i % columns) * pitch,
-        y + Math.floor(i / columns) * pitch,
-        size,
-        size,
-      ] as const;
-      const { ready, busy, workers } = figures?.readings.playback.parts[id] ?? {};
-      const share =
-        box.kind === "queue"
-          ? Math.sqrt((ready?.[frame] ?? 0) / full)
-          : (busy?.[frame] ?? 0) / Math.max(1, workers?.[frame] ?? 1);
-      this.pen.globalAlpha = alpha;
-      this.pen.fillStyle = this.colour("line");
-      this.pen.fillRect(...cell);
-      this.pen.globalAlpha = alpha * Math.min(1, share);
-      this.pen.fillStyle = this.colour(box.kind === "queue" ? "accent" : "consumer");
-      this.pen.fillRect(...cell);
-    }
+    const fill = (token: string, strength: (frames: PartFrames) => number) => {
+      this.pen.fillStyle = this.colour(token);
+      for (const [i, { id }] of box.parts.entries()) {
+        const share = strength(figures?.readings.playback.parts[id] ?? {});
+        if (share === 0) continue;
+        this.pen.globalAlpha = alpha * Math.min(1, share);
+        this.pen.fillRect(
+          x + (i % columns) * pitch,
+          y + Math.floor(i / columns) * pitch,
+          size,
+          size,
+        );
+      }
+    };
+    fill("line", () => 1);
+    if (box.kind === "queue")
+      fill("accent", ({ ready }) => Math.sqrt((ready?.[frame] ?? 0) / full));
+    else
+      fill(
+        "consumer",
+        ({ busy, workers }) => (busy?.[frame] ?? 0) / Math.max(1, workers?.[frame] ?? 1),
+      );
   }
 
   /** A mean of 2.4 messages is two dots and a smaller one. */

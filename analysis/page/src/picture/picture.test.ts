@@ -97,6 +97,27 @@ test("a selected queue leaves its group with its consumer, and a focus leaves on
   assert.deepEqual(titles(focused), ["web 1", "events 1", "q7 1", "q7 1"]);
 });
 
+test("a focus is not widened by a retry loop that all queues share", () => {
+  const deadLetters = [
+    "queues.a > queues.wait",
+    "queues.b > queues.wait",
+    "queues.wait > exchanges.events",
+  ];
+  const ways = [
+    "producers.web > exchanges.events",
+    "exchanges.events > queues.a",
+    "exchanges.events > queues.b",
+  ];
+  const topology = topologyOf(
+    [...ways, ...deadLetters],
+    Object.fromEntries(deadLetters.map((way) => [way, "dead-letter"])),
+  );
+  const flowOf = (id: string) =>
+    drawUp(topology, undefined, { focus: [id] }).boxes.map(({ title }) => title);
+  assert.deepEqual(flowOf("queues.a"), ["web", "events", "a", "wait"]);
+  assert.deepEqual(flowOf("queues.wait"), ["web", "events", "a", "b", "wait"]);
+});
+
 test("dots leave at the links' relative rates, and stop when the flow does", () => {
   const topology = topologyOf(["producers.web > queues.a", "producers.web > queues.b"]);
   const diagram = drawUp(topology);

@@ -8,9 +8,9 @@
 import type { Messages, StopState, Track } from "../api/types";
 import { BUFFER_SLOTS, bufferSlot, tankSlot, tankSlots, workerSlot, type Box } from "./boxes";
 import { between, centreOf, contains, distance, type Point } from "./curve";
-import { detours, type Diagram, type Link } from "./diagram";
+import type { Diagram, Link } from "./diagram";
 import type { Dot } from "./flows";
-import { append } from "./grouping";
+import { append, detours } from "./grouping";
 
 /** In pixels for each real second, and in real seconds. */
 const MESSAGE_SPEED = 330;
@@ -95,7 +95,7 @@ export class Singles {
     for (const link of diagram.links.toReversed())
       this.links.set(`${link.from.id}\n${link.to.id}`, link);
     for (const track of messages.tracks) this.follow(track);
-    this.visits.sort((a, b) => a.arrives - b.arrives || 0);
+    this.visits.sort((a, b) => a.arrives - b.arrives);
 
     const lines = new Map<string, Visit[]>();
     for (const visit of this.visits)

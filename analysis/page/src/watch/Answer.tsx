@@ -16,7 +16,7 @@ export function Answer({ results }: { results: Results }) {
 
 /** How the figures were made. */
 export function methodOf({ runs, replications, seed }: Summary): string {
-  const [{ duration_s = 0, warmup_s = 0 } = {}] = runs;
+  const { duration_s, warmup_s } = runs[0] ?? {};
   const warmup = warmup_s ? `, less ${formatDuration(warmup_s)} of warm-up` : "";
   const intervals = replications > 1 ? " ± is a 95% interval." : "";
   return `Simulated: ${counted(replications, "replication")} of ${formatDuration(duration_s)}${warmup}, seed ${seed}.${intervals}`;
