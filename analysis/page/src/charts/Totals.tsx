@@ -1,5 +1,5 @@
 import { useMemo } from "preact/hooks";
-import type { Playback } from "../api/types";
+import type { Mark, Playback } from "../api/types";
 import { formatMean, formatMs, formatRate } from "../design/format";
 import type { Clock } from "../picture/clock";
 import type { ColouredRun } from "../picture/RunPane";
@@ -12,7 +12,7 @@ const total = (label: string, key: keyof Playback["totals"]) => ({
 });
 
 /** Throughput, latency and backlog, on the picture's cursor. */
-export function Totals({ runs, clock }: { runs: ColouredRun[]; clock: Clock }) {
+export function Totals({ runs, ...shared }: { runs: ColouredRun[]; marks: Mark[]; clock: Clock }) {
   const playbacks = runs.map(({ run }) => run.playback);
   const [throughput, latency, backlog] = useMemo(
     () =>
@@ -23,7 +23,6 @@ export function Totals({ runs, clock }: { runs: ColouredRun[]; clock: Clock }) {
       ] as const,
     [...playbacks, playbacks.length],
   );
-  const shared = { clock, marks: playbacks[0]?.marks };
   return (
     <div class="charts">
       <Chart title="Throughput" lines={throughput} format={formatRate} {...shared} />

@@ -7,6 +7,7 @@ import { Facts, Notice } from "../design/controls";
 import { formatCount, formatInstant, formatRate, formatShare } from "../design/format";
 import type { Link } from "../picture/diagram";
 import { edgeFrames, peak, traffic } from "../picture/frames";
+import { inWords } from "../picture/marks";
 import type { Inspection } from "./Inspector";
 import { chartsOf, type PartChart } from "./measures";
 
@@ -182,7 +183,7 @@ export function NodeDetails({ node, ...props }: Inspection & { node: PartId }) {
         {marks.slice(0, 50).map(({ at_s, label }) => (
           <button type="button" onClick={() => props.clock.seek(at_s)}>
             <span class="figure muted">{formatInstant(at_s)}</span>
-            <span class="grow">{label}</span>
+            <span class="grow">{inWords(label)}</span>
           </button>
         ))}
         {marks.length === 0 && <p class="muted small">Nothing, in this run.</p>}

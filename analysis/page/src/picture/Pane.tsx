@@ -9,7 +9,7 @@ import type { Diagram, Link } from "./diagram";
 import type { Dot } from "./flows";
 import { homeAt, marksAt } from "./frames";
 import { Links, type ShownLink } from "./Links";
-import { markLooks } from "./marks";
+import { inWords, markLooks } from "./marks";
 import { Nodes } from "./Nodes";
 import type { PictureProps, Selection } from "./props";
 import { steadyRate } from "./readings";
@@ -124,6 +124,7 @@ export function Pane(props: PaneProps) {
       : selected?.kind === "group"
         ? selected.parts[0]
         : undefined;
+  const selectedBox = diagram.boxOf.get(selectedPart ?? "");
 
   return (
     <div class="pane">
@@ -133,6 +134,7 @@ export function Pane(props: PaneProps) {
           label={props.label}
           bounds={diagram.bounds}
           viewpoint={props.viewpoint}
+          selected={selectedBox?.id}
           scene={scene}
           onDot={onDot}
           onBackground={() => (connecting.from ? connecting.finish(undefined) : onSelect?.(null))}
@@ -165,7 +167,7 @@ export function Pane(props: PaneProps) {
                   .find(Boolean)
               }
               emphasis={emphasisOf(box)}
-              isSelected={diagram.boxOf.get(selectedPart ?? "") === box}
+              isSelected={selectedBox === box}
               onClick={() =>
                 connecting.from ? connecting.finish(box.id) : onSelect?.(selectionOf(box))
               }
@@ -206,7 +208,7 @@ function Happenings({ marks }: { marks: Mark[] }) {
       {marks.slice(-MOST_HAPPENINGS).map(({ kind, label, at_s }) => (
         <div key={`${at_s} ${label}`} class={`happening tone-${markLooks[kind].tone}`}>
           <Icon name={markLooks[kind].icon} />
-          <span class="clipped">{label}</span>
+          <span class="clipped">{inWords(label)}</span>
         </div>
       ))}
       {marks.length > MOST_HAPPENINGS && (

@@ -9,6 +9,7 @@ import { Inspector } from "../inspector/Inspector";
 import { useClock, type Clock } from "./clock";
 import { drawUp } from "./diagram";
 import { peak } from "./frames";
+import { marksOf } from "./marks";
 import type { Selection, StageProps } from "./props";
 import { Readings, scaleOf } from "./readings";
 import { RunPane, type ShownRun } from "./RunPane";
@@ -72,7 +73,7 @@ export function Stage({ runs, shown: positions, clock: given, flags, tools }: St
   const arrangement = arrange(shown, useSize(room));
   const [first] = shown;
   const inspected = picked && (shown[picked.pane] ?? first);
-  const marks = shown.flatMap(({ run }) => run.playback.marks);
+  const marks = useMemo(() => marksOf(shown.map(({ run }) => run.playback)), [windows]);
   return (
     <section ref={room} class="stage panel" aria-label="The run, moving">
       {first && (
@@ -117,11 +118,11 @@ export function Stage({ runs, shown: positions, clock: given, flags, tools }: St
         <Transport
           clock={clock}
           speeds={speedsAround(singleSpeed(first.readings, 0), flowSpeed(end))}
-          marks={[...new Map(marks.map((mark) => [JSON.stringify(mark), mark])).values()]}
+          marks={marks}
           warmup_s={first.run.playback.topology.warmup_s}
         />
       )}
-      <Totals runs={all} clock={clock} />
+      <Totals runs={all} marks={marks} clock={clock} />
       {picked && inspected && (
         <Inspector
           selection={picked.selection}

@@ -32,7 +32,6 @@ export function Toolbar({ topology, diagram, viewpoint, onFound, tools, children
     const box = diagram.boxOf.get(first?.id ?? "");
     if (topology.parts.length > FEW || parts.length > 1 || !box)
       viewpoint.focusOn(parts.map(({ id }) => id));
-    else if (viewpoint.zoom.value > 1) viewpoint.lookAt(box, diagram.bounds);
     if (first && parts.length === 1) onFound(first.id);
   };
   const focus = topology.parts.filter(({ id }) => viewpoint.focus.value.includes(id));

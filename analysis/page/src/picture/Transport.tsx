@@ -3,7 +3,7 @@ import { Button, Select } from "../design/controls";
 import { formatInstant } from "../design/format";
 import { useKeys } from "../design/useKeys";
 import type { Clock } from "./clock";
-import { markLooks } from "./marks";
+import { inWords, markLooks } from "./marks";
 import { formatSpeed } from "./speeds";
 
 interface TransportProps {
@@ -63,7 +63,7 @@ export function Transport({ clock, speeds, marks, warmup_s }: TransportProps) {
                 class={`timeline-mark tone-${markLooks[kind].tone} ${until_s === null ? "moment" : ""}`}
                 style={span(at_s, until_s ?? at_s)}
                 tabIndex={marks.length > 12 ? -1 : 0}
-                title={`${formatInstant(at_s)} ${label}`}
+                title={`${formatInstant(at_s)} ${inWords(label)}`}
                 onClick={() => clock.seek(at_s)}
               />
             ))}

@@ -1,6 +1,6 @@
 import { effect, type ReadonlySignal } from "@preact/signals";
 import type { ComponentChildren, HTMLAttributes } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { colour } from "../design/theme";
 import { useSize } from "../design/useSize";
 import { distance, type Point, type Rectangle } from "./curve";
@@ -12,6 +12,8 @@ interface ViewportProps {
   label: string;
   bounds: Rectangle;
   viewpoint: Viewpoint;
+  /** The id of the selected box, which is brought into view. */
+  selected?: string;
   scene: ReadonlySignal<Scene>;
   onDot: (dot: Dot) => void;
   onBackground: () => void;
@@ -31,6 +33,7 @@ export function Viewport({
   label,
   bounds,
   viewpoint,
+  selected,
   scene,
   onDot,
   onBackground,
@@ -65,6 +68,19 @@ export function Viewport({
   };
   const move = (across: number, down: number) =>
     viewpoint.moveBy(across / scale / bounds.width, down / scale / bounds.height);
+
+  const reveal = (element: Element | null | undefined) => {
+    if (!element || !frame.current) return;
+    const [inner, outer] = [element.getBoundingClientRect(), frame.current.getBoundingClientRect()];
+    const beyond = (before: number, after: number) => Math.min(0, before) + Math.max(0, after);
+    const across = beyond(inner.left - outer.left, inner.right - outer.right);
+    const down = beyond(inner.top - outer.top, inner.bottom - outer.bottom);
+    if (across || down) move(across + 16 * Math.sign(across), down + 16 * Math.sign(down));
+  };
+  useEffect(
+    () => reveal(frame.current?.querySelector(".card[aria-pressed=true]")),
+    [selected, size],
+  );
 
   const handlers: HTMLAttributes<HTMLDivElement> = {
     onPointerDown(event) {
@@ -105,17 +121,8 @@ export function Viewport({
       event.preventDefault();
       move(arrow[0] * 60, arrow[1] * 60);
     },
-    onFocusIn({ target, currentTarget }) {
-      if (!(target instanceof Element) || !target.matches(":focus-visible")) return;
-      const [inner, outer] = [
-        target.getBoundingClientRect(),
-        currentTarget.getBoundingClientRect(),
-      ];
-      const beyond = (before: number, after: number) => Math.min(0, before) + Math.max(0, after);
-      move(
-        beyond(inner.left - outer.left, inner.right - outer.right),
-        beyond(inner.top - outer.top, inner.bottom - outer.bottom),
-      );
+    onFocusIn({ target }) {
+      if (target instanceof Element && target.matches(":focus-visible")) reveal(target);
     },
   };
 

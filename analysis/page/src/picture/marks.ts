@@ -1,4 +1,4 @@
-import type { Mark } from "../api/types";
+import type { Mark, Playback } from "../api/types";
 import type { Tone } from "../design/controls";
 import type { IconName } from "../design/Icon";
 
@@ -9,3 +9,14 @@ export const markLooks: Record<Mark["kind"], { tone: Tone; icon: IconName }> = {
   election: { tone: "info", icon: "leader" },
   change: { tone: "info", icon: "clock" },
 };
+
+/** "crash node a" for "crash nodes.a". */
+export function inWords(label: string): string {
+  return label.replace(/(^| )(node|queue|producer|consumer|shovel)s\./g, "$1$2 ");
+}
+
+/** Runs side by side often have the same faults. */
+export function marksOf(playbacks: readonly Playback[]): Mark[] {
+  const marks = playbacks.flatMap((playback) => playback.marks);
+  return [...new Map(marks.map((mark) => [JSON.stringify(mark), mark])).values()];
+}

@@ -60,11 +60,12 @@ export function statusOf(
   switch (box.kind) {
     case "producer": {
       const waiting = now("waiting") >= 1.5 && `${formatCount(now("waiting"))} waiting`;
+      const isBlocked = now("blocked") >= 0.5;
       return decide(
-        formatRate(steady("from")),
+        (isBlocked && waiting) || formatRate(steady("from")),
         isOut,
         [isOut, "bad", "down"],
-        [now("blocked") >= 0.5, "bad", joined("blocked", waiting)],
+        [isBlocked, "bad", "blocked"],
         [waiting !== false, "warn", joined(waiting)],
       );
     }

@@ -2,7 +2,7 @@ import { batch, signal } from "@preact/signals";
 import type { PartId } from "../api/types";
 import type { Size } from "../design/useSize";
 import type { Framing } from "./diagram";
-import { centreOf, type Point, type Rectangle } from "./curve";
+import type { Point, Rectangle } from "./curve";
 
 /** A point of the diagram is on the screen at its own place times `scale`, plus x and y. */
 export interface Transform extends Point {
@@ -13,8 +13,9 @@ const MARGIN = 22;
 /** A small diagram is enlarged this much, and more on a wide screen. */
 const LARGEST_FIT = 1.2;
 const LARGEST = 3.5;
-/** Smaller text than this cannot be read, so a large diagram starts with only a part in view. */
-const SMALLEST_FIT = 0.42;
+/** Smaller text is hard to read, so a taller or much wider diagram starts with a part out of view. */
+const SMALLEST_FOR_HEIGHT = 0.62;
+const SMALLEST_FOR_WIDTH = 0.42;
 
 export function fitScale(bounds: Size, size: Size): number {
   const [across, down] = [size.width - 2 * MARGIN, size.height - MARGIN];
@@ -28,19 +29,31 @@ export function fitScale(bounds: Size, size: Size): number {
  */
 export class Viewpoint {
   readonly zoom = signal(1);
-  readonly centre = signal<Point>({ x: 0.5, y: 0.5 });
   readonly focus = signal<readonly PartId[]>([]);
   readonly ungrouped = signal(false);
-  /** The scale at a zoom of 1, and the zoom that shows everything. A picture sets them. */
+  /** Unset until the picture is moved. */
+  private readonly moved = signal<Point | undefined>(undefined);
+  /** A picture sets these: the first centre, the scale at a zoom of 1, and the zoom that shows all. */
+  private start: Point = { x: 0.5, y: 0.5 };
   private base = 1;
   private widest = 1;
 
+  private get centre(): Point {
+    return this.moved.value ?? this.start;
+  }
+
   transform(bounds: Rectangle, size: Size): Transform {
     const fit = fitScale(bounds, size);
-    this.base = Math.max(fit, SMALLEST_FIT);
+    const across = fitScale(bounds, { ...size, height: Infinity });
+    this.base = Math.max(fit, Math.min(across, SMALLEST_FOR_HEIGHT), SMALLEST_FOR_WIDTH);
     this.widest = fit / this.base;
     const scale = this.base * this.zoom.value;
-    const { x, y } = this.centre.value;
+    const half = (room: number, length: number) => Math.min(0.5, room / 2 / (length * this.base));
+    this.start = {
+      x: half(size.width - 2 * MARGIN, bounds.width),
+      y: half(size.height - MARGIN, bounds.height),
+    };
+    const { x, y } = this.centre;
     return {
       scale,
       x: Math.round(size.width / 2 - (bounds.x + x * bounds.width) * scale),
@@ -58,30 +71,26 @@ export class Viewpoint {
   }
 
   /** `fixed` stays where it is on the screen. Like the centre, it is in shares of the diagram. */
-  zoomBy(factor: number, fixed = this.centre.value) {
+  zoomBy(factor: number, fixed = this.centre) {
     const before = this.zoom.value;
     const zoom = Math.max(0.7 * this.widest, Math.min(before * factor, LARGEST / this.base));
     const pull = 1 - before / zoom;
     batch(() => {
       this.zoom.value = zoom;
-      this.moveBy((fixed.x - this.centre.value.x) * pull, (fixed.y - this.centre.value.y) * pull);
+      this.moveBy((fixed.x - this.centre.x) * pull, (fixed.y - this.centre.y) * pull);
     });
   }
 
   moveBy(across: number, down: number) {
     const within = (share: number) => Math.max(0, Math.min(1, share));
-    this.centre.value = {
-      x: within(this.centre.value.x + across),
-      y: within(this.centre.value.y + down),
+    this.moved.value = {
+      x: within(this.centre.x + across),
+      y: within(this.centre.y + down),
     };
   }
 
-  lookAt(box: Rectangle, bounds: Rectangle) {
-    this.centre.value = sharesOf(centreOf(box), bounds);
-  }
-
   fit() {
-    this.reset(this.widest);
+    this.reset(this.widest, this.widest < 1 ? { x: 0.5, y: 0.5 } : undefined);
   }
 
   focusOn(parts: readonly PartId[]) {
@@ -92,10 +101,10 @@ export class Viewpoint {
     });
   }
 
-  private reset(zoom: number) {
+  private reset(zoom: number, centre?: Point) {
     batch(() => {
       this.zoom.value = zoom;
-      this.centre.value = { x: 0.5, y: 0.5 };
+      this.moved.value = centre;
     });
   }
 }

@@ -1,7 +1,8 @@
-import type { PartId, Results, RunSummary, Summary } from "../api/types";
+import type { PartId, Results, RunSummary, Summary, Warning } from "../api/types";
 import { Notice } from "../design/controls";
 import { counted, formatDuration } from "../design/format";
 import { describe, formatMetric, nameOf } from "../design/metrics";
+import { inWords } from "../picture/marks";
 import "./watch.css";
 
 /** The sentence or two that a person would say. */
@@ -22,10 +23,18 @@ export function methodOf({ runs, replications, seed }: Summary): string {
   return `Simulated: ${counted(replications, "replication")} of ${formatDuration(duration_s)}${warmup}, seed ${seed}.${intervals}`;
 }
 
+/** A warning with words in place of its subject's path and of metrics' names. */
+function sentenceOf({ subject, message }: Warning): string {
+  const plain = message
+    .replace(/^total\.[\w.]+(?= )/, (metric) => `“${describe(metric).label}”`)
+    .replaceAll(` ${subject} `, () => ` ${inWords(subject)} `);
+  return plain.includes(nameOf(subject)) ? plain : `${nameOf(subject)}: ${plain}`;
+}
+
 /** The first warning about each part. */
 export function flagsOf(run: RunSummary | undefined): Record<PartId, string> {
   return Object.fromEntries(
-    run?.warnings.toReversed().map(({ subject, message }) => [subject, message]) ?? [],
+    run?.warnings.toReversed().map((warning) => [warning.subject, sentenceOf(warning)]) ?? [],
   );
 }
 
@@ -37,9 +46,7 @@ function concernsOf(run: RunSummary): string[] {
       ({ that, metric, value }) =>
         `Expected ${that}, but it is ${formatMetric(describe(metric).unit, value)}.`,
     ),
-    ...run.warnings.map(({ subject, message }) =>
-      message.includes(nameOf(subject)) ? message : `${nameOf(subject)}: ${message}`,
-    ),
+    ...run.warnings.map(sentenceOf),
   ];
 }
 
