@@ -24,7 +24,7 @@ enum class FrameType : std::uint8_t { method = 1, header = 2, body = 3, heartbea
 
 /// The first frame of some bytes. Nothing in it has been checked.
 struct Frame {
-  FrameType type{};
+  FrameType type = FrameType::method;
   std::uint16_t channel = 0;
   /// That of the payload.
   std::uint32_t size = 0;

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pika
 import pytest
-from amqp_cases import CLOSE, MISSING, answer, bare
+from amqp_cases import CLOSE, MISSING, answer, bare, expiring
 from pika.spec import Basic, Channel, Confirm, Connection, Queue, Tx
 from raw_amqp import HEADER, content_header, framed, long, method, publish, short, summary
 
@@ -285,3 +285,47 @@ def test_heartbeats_are_sent_and_a_silent_client_is_dropped(connect):
     client = connect().open(heartbeat=1)
     frames = list(iter(client.frame, None))
     assert set(frames) == {(8, 0, b"")}
+
+
+@pytest.mark.parametrize("asks", [True, False])
+def test_only_a_client_that_asks_hears_that_it_is_blocked(server, connect, asks):
+    client = connect().open(capabilities={"connection.blocked": asks})
+    server.sim("timeline", {"alarm": "memory", "for": "1h"})
+    client.send(publish("nowhere"), Basic.Qos())
+    server.advance("1h")
+    notices = ["Connection.Blocked", "Connection.Unblocked"] if asks else []
+    assert names(client, len(notices) + 1) == [*notices, "Basic.QosOk"]
+
+
+def test_the_empty_name_does_not_get_round_permissions(server, connect):
+    connect().open().call(Queue.Declare(queue="secret", durable=True))
+    server.request("PUT", "/api/users/ann", {"password": "p", "tags": ""})
+    rights = {"configure": ".*", "write": "", "read": r"^amq\.gen"}
+    server.request("PUT", "/api/permissions/%2F/ann", rights)
+    client = connect().open(response=b"\0ann\0p")
+    assert client.call(Queue.Declare(queue="secret", passive=True)).queue == "secret"
+    assert summary(client.call(Basic.Get())).startswith(
+        "Channel.Close 403 60/70 ACCESS_REFUSED - read access to queue 'secret'"
+    )
+
+
+def test_in_a_cluster_a_refusal_waits_for_earlier_answers_and_names_its_method(serve, connect):
+    port = serve(scenario="cluster: {nodes: [a, b, c]}").port
+    slow = Queue.Declare(queue="q", durable=True, arguments={"x-queue-type": "quorum"})
+    for fault, ids in [
+        (Basic.Ack(1), "60/80"),
+        (publish("", exchange="no"), "60/40"),
+        (MISSING, "50/10"),
+        (expiring(b"x"), "60/40"),
+    ]:
+        client = connect(port).open()
+        client.send(slow, Channel.Flow(True), Queue.Purge(), fault, Basic.Qos(), CLOSE)
+        assert names(client, 3) == ["Queue.DeclareOk", "Channel.FlowOk", "Queue.PurgeOk"]
+        assert summary(client.method()).split()[2] == ids
+        assert names(client, 1) == ["Channel.CloseOk"]
+
+
+def test_as_3_13_it_says_so_and_takes_smaller_frames(serve, connect):
+    client = connect(serve("--set", 'broker.version="3.13"').port).open(frame_max=4096)
+    assert client.greeting.server_properties["version"] == "3.13.7"
+    assert client.greeting.mechanisms == b"AMQPLAIN PLAIN"

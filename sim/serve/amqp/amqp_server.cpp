@@ -37,7 +37,7 @@ std::size_t raise_descriptor_limit() {
 }
 
 boost::asio::ip::address plain_address(const tcp::endpoint& end) {
-  const auto address = end.address();
+  auto address = end.address();
   if (!address.is_v6() || !address.to_v6().is_v4_mapped()) return address;
   return make_address_v4(boost::asio::ip::v4_mapped, address.to_v6());
 }
@@ -160,6 +160,7 @@ AmqpServer::AmqpServer(boost::asio::io_context& io, ServedBroker& broker, const 
   broker.on_reset([this] { parts_->nodes_changed(); });
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): cancelling a timer does not fail.
 AmqpServer::~AmqpServer() {
   const engine::Refusal why = refuse(engine::ReplyCode::connection_forced,
                                      "broker forced connection closure with reason 'shutdown'");
