@@ -4,119 +4,141 @@
 #include "engine/core/prefetch.hpp"
 
 namespace brokersim::engine {
+namespace {
 
-std::span<const CachePrefetcher::Successor> CachePrefetcher::expect_acks(
-    std::span<const ChannelId> channels) {
+/// Null once it has been deleted.
+const Queue* queue_behind(const Consumer& consumer) {
+  return static_cast<const Queue*>(consumer.queue);
+}
+
+const Deliveries& channel_behind(const Consumer& consumer) {
+  return static_cast<const Deliveries&>(*consumer.receiver);
+}
+
+}  // namespace
+
+CachePrefetcher::Successor CachePrefetcher::expect_ack(ChannelId channel) {
   // In a cluster, a channel's consumers lead to sessions and not to queues.
   if (node_.context.peers != nullptr) return {};
-  channels_.clear();
-  queues_.clear();
-  for (const ChannelId id : channels) {
-    const Channel* channel = node_.connections.find(id);
-    if (channel != nullptr) channels_.push_back(&channel->deliveries());
-  }
-  in_stages(
-      channels_,
-      [](const Deliveries& channel) { prefetch_front(channel, channel.timeout_.shortest_); },
-      [](const Deliveries& channel) {
-        channel.unacked_.prefetch_ends();
-        __builtin_prefetch(channel.consumers.front());
-      },
-      [&](const Deliveries& channel) {
-        if (channel.unacked_.empty()) return;
-        const Pending& oldest = channel.unacked_.oldest();
-        const Consumer& consumer = *oldest.consumer;
-        if (consumer.queue == nullptr || oldest.message == kNone<MessageId>) return;
-        const auto* queue = static_cast<const Queue*>(consumer.queue);
-        prefetch(node_.context.messages[oldest.message]);
-        prefetch(*queue, queue->watcher_);
-        if (consumer.tier != nullptr) prefetch(*consumer.tier);
-        queues_.push_back(queue);
-      });
-  return expect_successors();
-}
-
-std::span<const CachePrefetcher::Successor> CachePrefetcher::expect_successors() {
   const MessageStore& store = node_.context.messages;
-  successors_.clear();
-  std::erase_if(queues_, [](const Queue* queue) { return queue->ready_count() == 0; });
-  in_stages(
-      queues_, [](const Queue& queue) { queue.prefetch_backlog(); },
-      [&](const Queue& queue) {
-        if (const MessageId id = queue.peek(); id != kNone<MessageId>) prefetch(store[id]);
-      },
-      [&](const Queue& queue) {
-        const MessageId id = queue.peek();
-        if (id == kNone<MessageId>) return;
-        const Entry& entry = store[id];
-        if (queue.ready_count() > 1) prefetch(store[entry.next]);
-        successors_.push_back({queue.id(), entry.envelope.body, entry.ready_since});
-      });
-  return successors_;
+  const auto on_channel = [&](const auto& stage) {
+    return [&, stage](Ack& ack) {
+      const Channel* found = node_.connections.find(ack.channel);
+      return found != nullptr && stage(found->deliveries(), ack);
+    };
+  };
+  const auto on_backlog = [](const auto& stage) {
+    return [stage](const Ack& ack) {
+      const Queue* queue = ack.consumer->subscribed ? queue_behind(*ack.consumer) : nullptr;
+      return queue != nullptr && queue->ready_count() > 0 && stage(*queue);
+    };
+  };
+  Successor successor;
+  acks_.advance(Ack{channel}, on_channel([](const Deliveries& deliveries, const Ack&) {
+                  prefetch_front(deliveries, deliveries.timeout_.shortest_);
+                  return true;
+                }),
+                on_channel([](const Deliveries& deliveries, const Ack&) {
+                  deliveries.unacked_.prefetch_ends();
+                  __builtin_prefetch(deliveries.consumers.front());
+                  return true;
+                }),
+                on_channel([&](const Deliveries& deliveries, Ack& ack) {
+                  if (deliveries.unacked_.empty()) return false;
+                  const Pending& oldest = deliveries.unacked_.oldest();
+                  ack.consumer = oldest.consumer;
+                  const Queue* queue = queue_behind(*ack.consumer);
+                  if (queue == nullptr || oldest.message == kNone<MessageId>) return false;
+                  prefetch(store[oldest.message]);
+                  prefetch(*queue, queue->watcher_);
+                  if (ack.consumer->tier != nullptr) prefetch(*ack.consumer->tier);
+                  return true;
+                }),
+                on_backlog([](const Queue& queue) {
+                  queue.prefetch_backlog();
+                  return true;
+                }),
+                on_backlog([&](const Queue& queue) {
+                  const MessageId id = queue.peek();
+                  if (id != kNone<MessageId>) prefetch(store[id]);
+                  return true;
+                }),
+                on_backlog([&](const Queue& queue) {
+                  const MessageId id = queue.peek();
+                  if (id == kNone<MessageId>) return false;
+                  const Entry& entry = store[id];
+                  if (queue.ready_count() > 1) prefetch(store[entry.next]);
+                  successor = {queue.id(), entry.envelope.body, entry.ready_since};
+                  return true;
+                }));
+  return successor;
 }
 
-std::span<const CachePrefetcher::Turn> CachePrefetcher::expect_publishes(
-    ExchangeId exchange, std::span<const Symbol> keys) {
+CachePrefetcher::Turn CachePrefetcher::expect_publish(ExchangeId exchange, Symbol key) {
   if (node_.context.peers != nullptr) return {};
   const RouteCache& routes = node_.catalog.routes();
-  for (const Symbol key : keys) routes.prefetch_shortcut(exchange, key);
-  queues_.clear();
-  for (const Symbol key : keys) {
-    if (const auto* route = routes.find_shortcut(exchange, key)) queues_.push_back(route->queue);
-  }
-  consumers_.clear();
-  turns_.clear();
-  in_stages(
-      queues_, [](const Queue& queue) { prefetch(queue, queue.watcher_); },
-      [](const Queue& queue) { __builtin_prefetch(queue.line_.in_turn_); },
-      [&](const Queue& queue) {
+  const auto on_queue = [&](const auto& stage) {
+    return [&, stage](const Publish& publish) {
+      const auto* route = routes.find_shortcut(publish.exchange, publish.key);
+      if (route != nullptr) stage(*route->queue);
+      return route != nullptr;
+    };
+  };
+  Offer offer;
+  publishes_.advance(
+      Publish{exchange, key},
+      [&](const Publish& publish) {
+        routes.prefetch_shortcut(publish.exchange, publish.key);
+        return true;
+      },
+      on_queue([](const Queue& queue) { prefetch(queue, queue.watcher_); }),
+      on_queue([](const Queue& queue) { __builtin_prefetch(queue.line_.in_turn_); }),
+      on_queue([&](const Queue& queue) {
         const ConsumerTier* tier = queue.line_.in_turn_;
-        if (tier != nullptr && !tier->waiting.empty()) {
-          __builtin_prefetch(consumers_.emplace_back(tier->waiting.front()));
-        } else {
-          turns_.push_back({kNone<ChannelId>, queue.id()});
-          queue.prefetch_backlog();
-        }
-      });
-  return expect_deliveries();
+        offer = {queue.id(), tier != nullptr ? tier->waiting.front() : nullptr};
+        if (offer.consumer == nullptr) queue.prefetch_backlog();
+      }));
+  return expect_offer(offer);
 }
 
-std::span<const CachePrefetcher::Turn> CachePrefetcher::follow_line(ChannelId served) {
-  constexpr std::size_t kBatch = 8;
+CachePrefetcher::Turn CachePrefetcher::follow_line(ChannelId served) {
+  constexpr std::size_t kStepsAhead = 8;
   const Channel* channel = node_.connections.find(served);
   const Consumer* consumer = channel != nullptr ? channel->deliveries().consumers.front() : nullptr;
   if (consumer == nullptr || !consumer->in_line.linked()) return {};
-  if (static_cast<const Queue*>(consumer->queue)->subscriber_count() < 4 * kBatch) return {};
-  // Each call prefetches one more link of the line, so that the walk never waits for memory.
-  for (std::size_t step = 0; step <= kBatch; ++step) consumer = consumer->in_line.next;
-  __builtin_prefetch(consumer->in_line.next);
-  down_the_line_.push_back(consumer->id);
-  if (down_the_line_.size() < kBatch) return {};
-
-  consumers_.clear();
-  for (const ConsumerId id : down_the_line_) {
-    const Consumer& waiting = node_.services.consumers[id];
-    if (waiting.subscribed && waiting.queue != nullptr) consumers_.push_back(&waiting);
-  }
-  down_the_line_.clear();
-  turns_.clear();
-  return expect_deliveries();
+  const Queue& queue = *queue_behind(*consumer);
+  if (queue.subscriber_count() < 4 * kStepsAhead) return {};
+  // Each call asks for one more link of the line, so the walk never waits for memory.
+  for (std::size_t step = 0; step < kStepsAhead; ++step) consumer = consumer->in_line.next;
+  return expect_offer(Offer{queue.id(), consumer});
 }
 
-std::span<const CachePrefetcher::Turn> CachePrefetcher::expect_deliveries() {
-  const auto channel_of = [](const Consumer& consumer) -> const Deliveries& {
-    return static_cast<const Deliveries&>(*consumer.receiver);
+CachePrefetcher::Turn CachePrefetcher::expect_offer(Offer offer) {
+  const auto is_served = [](const Offer& one) {
+    return one.consumer != nullptr && one.consumer->subscribed && one.consumer->queue != nullptr;
   };
-  in_stages(
-      consumers_,
-      [&](const Consumer& consumer) {
-        prefetch_front(channel_of(consumer), channel_of(consumer).timeout_.timer_);
+  Turn turn;
+  offers_.advance(
+      offer,
+      [](const Offer& one) {
+        __builtin_prefetch(one.consumer);
+        return true;
       },
-      [&](const Consumer& consumer) {
-        channel_of(consumer).unacked_.prefetch_ends();
-        turns_.push_back({channel_of(consumer).channel_, consumer.queue->id()});
+      [&](const Offer& one) {
+        if (!is_served(one)) return true;
+        const Deliveries& channel = channel_behind(*one.consumer);
+        prefetch_front(channel, channel.timeout_.timer_);
+        return true;
+      },
+      [&](const Offer& one) {
+        turn = {kNone<ChannelId>, one.queue};
+        if (!is_served(one)) return true;
+        const Deliveries& channel = channel_behind(*one.consumer);
+        channel.unacked_.prefetch_ends();
+        turn.channel = channel.channel_;
+        return true;
       });
-  return turns_;
+  return turn;
 }
 
 }  // namespace brokersim::engine

@@ -1,29 +1,26 @@
 #pragma once
 
-#include <span>
-#include <vector>
-
 #include "engine/broker.hpp"
+#include "engine/core/pipeline.hpp"
 
 namespace brokersim::engine {
 
-class Deliveries;
-class Queue;
 struct Consumer;
 
 /// Brings into the cache what the broker is likely to read soon. It changes nothing, so a wrong
-/// guess only wastes time, and the ids that it is given may be out of date.
+/// guess only wastes time, and the ids that it is given may be out of date. Each call answers one
+/// that was made a few calls earlier, whose memory has arrived by then.
 class CachePrefetcher {
  public:
   /// A delivery that is likely to come or, with no channel, a message that is likely to wait.
   struct Turn {
-    ChannelId channel{};
-    QueueId queue{};
+    ChannelId channel = kNone<ChannelId>;
+    QueueId queue = kNone<QueueId>;
   };
 
   /// A ready message that an ack is likely to make room for.
   struct Successor {
-    QueueId queue{};
+    QueueId queue = kNone<QueueId>;
     Body body{};
     Time ready_since = 0;
   };
@@ -31,27 +28,38 @@ class CachePrefetcher {
   /// Broker::prefetcher() makes one.
   explicit CachePrefetcher(BrokerParts& node) : node_(node) {}
 
-  // What these give is valid until the next call.
-  /// Each channel will ack its oldest delivery.
-  std::span<const Successor> expect_acks(std::span<const ChannelId> channels);
-  std::span<const Turn> expect_publishes(ExchangeId exchange, std::span<const Symbol> keys);
-  /// On one call in a few, this gives the consumers that wait further back in this one's line.
-  std::span<const Turn> follow_line(ChannelId served);
+  // An answer without a queue is none. A std::optional would not stay in registers.
+  /// The channel, unless it is kNone, will ack its oldest delivery.
+  Successor expect_ack(ChannelId channel);
+  Turn expect_publish(ExchangeId exchange, Symbol key);
+  /// Gives a consumer that waits further back in this one's line.
+  Turn follow_line(ChannelId served);
 
  private:
-  /// Predicts the next ready messages of `queues_`.
-  std::span<const Successor> expect_successors();
-  /// Predicts the next deliveries to `consumers_`.
-  std::span<const Turn> expect_deliveries();
+  // Items hold no pointer to a channel or a queue, which may be deleted between two stages.
+  struct Ack {
+    ChannelId channel = kNone<ChannelId>;
+    const Consumer* consumer = nullptr;
+    explicit operator bool() const { return channel != kNone<ChannelId>; }
+  };
+  struct Publish {
+    ExchangeId exchange = kNone<ExchangeId>;
+    Symbol key{};
+    explicit operator bool() const { return exchange != kNone<ExchangeId>; }
+  };
+  struct Offer {
+    QueueId queue = kNone<QueueId>;
+    /// Null if the message will wait.
+    const Consumer* consumer = nullptr;
+    explicit operator bool() const { return queue != kNone<QueueId>; }
+  };
+
+  Turn expect_offer(Offer offer);
 
   BrokerParts& node_;
-  std::vector<ConsumerId> down_the_line_;
-  // Scratch space, kept for its capacity.
-  std::vector<const Deliveries*> channels_;
-  std::vector<const Queue*> queues_;
-  std::vector<const Consumer*> consumers_;
-  std::vector<Turn> turns_;
-  std::vector<Successor> successors_;
+  Pipeline<Ack> acks_;
+  Pipeline<Publish> publishes_;
+  Pipeline<Offer> offers_;
 };
 
 }  // namespace brokersim::engine

@@ -38,14 +38,4 @@ template <typename Object, typename Last>
   asm volatile("");
 }
 
-/// Takes every item through one stage before any begins the next. If each stage reads only what
-/// the one before asked for, the items wait for memory together, not one after another.
-template <typename Items, typename... Stage>
-void in_stages(const Items& items, const Stage&... stages) {
-  const auto run = [&](const auto& stage) {
-    for (const auto* item : items) stage(*item);
-  };
-  (run(stages), ...);
-}
-
 }  // namespace brokersim

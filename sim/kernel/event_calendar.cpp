@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <memory>
 
 #include "engine/core/prefetch.hpp"
 
@@ -26,6 +27,7 @@ void EventCalendar::fill(const std::vector<Event>& events) {
 }
 
 std::span<const Event> EventCalendar::take_next() {
+  place_arrivals();
   taken_.clear();
   while (taken_.empty()) {
     if (waste_ > static_cast<std::int64_t>(size_ + buckets_.size())) rebuild();
@@ -41,6 +43,15 @@ std::span<const Event> EventCalendar::take_next() {
     prefetch(next.front(), next.back());
   }
   return taken_;
+}
+
+void EventCalendar::place_arrivals() {
+  for (const Event& event : arrivals_) {
+    const std::vector<Event>& bucket = bucket_at(event.at);
+    if (bucket.size() < bucket.capacity()) prefetch(*std::to_address(bucket.end()));
+  }
+  for (const Event& event : arrivals_) bucket_at(event.at).push_back(event);
+  arrivals_.clear();
 }
 
 void EventCalendar::take_bucket() {
@@ -64,6 +75,7 @@ void EventCalendar::rebuild() {
   }
   size_ = 0;
   fill(events);
+  place_arrivals();
 }
 
 }  // namespace brokersim

@@ -22,7 +22,8 @@ class EventCalendar {
   /// It must be empty.
   void fill(const std::vector<Event>& events);
   void push(const Event& event) {
-    bucket_at(event.at).push_back(event);
+    __builtin_prefetch(&bucket_at(event.at));
+    arrivals_.push_back(event);
     ++size_;
   }
   /// The earliest few events, in no order. It must not be empty.
@@ -32,6 +33,7 @@ class EventCalendar {
   static constexpr std::size_t kEventsInBucket = 12;
 
   std::vector<Event>& bucket_at(Time time) { return buckets_[time >> shift_ & last_bucket_]; }
+  void place_arrivals();
   void take_bucket();
   void rebuild();
 
@@ -44,6 +46,8 @@ class EventCalendar {
   std::size_t size_ = 0;
   /// Buckets and events that were looked at in vain, less an allowance for each event taken.
   std::int64_t waste_ = 0;
+  /// Pushed since the last take. They go into their buckets together, and so wait for memory once.
+  std::vector<Event> arrivals_;
   std::vector<Event> taken_;
 };
 

@@ -1,6 +1,7 @@
 #include "sim/kernel/event_list.hpp"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 namespace brokersim {
@@ -52,8 +53,20 @@ void EventList::refill_from_calendar() {
 }
 
 void EventList::refill_and_preview() {
+  if (!preview_) return refill();
+  if (next_ <= &near_[kPreviewDistance]) top_up();
+  if (next_ <= &near_[kPreviewDistance]) return;
+  const Event& coming = *(next_ - kPreviewDistance);
+  if (std::exchange(last_previewed_, coming.rank()) != coming.rank()) preview_(coming.action);
+}
+
+void EventList::top_up() {
+  if (heap_.size() == 0 && calendar_.empty()) return;
+  std::array<Event, kPreviewDistance> nearest;
+  Event* const end = std::copy(near_.data() + 1, next_ + 1, nearest.data());
+  next_ = near_.data();
   refill();
-  if (preview_) preview_({near_.data() + 1, next_ + 1});
+  next_ = std::copy(nearest.data(), end, next_ + 1) - 1;
 }
 
 void EventList::spill() {

@@ -3,7 +3,6 @@
 #include <array>
 #include <cstddef>
 #include <functional>
-#include <span>
 #include <utility>
 
 #include "sim/kernel/event_calendar.hpp"
@@ -15,7 +14,7 @@ namespace brokersim {
 /// later ones in a heap. If there are hundreds, the distant ones wait in a calendar.
 class EventList {
  public:
-  using Preview = std::function<void(std::span<const Event>)>;
+  using Preview = std::function<void(const Action&)>;
 
   EventList() = default;
   EventList(const EventList&) = delete;
@@ -26,7 +25,7 @@ class EventList {
 
   Action take_next() {
     const Action action = next_->action;
-    if (--next_ == near_.data()) [[unlikely]] {
+    if (--next_ <= attend_from_) [[unlikely]] {
       refill_and_preview();
     }
     return action;
@@ -44,11 +43,15 @@ class EventList {
 
   void push(const Event& event);
 
-  /// Between events, `preview` is shown most of those that become near, before they are due.
-  void preview_with(Preview preview) { preview_ = std::move(preview); }
+  /// Between events, `preview` is shown most of them, about a dozen events before they are due.
+  void preview_with(Preview preview) {
+    preview_ = std::move(preview);
+    attend_from_ = &near_.back();
+  }
 
  private:
   static constexpr std::size_t kMostNear = 32;
+  static constexpr std::size_t kPreviewDistance = 11;
   static constexpr std::size_t kMostInHeap = 128;
 
   /// The action comes in parts, which stay in registers.
@@ -57,12 +60,15 @@ class EventList {
   void refill();
   void refill_from_calendar();
   void refill_and_preview();
+  void top_up();
   void spill();
 
   /// The nearest events are sorted latest first, after a sentinel that is never due. There are none
   /// only if there are no others either.
-  std::array<Event, 1 + kMostNear> near_;
+  std::array<Event, 1 + kMostNear + kPreviewDistance> near_;
   Event* next_ = near_.data();
+  /// With no more near events than up to here, there is more to do than take one.
+  const Event* attend_from_ = near_.data();
   /// No other event is earlier than this.
   Time near_until_ = Event().at;
   EventHeap heap_;
@@ -70,6 +76,7 @@ class EventList {
   std::size_t heap_pushes_ = 0;
   EventCalendar calendar_;
   Preview preview_;
+  Event::Rank last_previewed_ = 0;
 };
 
 }  // namespace brokersim

@@ -35,9 +35,7 @@ class Timer {
   static bool made(const Action& action) {
     return action.function == call<&Timer::ring, Timer>(nullptr, std::uint32_t{}).function;
   }
-  static const Owner& owner_of(const Action& action) {
-    return *static_cast<const Timer*>(action.target)->owner_;
-  }
+  [[nodiscard]] const Owner& owner() const { return *owner_; }
 
  private:
   void ring(std::uint32_t generation) { process_.run<&Timer::expire>(this, generation); }

@@ -50,8 +50,11 @@ class Reporter {
   void add(const std::string& name, const Histogram& histogram) {
     add(name + ".mean", histogram.mean_ms());
     const auto samples = static_cast<double>(histogram.count());
-    for (const auto& [suffix, share] : kPercentiles) {
-      add(name + "." + std::string(suffix), histogram.percentile_ms(share), true);
+    std::vector<double> shares;
+    for (const NamedPercentile& percentile : kPercentiles) shares.push_back(percentile.share);
+    const std::vector<double> values = histogram.percentiles_ms(shares);
+    for (auto value = values.begin(); const auto& [suffix, share] : kPercentiles) {
+      add(name + "." + std::string(suffix), *value++, true);
       figures_.back().samples_above = std::floor(samples * (1 - share) + 1e-6);
     }
     add(name + ".max", histogram.max_ms(), true);

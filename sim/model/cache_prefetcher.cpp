@@ -1,6 +1,7 @@
 #include "sim/model/cache_prefetcher.hpp"
 
 #include "engine/core/prefetch.hpp"
+#include "sim/kernel/huge_pages.hpp"
 #include "sim/model/consumer/consumer.hpp"
 
 namespace brokersim {
@@ -26,19 +27,19 @@ void CachePrefetcher::watch(engine::ChannelId channel, const Client& consumer) {
 void CachePrefetcher::count_consumer() {
   if (++consumer_count_ != kCrowd) return;
   are_needed_ = true;
-  scheduler_.preview_with([this](std::span<const Event> events) { expect_events(events); });
+  scheduler_.preview_with([this](const Action& action) { expect_event(action); });
 }
 
 void CachePrefetcher::expect_messages(MessageClass& messages, std::uint32_t sender,
                                       std::uint64_t sequence) {
-  if (sequence % kBatch != 0 || messages.key_count() < kBatch) return;
-  const auto keys = messages.draw_keys_ahead(recorder_.ledger(), sender, sequence);
-  expect_deliveries(in_broker_.expect_publishes(messages.exchange(), keys));
+  if (messages.key_count() < MessageClass::kKeysAhead) return;
+  const engine::Symbol key = messages.key_ahead(recorder_.ledger(), sender, sequence + kAhead);
+  expect_delivery(in_broker_.expect_publish(messages.exchange(), key));
 }
 
 void CachePrefetcher::follow_line(engine::ChannelId served) {
-  const auto turns = in_broker_.follow_line(served);
-  if (!turns.empty()) expect_deliveries(turns);
+  const auto turn = in_broker_.follow_line(served);
+  if (turn.queue != kNone<QueueId>) expect_delivery(turn);
 }
 
 void CachePrefetcher::prefetch_parts(const Consumer& consumer) {
@@ -46,86 +47,87 @@ void CachePrefetcher::prefetch_parts(const Consumer& consumer) {
   prefetch(consumer.context_, consumer.inbox_.waiting_);
 }
 
-void CachePrefetcher::expect_deliveries(std::span<const engine::CachePrefetcher::Turn> turns) {
-  consumers_.clear();
-  for (const auto [channel, queue] : turns) {
-    const QueueMeters& meters = recorder_.meters_of(queue);
+void CachePrefetcher::expect_delivery(engine::CachePrefetcher::Turn turn) {
+  if (turn.queue != kNone<QueueId>) {
+    const QueueMeters& meters = recorder_.meters_of(turn.queue);
     prefetch(meters.enqueued, meters.wait);
-    if (index_of(channel) >= consumer_on_.size()) continue;
-    if (const Consumer* consumer = consumer_on_[index_of(channel)]) consumers_.push_back(consumer);
   }
-  in_stages(
-      consumers_, prefetch_parts,
-      [](const Consumer& consumer) {
-        const ConsumerContext& context = consumer.context_;
-        __builtin_prefetch(&consumer.connection_);
+  const std::size_t channel = index_of(turn.channel);
+  deliveries_.advance(
+      channel < consumer_on_.size() ? consumer_on_[channel] : nullptr,
+      [](const Consumer* consumer) {
+        prefetch_parts(*consumer);
+        return true;
+      },
+      [](const Consumer* consumer) {
+        const ConsumerContext& context = consumer->context_;
+        __builtin_prefetch(&consumer->connection_);
         prefetch_settings(context.spec);
         prefetch(context.meters.buffered);
-        if (const Worker* worker = consumer.free_worker_) {
-          prefetch_front(*worker, worker->is_handling_);
-        } else {
-          consumer.inbox_.waiting_.prefetch_back();
-        }
+        const Worker* worker = consumer->free_worker_;
+        worker != nullptr ? prefetch_front(*worker, worker->is_handling_)
+                          : consumer->inbox_.waiting_.prefetch_back();
+        return worker != nullptr;
       },
-      [](const Consumer& consumer) {
-        if (const Worker* worker = consumer.free_worker_) prefetch(worker->busy_workers_);
+      [](const Consumer* consumer) {
+        if (const Worker* worker = consumer->free_worker_) prefetch(worker->busy_workers_);
+        return true;
       });
 }
 
-void CachePrefetcher::expect_events(std::span<const Event> events) {
+void CachePrefetcher::expect_event(const Action& action) {
   using HandlingTimer = decltype(Worker::handling_timer_);
-  workers_.clear();
-  for (const Event& event : events) __builtin_prefetch(event.action.target);
-  for (const Event& event : events) {
-    if (!HandlingTimer::made(event.action)) continue;
-    const Worker& worker = HandlingTimer::owner_of(event.action);
-    prefetch_front(worker, worker.is_handling_);
-    workers_.push_back(&worker);
-  }
-  std::erase_if(workers_, [](const Worker* worker) { return worker->tasks_ == nullptr; });
-  expect_ends_of_handlings();
-}
-
-void CachePrefetcher::expect_ends_of_handlings() {
+  __builtin_prefetch(action.target);
+  if (!HandlingTimer::made(action)) return;
+  if (++handlings_ == kLongRun) use_huge_pages_around(action.target);
+  const auto on_worker = [](const auto& stage) {
+    return [stage](const void* timer) {
+      const Worker& worker = static_cast<const HandlingTimer*>(timer)->owner();
+      if (worker.tasks_ != nullptr) stage(worker, *worker.tasks_);
+      return worker.tasks_ != nullptr;
+    };
+  };
   // Near enough to when they end for a histogram, whose cache lines each span 40%.
   const Time now = scheduler_.now();
-  Recorder& recorder = recorder_;
-  channels_.clear();
-  in_stages(
-      workers_,
-      [](const Worker& worker) {
-        prefetch_front(*worker.tasks_, worker.tasks_->is_plain);
+  Ledger& ledger = recorder_.ledger();
+  auto acking = kNone<engine::ChannelId>;
+  ends_of_handlings_.advance(
+      action.target,
+      [](const void* timer) {
+        __builtin_prefetch(static_cast<const char*>(timer) + kCacheLine);
+        return true;
+      },
+      on_worker([](const Worker& worker, const Task& task) {
+        prefetch_front(task, task.is_plain);
         prefetch(worker.busy_workers_);
         prefetch_parts(worker.consumer_);
-      },
-      [&](const Worker& worker) {
+      }),
+      on_worker([&](const Worker& worker, const Task& task) {
         const Consumer& consumer = worker.consumer_;
         const ConsumerContext& context = worker.context_;
-        const QueueMeters& queue = recorder.meters_of(worker.tasks_->queue);
-        prefetch(recorder.ledger()[worker.tasks_->body]);
+        const QueueMeters& queue = recorder_.meters_of(task.queue);
+        prefetch(ledger[task.body]);
         __builtin_prefetch(&consumer.channel_.far_end_.endpoint_);
         __builtin_prefetch(&consumer.connection_);
         prefetch_settings(context.spec);
         prefetch(context.meters.completed, context.meters.buffered);
         prefetch(queue.enqueued, queue.wait);
         __builtin_prefetch(consumer.inbox_.next());
-        channels_.push_back(consumer.channel_.far_end_.id());
-      },
-      [&](const Worker& worker) {
-        const Task& task = *worker.tasks_;
-        const MessageRecord& message = recorder.ledger()[task.body];
+        acking = consumer.channel_.far_end_.id();
+      }),
+      on_worker([&](const Worker& worker, const Task& task) {
+        const MessageRecord& message = ledger[task.body];
         const TaskList& waiting = worker.consumer_.inbox_.waiting_;
         const ConsumerMeters& meters = worker.context_.meters;
-        recorder.order().prefetch_entries(message, task.queue, task.routing_key);
+        recorder_.order().prefetch_entries(message, task.queue, task.routing_key);
         meters.service.prefetch_bucket(now - worker.began_at_);
         meters.latency.prefetch_bucket(now - message.born);
         if (!waiting.empty()) meters.buffer.prefetch_bucket(now - waiting.front().due);
-      });
-  for (const auto [queue, body, ready_since] : in_broker_.expect_acks(channels_)) {
-    if (is_reply(body)) continue;
-    prefetch(recorder.ledger()[body]);
-    recorder.meters_of(queue).wait.prefetch_bucket(now - ready_since);
-  }
+      }));
+  const auto [queue_id, body, ready_since] = in_broker_.expect_ack(acking);
+  if (queue_id == kNone<QueueId> || is_reply(body)) return;
+  prefetch(ledger[body]);
+  recorder_.meters_of(queue_id).wait.prefetch_bucket(now - ready_since);
 }
 
 }  // namespace brokersim

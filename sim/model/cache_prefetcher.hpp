@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "engine/cache_prefetcher.hpp"
@@ -12,11 +11,10 @@
 namespace brokersim {
 
 class Consumer;
-class Worker;
 
 /// Among thousands of consumers, what a message visits has left the processor's cache, and each
-/// pointer followed is a wait for memory. The prefetcher runs a few messages ahead and asks for
-/// that memory in batches. It only reads, so no result depends on it.
+/// pointer followed is a wait for memory. The prefetcher runs a few messages ahead, and follows
+/// one more pointer for each of them at each step. It only reads, so no result depends on it.
 class CachePrefetcher final : public CacheHints {
  public:
   CachePrefetcher(Scheduler& scheduler, Recorder& recorder, const engine::Broker& broker);
@@ -29,22 +27,23 @@ class CachePrefetcher final : public CacheHints {
 
  private:
   static constexpr std::size_t kCrowd = 256;
+  /// By then the histograms have grown, and the run is likely to repay the cost of huge pages.
+  static constexpr std::uint64_t kLongRun = 200'000;
 
-  void expect_events(std::span<const Event> events);
-  void expect_ends_of_handlings();
-  void expect_deliveries(std::span<const engine::CachePrefetcher::Turn> turns);
+  void expect_event(const Action& action);
+  void expect_delivery(engine::CachePrefetcher::Turn turn);
   static void prefetch_parts(const Consumer& consumer);
 
   Scheduler& scheduler_;
   Recorder& recorder_;
   engine::CachePrefetcher in_broker_;
   std::size_t consumer_count_ = 0;
+  std::uint64_t handlings_ = 0;
   /// By channel. An entry may be out of date, but consumers last as long as the replication.
   std::vector<const Consumer*> consumer_on_;
-  // Scratch space, kept for its capacity.
-  std::vector<const Worker*> workers_;
-  std::vector<const Consumer*> consumers_;
-  std::vector<engine::ChannelId> channels_;
+  /// Timers, which like their workers last as long as the replication.
+  Pipeline<const void*> ends_of_handlings_;
+  Pipeline<const Consumer*> deliveries_;
 };
 
 }  // namespace brokersim

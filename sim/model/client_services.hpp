@@ -12,8 +12,8 @@ class Client;
 /// What clients say of the messages to come, so that their memory can be fetched in time.
 class CacheHints {
  public:
-  /// How many of a sender's messages it looks ahead. Among more senders, that is too far.
-  static constexpr std::uint64_t kBatch = MessageClass::kKeysAhead;
+  /// How many of a sender's messages it looks ahead.
+  static constexpr std::uint64_t kAhead = 10;
 
   virtual ~CacheHints() = default;
 

@@ -93,9 +93,11 @@ engine::Message& MessageClass::compose(const Ledger& ledger, Body body) {
     return;
   }
   const MessageRecord& record = ledger[body];
-  const std::uint64_t place = record.sequence - ahead_.first_sequence;
-  const bool is_drawn = record.sender == ahead_.sender && place < kKeysAhead;
-  message_.routing_key = is_drawn ? ahead_.keys[place] : routing_key(ledger.identity(body));
+  const KeysAhead* batch =
+      ahead_.empty() ? nullptr : &ahead_[batch_of(record.sender, record.sequence)];
+  message_.routing_key = batch != nullptr && batch->holds(record.sender, record.sequence)
+                             ? batch->keys[record.sequence % kKeysAhead]
+                             : routing_key(ledger.identity(body));
 }
 
 void MessageClass::place_if_keyless(const Ledger& ledger, Body body) {
@@ -105,22 +107,29 @@ void MessageClass::place_if_keyless(const Ledger& ledger, Body body) {
                                          Random(identity.key, for_partition).unit());
 }
 
-std::span<const engine::Symbol> MessageClass::draw_keys_ahead(const Ledger& ledger,
-                                                              std::uint32_t sender,
-                                                              std::uint64_t sequence) {
+engine::Symbol MessageClass::key_ahead(const Ledger& ledger, std::uint32_t sender,
+                                       std::uint64_t sequence) {
+  if (ahead_.empty()) ahead_.resize(2 * kSendersAhead);
+  KeysAhead& batch = ahead_[batch_of(sender, sequence)];
+  const std::uint64_t place = sequence % kKeysAhead;
+  if (!batch.holds(sender, sequence)) batch = draw_keys(ledger, sender, sequence - place);
+  return batch.keys[place];
+}
+
+MessageClass::KeysAhead MessageClass::draw_keys(const Ledger& ledger, std::uint32_t sender,
+                                                std::uint64_t first_sequence) const {
   std::array<std::size_t, kKeysAhead> picks{};
   if (key_choice_) {
     std::array<double, kKeysAhead> units{};
     for (std::size_t i = 0; i < kKeysAhead; ++i)
-      units[i] = Random(ledger.key_of(sender, sequence + i), for_key).unit();
+      units[i] = Random(ledger.key_of(sender, first_sequence + i), for_key).unit();
     picks = key_choice_->pick(units);
   } else {
-    for (std::size_t i = 0; i < kKeysAhead; ++i) picks[i] = (sequence + i) % keys_.size();
+    for (std::size_t i = 0; i < kKeysAhead; ++i) picks[i] = (first_sequence + i) % keys_.size();
   }
-  ahead_.sender = sender;
-  ahead_.first_sequence = sequence;
-  std::ranges::transform(picks, ahead_.keys.begin(), [&](std::size_t pick) { return keys_[pick]; });
-  return ahead_.keys;
+  KeysAhead batch{sender, first_sequence};
+  std::ranges::transform(picks, batch.keys.begin(), [&](std::size_t pick) { return keys_[pick]; });
+  return batch;
 }
 
 std::uint32_t MessageClass::size_bytes(const Identity& identity) const {

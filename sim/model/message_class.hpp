@@ -5,7 +5,6 @@
 #include <limits>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -44,7 +43,10 @@ constexpr std::uint64_t kPurposeCount = for_jitter + 1;
 /// from a message's key whenever they are needed, which is cheaper than storing them.
 class MessageClass {
  public:
+  /// Keys are drawn ahead in batches of this many.
   static constexpr std::size_t kKeysAhead = 16;
+  /// Among more senders, a message that each sends a little later is too far ahead.
+  static constexpr std::size_t kSendersAhead = 16;
 
   /// The trace, if any, has a row for each sequence number.
   MessageClass(std::uint32_t number, MessageSpec spec, const Trace* trace, engine::Broker& broker,
@@ -62,9 +64,8 @@ class MessageClass {
   /// What compose() last gave, as a method.
   [[nodiscard]] const engine::Method& composed() const { return publish_; }
 
-  /// The routing keys of a sender's next messages, which compose() then need not draw again.
-  std::span<const engine::Symbol> draw_keys_ahead(const Ledger& ledger, std::uint32_t sender,
-                                                  std::uint64_t sequence);
+  /// The routing key of one of a sender's next few messages, which compose() need not draw again.
+  engine::Symbol key_ahead(const Ledger& ledger, std::uint32_t sender, std::uint64_t sequence);
 
   [[nodiscard]] engine::ExchangeId exchange() const { return message_.exchange; }
   /// How many routing keys it chooses from; 0 if a trace may give them.
@@ -92,7 +93,18 @@ class MessageClass {
     std::uint32_t sender = std::numeric_limits<std::uint32_t>::max();
     std::uint64_t first_sequence = 0;
     std::array<engine::Symbol, kKeysAhead> keys{};
+
+    [[nodiscard]] bool holds(std::uint32_t of, std::uint64_t sequence) const {
+      return sender == of && sequence - first_sequence < kKeysAhead;
+    }
   };
+
+  /// Each sender has two batches, which it fills in turn.
+  static std::size_t batch_of(std::uint32_t sender, std::uint64_t sequence) {
+    return sender % kSendersAhead * 2 + sequence / kKeysAhead % 2;
+  }
+  [[nodiscard]] KeysAhead draw_keys(const Ledger& ledger, std::uint32_t sender,
+                                    std::uint64_t first_sequence) const;
 
   void draw_varying_properties(Ledger& ledger, Body body) const;
   [[nodiscard]] engine::Symbol pick_key(const Identity& identity,
@@ -123,7 +135,8 @@ class MessageClass {
   std::vector<engine::Symbol> unplaced_trace_keys_;
   /// Null unless it sends messages without a key to a topic.
   std::unique_ptr<KeylessPartitioner> keyless_;
-  KeysAhead ahead_;
+  /// Empty until a key is drawn ahead.
+  std::vector<KeysAhead> ahead_;
 };
 
 /// AMQP counts expirations and delays in whole milliseconds.

@@ -18,7 +18,8 @@ Inbox::Inbox(const ConsumerContext& context, Subscriptions& subscriptions, Actio
 
 void Inbox::receive(Task& task, Time arrival) const {
   context_.trace("received", task);
-  const bool is_unusual = rarely((task.earlier_deliveries | index_of(task.reply_to)) != 0) ||
+  const bool is_unusual = rarely(task.earlier_deliveries != 0) ||
+                          (rarely(task.has_rare_members) && task.reply_to != engine::Symbol{}) ||
                           rarely(context_.recorder.ledger()[task.body].is_held);
   // Drawn ahead, so that the scheduler need not wait for it when the handling begins.
   task.handling_time = context_.handling_time(task);

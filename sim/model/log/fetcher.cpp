@@ -127,6 +127,7 @@ void Fetcher::answer() {
       task = {.body = record.envelope.body,
               .queue = stream,
               .routing_key = record.envelope.routing_key,
+              .has_rare_members = true,
               .place_in_stream = static_cast<std::uint32_t>(index)};
       answer_.push_back(task);
       services_.recorder.streams().read(stream, task.body, context_.now() - record.time);

@@ -101,9 +101,12 @@ void ChannelFarEnd::deliver(const engine::Delivery& delivery) {
   task.routing_key = delivery.routing_key;
   task.opening = attempt_;
   task.earlier_deliveries = delivery.earlier_deliveries;
-  task.reply_to = delivery.reply_to;
-  task.deaths = delivery.deaths;
-  task.place_in_stream = static_cast<std::uint32_t>(delivery.offset);
+  const bool is_rare = (index_of(delivery.reply_to) | delivery.deaths) != 0 || delivery.offset >= 0;
+  if (rarely(std::exchange(task.has_rare_members, is_rare)) || rarely(is_rare)) {
+    task.reply_to = delivery.reply_to;
+    task.deaths = delivery.deaths;
+    task.place_in_stream = is_rare ? static_cast<std::uint32_t>(delivery.offset) : 0;
+  }
   Scheduler& scheduler = services_.scheduler;
   if (usually(near_end_.only_buffers_at(scheduler.arrival())) &&
       usually(scheduler.is_clear_ahead())) {

@@ -30,8 +30,10 @@ struct alignas(kCacheLine) Task {
   std::uint32_t opening = 0;
   /// It is a first delivery that takes some time, wants no reply, and is not held.
   bool is_plain = false;
-  // A plain task has no more to be read.
+  /// Otherwise the three rare members are all 0, and their cache line need not be touched.
+  bool has_rare_members = false;
   std::uint32_t earlier_deliveries = 0;
+
   engine::Symbol reply_to{};
   std::uint32_t deaths = 0;
   /// From a stream: the low bits of its offset and, once a reader has it, of its StreamIndex.

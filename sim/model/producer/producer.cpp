@@ -132,7 +132,7 @@ void Producer::set_next_due(Time due) {
 
 Body Producer::generate() {
   const std::uint64_t sequence = schedule_->sequence();
-  if (rarely(services_.hints.are_needed()) && group_.count() <= CacheHints::kBatch) {
+  if (rarely(services_.hints.are_needed()) && group_.count() <= MessageClass::kSendersAhead) {
     services_.hints.expect_messages(messages_, sender_, sequence);
   }
   const Body body = recorder_.ledger().create(sender_, sequence, scheduler_.now());
