@@ -1,0 +1,1 @@
+brokersim_pytest(promises test_promises.py)

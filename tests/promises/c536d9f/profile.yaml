@@ -1,0 +1,30 @@
+# From `brokersim calibrate`. Over 35 probes, the fit's median error is 5% and its worst 45%.
+format: 1
+description: "RabbitMQ 4.2.5, on 2 virtual cores of a 2.0 GHz Xeon, which also ran the clients"
+cores: 1.78
+round_trip: 31.2us
+turn: 103us
+wake: 758us
+connect: 3.71ms
+publish: 28us
+publish_per_mb: 403us
+route_direct: 17.2us
+route_fanout: 17.2us
+route_topic: 24.1us
+route_headers: 38.5us
+commit: 19.5us
+deliver: 42.3us
+deliver_per_mb: 877us
+classic_enqueue: 46.6us
+classic_dispatch: 10.4us
+classic_per_mb: 1.66ms
+persist: 4.12us
+persist_per_mb: 235us
+flush: 1.13ms
+quorum_turn: 916us
+quorum_enqueue: 54.2us
+quorum_dispatch: 28.4us
+quorum_per_mb: 4.81ms
+replicate: 42.3us
+fsync: 369us
+fsync_per_mb: 5.55ms
