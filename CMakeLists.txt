@@ -20,6 +20,7 @@ include(cmake/targets.cmake)
 add_subdirectory(engine)
 add_subdirectory(sim)
 add_subdirectory(bench/live)
+include(cmake/command_help.cmake)
 include(cmake/install.cmake)
 
 if(BROKERSIM_PAGE)

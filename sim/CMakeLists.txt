@@ -11,6 +11,6 @@ if(NOT TARGET yaml-cpp::yaml-cpp)
 endif()
 
 foreach(folder kernel input wire scenario script model experiment chaos results terminal playback ui
-  theory capture serve http cli)
+  review theory capture serve http cli)
   add_subdirectory(${folder})
 endforeach()

@@ -10,8 +10,7 @@
 #include "sim/cli/target_options.hpp"
 #include "sim/input/quantities.hpp"
 #include "sim/input/yaml_parser.hpp"
-#include "sim/results/held_signals.hpp"
-#include "sim/results/output_file.hpp"
+#include "sim/results/replace_file.hpp"
 #include "sim/scenario/profiles/profiles.hpp"
 #include "sim/terminal/live_view.hpp"
 #include "sim/terminal/progress_bar.hpp"
@@ -52,18 +51,6 @@ void check_profile_destination(const std::filesystem::path& file) {
   if (!is_directory(folder) || access(folder.c_str(), W_OK) != 0) {
     throw InputError(origin_named("-o"), "cannot write in " + folder.string(),
                      "name a file in a folder that exists and is yours");
-  }
-}
-
-void replace_file(const std::filesystem::path& file, std::string_view text) {
-  const HeldSignals held;
-  const std::filesystem::path draft = fmt::format("{}.{}.draft", file.string(), getpid());
-  try {
-    write_file(draft, text);
-    rename(draft, file);
-  } catch (const std::system_error&) {
-    remove(draft);
-    throw;
   }
 }
 

@@ -15,7 +15,7 @@ namespace brokersim::cli {
 namespace {
 
 Page page_for(const OutputOptions& options) {
-  if (options.output) outlive_standard_streams();
+  if (options.output || options.review.junit || options.review.markdown) outlive_standard_streams();
   return Page(options.json ? stderr : stdout);
 }
 
@@ -24,6 +24,7 @@ Page page_for(const OutputOptions& options) {
 CommandOutput::CommandOutput(const OutputOptions& options, const PlanList& plans)
     : options_(options), page_(page_for(options)) {
   if (options.follow && plans.count > 0) followed_ = MessageFilter::parse(*options.follow, plans);
+  options.review.prepare();
   if (!options.output) return;
   folder_.emplace(*options.output, origin_named("-o " + *options.output));
   folder_->require_room_for_results();
@@ -39,6 +40,7 @@ void CommandOutput::deliver(Summary summary, const PlanList& plans) {
   for (std::size_t index = 0; followed_ && index < plans.count; ++index) {
     print_message_story(page_, plans.at(index), *followed_);
   }
+  options_.review.write(summary);
   if (!folder_) return;
   folder_->write_summary(summary);
   if (options_.events) write_event_log(folder_->draft() / "events.jsonl", plans, followed_);

@@ -33,5 +33,8 @@ void add_route_command(CLI::App& app, ExitStatus& status);
 void add_script_command(CLI::App& app, ExitStatus& status);
 void add_ui_command(CLI::App& app, ExitStatus& status);
 void add_examples_command(CLI::App& app, ExitStatus& status);
+void add_diff_command(CLI::App& app, ExitStatus& status);
+void add_completion_command(CLI::App& app, ExitStatus& status);
+void add_man_command(CLI::App& app, ExitStatus& status);
 
 }  // namespace brokersim::cli

@@ -3,6 +3,7 @@
 #include <csignal>
 #include <cstdio>
 #include <exception>
+#include <initializer_list>
 #include <new>
 
 #include "sim/cli/commands.hpp"
@@ -16,6 +17,8 @@
 namespace brokersim::cli {
 namespace {
 
+using AddCommand = void (*)(CLI::App&, ExitStatus&);
+
 ExitStatus dispatch(int argc, char** argv) {
   CLI::App app("Simulates RabbitMQ under a virtual clock.", "brokersim");
   app.set_version_flag("--version", "brokersim " BROKERSIM_VERSION);
@@ -25,27 +28,25 @@ ExitStatus dispatch(int argc, char** argv) {
   });
 
   ExitStatus status = ExitStatus::done;
-  add_ui_command(app, status);
-  add_run_command(app, status);
-  add_compare_command(app, status);
-  add_sweep_command(app, status);
-  add_merge_command(app, status);
-  add_tune_command(app, status);
-  add_theory_command(app, status);
-  add_chaos_command(app, status);
-  add_live_command(app, status);
-  add_serve_command(app, status);
-  add_calibrate_command(app, status);
-  add_plot_command(app, status);
-  add_check_command(app, status);
-  add_capture_command(app, status);
-  add_fit_command(app, status);
-  add_import_command(app, status);
-  add_route_command(app, status);
-  add_script_command(app, status);
-  add_examples_command(app, status);
+  const auto add_group = [&](const char* title, std::initializer_list<AddCommand> commands) {
+    for (const AddCommand add : commands) {
+      add(app, status);
+      app.get_subcommands(nullptr).back()->group(title);
+    }
+  };
+  add_group("Start",
+            {add_ui_command, add_examples_command, add_capture_command, add_import_command});
+  add_group("Simulate", {add_run_command, add_compare_command, add_sweep_command, add_tune_command,
+                         add_chaos_command, add_diff_command});
+  add_group("Test your application", {add_serve_command});
+  add_group("Inspect a topology", {add_check_command, add_route_command, add_script_command});
+  add_group("Check the simulation",
+            {add_fit_command, add_live_command, add_calibrate_command, add_theory_command});
+  add_group("Work with results", {add_plot_command, add_merge_command});
+  add_group("Help", {add_completion_command, add_man_command});
   app.footer(
       "Examples:\n"
+      "  brokersim ui\n"
       "  brokersim examples scenarios\n"
       "  brokersim compare scenarios/dispatch/slow-worker.yaml -o results\n"
       "  brokersim import definitions.json > orders.yaml\n"

@@ -12,14 +12,6 @@
 namespace brokersim::cli {
 namespace {
 
-ExperimentResult run_with_progress(const Experiment& experiment, unsigned jobs, bool wants_series) {
-  // How many rounds a precision takes is not known beforehand, so the bar shows the current one.
-  ProgressBar bar(experiment.precision ? "at least " : "");
-  return run_experiment(experiment, {.jobs = jobs,
-                                     .on_progress = [&bar](double share) { bar.show(share); },
-                                     .wants_series = wants_series});
-}
-
 /// A run that fell short has a warning instead.
 void print_precision(Page& page, const Precision& precision, const std::vector<RunResult>& runs) {
   const auto falls_short = [](const RunResult& run) {
@@ -33,6 +25,14 @@ void print_precision(Page& page, const Precision& precision, const std::vector<R
 }
 
 }  // namespace
+
+ExperimentResult run_with_progress(const Experiment& experiment, unsigned jobs, bool wants_series) {
+  // How many rounds a precision takes is not known beforehand, so the bar shows the current one.
+  ProgressBar bar(experiment.precision ? "at least " : "");
+  return run_experiment(experiment, {.jobs = jobs,
+                                     .on_progress = [&bar](double share) { bar.show(share); },
+                                     .wants_series = wants_series});
+}
 
 ExitStatus simulate(std::string_view command, const Experiment& experiment,
                     const SimulationOptions& options, const Presentation& presentation) {

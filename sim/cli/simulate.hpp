@@ -23,4 +23,7 @@ struct Presentation {
 ExitStatus simulate(std::string_view command, const Experiment& experiment,
                     const SimulationOptions& options, const Presentation& presentation = {});
 
+/// Shows a progress bar on a terminal.
+ExperimentResult run_with_progress(const Experiment& experiment, unsigned jobs, bool wants_series);
+
 }  // namespace brokersim::cli

@@ -12,6 +12,7 @@ void OutputOptions::add_output_to(CLI::App& command) {
   command.add_option("-o,--output", output, "Write results, plots and a report here")
       ->type_name("DIR");
   command.add_flag("--no-plots", no_plots, "Write the result folder without plots and report");
+  review.add_to(command);
 }
 
 void add_jobs_to(CLI::App& command, unsigned& jobs) {
@@ -21,16 +22,20 @@ void add_jobs_to(CLI::App& command, unsigned& jobs) {
       ->check(CLI::Range(1U, 1024U).description(""));
 }
 
-void SimulationOptions::add_to(CLI::App& command) {
-  command.add_option("SCENARIO", scenario, "A scenario file, or - for standard input")
-      ->required()
-      ->type_name("");
+void SimulationOptions::add_overrides_to(CLI::App& command) {
   command.add_option("--set", settings, "Change one value of the scenario; may be repeated")
       ->type_name("PATH=VALUE")
       ->allow_extra_args(false);
   command.add_option("--seed", seed, "In place of the scenario's seed")->type_name("N");
   command.add_option("--replications", replications, "In place of the scenario's")->type_name("N");
   add_jobs_to(command, jobs);
+}
+
+void SimulationOptions::add_to(CLI::App& command) {
+  command.add_option("SCENARIO", scenario, "A scenario file, or - for standard input")
+      ->required()
+      ->type_name("");
+  add_overrides_to(command);
   add_output_to(command);
   command.add_flag("--events", events, "Log each step of each message in DIR/events.jsonl")
       ->needs("--output");

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/cli/review_files.hpp"
 #include "sim/experiment/precision.hpp"
 #include "sim/scenario/scenario_file.hpp"
 
@@ -18,6 +19,7 @@ struct OutputOptions {
   bool no_plots = false;
   bool events = false;
   std::optional<std::string> follow;
+  ReviewFiles review;
 
   void add_output_to(CLI::App& command);
 };
@@ -31,6 +33,8 @@ struct SimulationOptions : OutputOptions {
   unsigned jobs = 0;
 
   void add_to(CLI::App& command);
+  /// Only --set, --seed, --replications and --jobs.
+  void add_overrides_to(CLI::App& command);
 
   /// With --set, --seed and --replications applied.
   [[nodiscard]] ScenarioFile read_scenario() const;

@@ -4,6 +4,8 @@
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 
+#include "sim/experiment/significance.hpp"
+
 namespace brokersim {
 namespace {
 
@@ -21,6 +23,28 @@ double student_t_975(double degrees_of_freedom) {
   }
   return known_quantile;
 }
+
+TestedDifference student_test(double difference, double standard_error, double degrees) {
+  if (standard_error == 0) return {{difference, 0}, difference == 0 ? 1.0 : 0.0};
+  const double t = std::abs(difference) / standard_error;
+  return {{difference, student_t_975(degrees) * standard_error},
+          2 * boost::math::cdf(boost::math::complement(StudentT(degrees), t))};
+}
+
+/// The values that are not null.
+struct KnownValues {
+  explicit KnownValues(std::vector<double> values) {
+    std::erase_if(values, [](double value) { return std::isnan(value); });
+    const Estimate estimate = estimate_mean(values);
+    mean = estimate.value;
+    degrees = static_cast<double>(values.size()) - 1;
+    if (degrees > 0) standard_error = estimate.ci95 / student_t_975(degrees);
+  }
+
+  double mean = kNull;
+  double degrees = 0;
+  double standard_error = 0;
+};
 
 }  // namespace
 
@@ -57,6 +81,26 @@ Estimate estimate_paired_difference(const std::vector<double>& values,
   const std::size_t pairs = std::min(values.size(), baseline.size());
   for (std::size_t i = 0; i < pairs; ++i) tally.add(values[i] - baseline[i]);
   return tally.estimate();
+}
+
+TestedDifference test_paired(const std::vector<double>& values,
+                             const std::vector<double>& baseline) {
+  std::vector<double> differences(std::min(values.size(), baseline.size()));
+  for (std::size_t i = 0; i < differences.size(); ++i) differences[i] = values[i] - baseline[i];
+  const KnownValues known(std::move(differences));
+  if (known.degrees < 1) return {{known.mean}};
+  return student_test(known.mean, known.standard_error, known.degrees);
+}
+
+TestedDifference test_apart(const std::vector<double>& values,
+                            const std::vector<double>& baseline) {
+  const KnownValues one(values);
+  const KnownValues other(baseline);
+  if (one.degrees < 1 || other.degrees < 1) return {{one.mean - other.mean}};
+  const double error = std::hypot(one.standard_error, other.standard_error);
+  const double degrees = 1 / (std::pow(one.standard_error / error, 4) / one.degrees +
+                              std::pow(other.standard_error / error, 4) / other.degrees);
+  return student_test(one.mean - other.mean, error, degrees);
 }
 
 }  // namespace brokersim

@@ -12,8 +12,8 @@ namespace brokersim {
 /// A file being written. Any failure, such as a full disk, throws and names the file.
 class OutputFile {
  public:
-  explicit OutputFile(std::filesystem::path path)
-      : path_(std::move(path)), stream_(path_, std::ios::binary) {
+  explicit OutputFile(std::filesystem::path path, std::ios::openmode mode = std::ios::trunc)
+      : path_(std::move(path)), stream_(path_, std::ios::binary | mode) {
     check();
   }
 

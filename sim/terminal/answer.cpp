@@ -10,6 +10,7 @@
 #include <optional>
 #include <utility>
 
+#include "sim/results/stored_summary.hpp"
 #include "sim/terminal/figure_names.hpp"
 #include "sim/terminal/units.hpp"
 
@@ -24,8 +25,6 @@ constexpr double kLeastChange = 0.02;
 constexpr const char* kThroughput = "total.throughput";
 constexpr const char* kTailLatency = "total.latency_ms.p99";
 constexpr const char* kLastCompletion = "total.last_completion_s";
-
-double number_in(const Json& value) { return value.is_number() ? value.get<double>() : kNull; }
 
 /// What the sentences need of one run. A sweep's whole entries would not all fit in memory.
 struct RunFacts {
@@ -52,11 +51,7 @@ struct RunFacts {
     }
     for (const auto& [metric, figure] : entry.at("metrics").get_ref<const Json::object_t&>()) {
       if (!metric.starts_with("total.") && std::ranges::count(expected, metric) == 0) continue;
-      Metric& kept = metrics[metric];
-      kept.value = number_in(figure.at("value"));
-      kept.ci95 = number_in(figure.at("ci95"));
-      for (const Json& value : figure.value("values", Json()))
-        kept.values.push_back(number_in(value));
+      metrics[metric] = metric_from(figure);
     }
   }
 

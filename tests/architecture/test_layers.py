@@ -55,6 +55,7 @@ LAYERS = {
     "experiment": ["sim/experiment/*"],
     "results": ["sim/chaos/*", "sim/results/*"],
     "front ends": ["sim/terminal/*", "sim/script/*", "bench/live/*"],
+    "review": ["sim/review/*"],
     "served broker": ["sim/serve/broker/*"],
     "served protocols": ["sim/serve/amqp/*", "sim/serve/access/*", "sim/serve/management/*"],
     "server": ["sim/serve/*"],

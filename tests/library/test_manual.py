@@ -56,6 +56,10 @@ def test_the_tutorial(tmp_path):
     play_console("tutorial.md", tmp_path)
 
 
+def test_the_page_on_pull_requests(tmp_path):
+    play_console("pull-requests.md", tmp_path)
+
+
 def test_the_page_on_definitions():
     play_console("definitions.md", ROOT)
 
@@ -91,7 +95,7 @@ def test_the_commands_on_a_page_or_in_a_help_text_work(tmp_path, source):
 
 
 def test_every_command_is_in_the_reference():
-    listed = shell("brokersim --help", ROOT).stdout.split("Subcommands:")[1].split("Examples:")[0]
+    listed = shell("brokersim --help", ROOT).stdout.split("Start:")[1].split("Examples:")[0]
     commands = set(re.findall(r"^  ([a-z]+) ", listed, re.MULTILINE))
     reference = (ROOT / "docs/commands.md").read_text()
     assert commands == set(re.findall(r"^\| \[?`([a-z]+) ", reference, re.MULTILINE))

@@ -15,6 +15,10 @@
 namespace brokersim::capture {
 namespace {
 
+// Boost would work in long double, which fails under Valgrind.
+using Normal = boost::math::normal_distribution<
+    double, boost::math::policies::policy<boost::math::policies::promote_double<false>>>;
+
 /// In simulated messages.
 constexpr double kBudgetOfComparison = 20e6;
 constexpr double kFewestRuns = 4;
@@ -51,8 +55,8 @@ class Judge {
  public:
   Judge(const ReadingTimes& times, std::size_t queues, double replications) : times_(times) {
     const auto tests = static_cast<double>((3 + kQuarters) * std::max<std::size_t>(queues, 1));
-    const double normal = boost::math::quantile(
-        boost::math::complement(boost::math::normal(), kChanceOfFalseAlarm / (2 * tests)));
+    const double normal =
+        boost::math::quantile(boost::math::complement(Normal(), kChanceOfFalseAlarm / (2 * tests)));
     // A deviation from few replications is often too small.
     reach_ = normal * (1 + 2 / replications);
   }

@@ -2,31 +2,16 @@
 
 #include <algorithm>
 
+#include "sim/input/json_nesting.hpp"
 #include "sim/input/scalars.hpp"
 #include "sim/scenario/definitions/sanitise.hpp"
 
 namespace brokersim::capture {
-namespace {
-
-bool is_too_deep(std::string_view text) {
-  constexpr int kDeepest = 100;
-  int depth = 0;
-  bool is_in_string = false;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char letter = text[at];
-    if (letter == '\\') ++at;
-    if (letter == '"') is_in_string = !is_in_string;
-    if (is_in_string) continue;
-    if (letter == ']' || letter == '}') --depth;
-    if ((letter == '[' || letter == '{') && ++depth > kDeepest) return true;
-  }
-  return false;
-}
-
-}  // namespace
 
 Json parse_json(std::string_view text) {
-  return Json::parse(is_too_deep(text) ? std::string_view() : text, nullptr, false);
+  constexpr int kDeepest = 100;
+  return Json::parse(json_nests_deeper_than(kDeepest, text) ? std::string_view() : text, nullptr,
+                     false);
 }
 
 const Json& json_at(const Json& object, std::string_view path) {

@@ -9,6 +9,7 @@
 
 #include "engine/core/overloaded.hpp"
 #include "sim/http/message.hpp"
+#include "sim/input/json_nesting.hpp"
 #include "sim/input/text.hpp"
 
 namespace brokersim::serve::api {
@@ -63,22 +64,8 @@ void require_ok(const engine::Status& status) {
 
 Json parse_object(std::string_view text, const char* complaint) {
   if (trimmed(text).empty()) return Json::object();
-  // Whatever walks the value later does so by recursion.
-  int depth = 0;
-  bool is_quoted = false;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '\\')
-      ++at;
-    else if (text[at] == '"')
-      is_quoted = !is_quoted;
-    else if (!is_quoted && (text[at] == '[' || text[at] == '{'))
-      ++depth;
-    else if (!is_quoted && (text[at] == ']' || text[at] == '}'))
-      --depth;
-    if (depth > kDeepestJson) {
-      throw bad_request(fmt::format("JSON may be nested {} deep", kDeepestJson));
-    }
-  }
+  if (json_nests_deeper_than(kDeepestJson, text))
+    throw bad_request(fmt::format("JSON may be nested {} deep", kDeepestJson));
   Json object = Json::parse(text, nullptr, false);
   if (!object.is_object()) throw bad_request(complaint);
   return object;

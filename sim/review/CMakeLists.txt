@@ -1,0 +1,1 @@
+brokersim_library(review COLD FOLDERS . PUBLIC brokersim::terminal)
