@@ -49,6 +49,8 @@ Metric metric_from(const Json& figure) {
   Metric metric{{number_in(figure.at("value")), number_in(figure.at("ci95"))}};
   for (const Json& value : figure.value("values", Json::array()))
     metric.values.push_back(number_in(value));
+  for (const Json& end : figure.value("range", Json::array()))
+    metric.alternatives.push_back(number_in(end));
   return metric;
 }
 

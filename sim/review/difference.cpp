@@ -27,16 +27,20 @@ constexpr double kLeastRelativeChange = 0.01;
 std::optional<FigureName> compared_figure(const std::string& metric) {
   if (metric == "total.lost") return FigureName{"lost messages"};
   if (metric == "total.lost_confirmed") return FigureName{"lost confirmed messages"};
+  // More workers raise it, and few systems mind.
+  if (metric == "total.out_of_order")
+    return FigureName{"messages out of order", FigureName::Better::neither};
   if (metric == "total.latency_ms.p50") return name_of_figure(metric);
   constexpr std::array kRepeats{".p50",       ".p90",      ".p95",
                                 ".p999",      ".max",      ".final",
-                                ".completed", ".enqueued", ".out_of_order_by_key"};
+                                ".completed", ".enqueued", ".out_of_order_by_key",
+                                "_share_max"};
   const auto ends_so = [&](const char* ending) { return metric.ends_with(ending); };
   return std::ranges::any_of(kRepeats, ends_so) ? std::nullopt : name_of_figure(metric);
 }
 
 bool grows_with_time(const std::string& metric) {
-  constexpr std::array kSteady{".mean", ".p50", ".p99", ".throughput", "_share", "_share_max"};
+  constexpr std::array kSteady{".mean", ".p50", ".p99", ".throughput", "_share"};
   return std::ranges::none_of(kSteady, [&](const char* end) { return metric.ends_with(end); });
 }
 
@@ -71,6 +75,12 @@ class Differ {
       note(fmt::format("A limit cut {} short, so it has no figures to compare.", run.name));
     if (older.contains("alternatives") || newer.contains("alternatives"))
       note("Only the best guess is compared, and not its ranges.");
+    const auto given_up = [](const Json& entry) {
+      return metric_in(entry, "total.lost").value + metric_in(entry, "total.discarded").value +
+             metric_in(entry, "total.unroutable").value;
+    };
+    // Dropping the messages that would have waited longest would pass for being quick.
+    drops_more_ = given_up(newer) > (1 + kLeastRelativeChange) * given_up(older);
     const FiguresByName before = figures_in(older);
     for (const auto& [key, figure] : figures_in(newer)) {
       const std::string metric(key.second);
@@ -115,9 +125,11 @@ class Differ {
     // A percentile is no mean, so the replications have to agree with its direction.
     if (!(change * test.estimate.value > 0) || std::isnan(test.chance)) return;
     const bool is_gain = (change > 0) == (name.better == FigureName::Better::higher);
-    const Finding finding = name.better == FigureName::Better::neither ? Finding::changed
-                            : is_gain                                  ? Finding::better
-                                                                       : Finding::worse;
+    const bool is_neutral = name.better == FigureName::Better::neither ||
+                            (is_gain && drops_more_ && !grows_with_time(metric));
+    const Finding finding = is_neutral ? Finding::changed
+                            : is_gain  ? Finding::better
+                                       : Finding::worse;
     family.candidates.push_back(
         {difference_.runs.size() - 1, figures.size() - 1, test.chance, finding});
   }
@@ -134,6 +146,8 @@ class Differ {
   }
 
   bool share_seed_;
+  /// Of the run that is being added.
+  bool drops_more_ = false;
   Difference difference_;
   std::array<Family, 2> families_;
 };
@@ -167,12 +181,31 @@ void note_one_sided(Differ& differ, const std::set<std::string>& older,
   note("new", newer, older);
 }
 
+/// The items of a list of definitions are told apart by what they name, not by their places.
+std::string label_in(const YamlNode& parent, const YamlNode& child) {
+  if (parent.is_map()) return child.key;
+  std::vector<std::string_view> words;
+  for (const char* key : {"vhost", "name", "source", "destination", "routing_key"}) {
+    const YamlNode* word = child.find(key);
+    if (word != nullptr && !word->text.empty() && !word->is("/")) words.push_back(word->text);
+  }
+  return fmt::to_string(fmt::join(words, " "));
+}
+
+bool has_labels(const YamlNode* node) {
+  if (node == nullptr || !(node->is_map() || node->is_list())) return false;
+  std::set<std::string> labels{""};
+  return node->is_map() || std::ranges::all_of(node->children, [&](const YamlNode& item) {
+           return labels.insert(label_in(*node, item)).second;
+         });
+}
+
 void add_changed_settings(const std::string& path, const YamlNode* older, const YamlNode* newer,
                           std::vector<std::string>& lines) {
-  if (older != nullptr && newer != nullptr && older->is_map() && newer->is_map()) {
+  if (has_labels(older) && has_labels(newer)) {
     std::map<std::string, std::array<const YamlNode*, 2>> entries;
-    for (const YamlNode& entry : older->children) entries[entry.key][0] = &entry;
-    for (const YamlNode& entry : newer->children) entries[entry.key][1] = &entry;
+    for (const YamlNode& entry : older->children) entries[label_in(*older, entry)][0] = &entry;
+    for (const YamlNode& entry : newer->children) entries[label_in(*newer, entry)][1] = &entry;
     for (const auto& [key, values] : entries) {
       if (path.empty() && (key == "name" || key == "description")) continue;
       add_changed_settings(path.empty() ? key : fmt::format("{}.{}", path, key), values[0],
@@ -224,6 +257,11 @@ Difference difference_between(const Summary& older, const Summary& newer) {
 std::vector<std::string> changed_settings(const YamlNode& older, const YamlNode& newer) {
   std::vector<std::string> lines;
   add_changed_settings("", &older, &newer, lines);
+  // That is where a stored scenario keeps the definitions that it read.
+  constexpr std::string_view kStoredFiles = "resolved.files.";
+  for (std::string& line : lines) {
+    if (line.starts_with(kStoredFiles)) line.erase(0, kStoredFiles.size());
+  }
   return lines;
 }
 

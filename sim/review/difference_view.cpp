@@ -22,6 +22,15 @@ double size_of(const FigureChange& figure) {
   return std::abs(figure.change.value) / std::fmax(figure.before.value, figure.after.value);
 }
 
+/// As the latency of a scenario's only producer does.
+bool repeats_total(const FigureChange& figure, const RunDifference& run) {
+  return !figure.is_total() && std::ranges::any_of(run.figures, [&](const FigureChange& total) {
+    return total.is_total() && total.is_beyond_chance() &&
+           figure.metric.ends_with(total.metric.substr(5)) &&
+           total.before.value == figure.before.value && total.after.value == figure.after.value;
+  });
+}
+
 bool has_changed(const RunDifference& run) {
   return std::ranges::any_of(run.figures, &FigureChange::is_beyond_chance);
 }
@@ -43,7 +52,7 @@ std::string sentence_on(const Difference& difference, FigureChange::Finding find
   const auto order = [](const FigureChange& one) { return std::pair(rank_of(one), -size_of(one)); };
   for (const RunDifference& run : difference.runs) {
     for (const FigureChange& figure : run.figures) {
-      if (figure.finding != finding) continue;
+      if (figure.finding != finding || repeats_total(figure, run)) continue;
       ++count;
       if (leader != nullptr && order(*leader) <= order(figure)) continue;
       where = &run;
@@ -108,7 +117,7 @@ TextRows rows_of(const RunDifference& run, const Difference& difference) {
     const bool is_mishap =
         rank_of(figure) < 3 && (figure.before.value > 0 || figure.after.value > 0);
     if (!figure.is_total()) {
-      if (figure.is_beyond_chance()) parts.push_back(&figure);
+      if (figure.is_beyond_chance() && !repeats_total(figure, run)) parts.push_back(&figure);
     } else if (is_main || is_mishap || figure.is_beyond_chance()) {
       rows.push_back(row_of(figure));
     }

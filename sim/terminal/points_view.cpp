@@ -5,25 +5,13 @@
 #include <algorithm>
 
 #include "sim/experiment/grid.hpp"
+#include "sim/results/stored_summary.hpp"
 #include "sim/scenario/survey.hpp"
 #include "sim/terminal/headlines.hpp"
 #include "sim/terminal/units.hpp"
 
 namespace brokersim {
 namespace {
-
-Metric metric_in(const Json& entry, const std::string& name) {
-  const Json& metrics = entry.at("metrics");
-  const auto metric = metrics.find(name);
-  if (metric == metrics.end()) return {};
-  const auto number = [](const Json& value) {
-    return value.is_null() ? kNull : value.get<double>();
-  };
-  Metric found{{number(metric->at("value")), number(metric->at("ci95"))}};
-  for (const Json& end : metric->value("range", Json::array()))
-    found.alternatives.push_back(number(end));
-  return found;
-}
 
 /// Whether an alternative gives some expectation the other verdict.
 bool holds_in_part(const Json& entry) {

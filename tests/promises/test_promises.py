@@ -13,13 +13,15 @@ ROOT = Path(__file__).parents[2]
 RELEASE = Path(__file__).with_name("c536d9f")
 SCENARIOS = sorted(path.relative_to(RELEASE) for path in RELEASE.glob("scenarios/*/*.yaml"))
 FOLDERS = {"comparison": "compare", "sweep": "sweep"}
+# That release counted a classic queue's backlog as memory, and RabbitMQ does not.
+CORRECTED = {"memory-alarm": ["nodes.rabbit.alarm_s > 189", "total.completed == 0"]}
 
 
-def brokersim(*arguments):
+def brokersim(*arguments, status=0):
     environment = {**os.environ, "BROKERSIM_PYTHON": sys.executable}
     command = [os.environ["BROKERSIM"], *arguments]
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.returncode == status, done.stdout + done.stderr
     return done.stdout
 
 
@@ -34,8 +36,12 @@ def test_its_scenarios_meet_their_expectations():
         # One that is unchanged is run in full by the library's own tests.
         if (ROOT / name).exists() and (ROOT / name).read_text() == text:
             brokersim("check", RELEASE / name)
-        else:
-            brokersim("compare" if "\nvariants:" in text else "run", RELEASE / name)
+            continue
+        command = "compare" if "\nvariants:" in text else "run"
+        wrong = CORRECTED.get(name.stem, [])
+        runs = json.loads(brokersim(command, RELEASE / name, "--json", status=bool(wrong)))["runs"]
+        checks = [check for run in runs for check in run["expectations"]]
+        assert [check["that"] for check in checks if not check["holds"]] == wrong
 
 
 @pytest.mark.parametrize("folder", FOLDERS)

@@ -59,6 +59,8 @@ ConnectionInfo info_of(const tcp::endpoint& peer, const tcp::endpoint& own, Node
           .connected_at = std::chrono::duration_cast<std::chrono::milliseconds>(date).count()};
 }
 
+}  // namespace
+
 struct Listener {
   Listener(boost::asio::io_context& io, tcp::endpoint place, NodeId owner)
       : acceptor(io), pause(io), endpoint(std::move(place)), node(owner) {}
@@ -83,8 +85,6 @@ struct Listener {
   bool is_listening = false;
   bool is_waiting = false;
 };
-
-}  // namespace
 
 struct AmqpServer::Parts {
   /// Brings the listener in line with its node. A silent node leaves its clients in the backlog.
