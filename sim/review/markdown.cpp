@@ -12,6 +12,7 @@
 #include "sim/review/difference_view.hpp"
 #include "sim/review/verdicts.hpp"
 #include "sim/terminal/answer.hpp"
+#include "sim/terminal/notices.hpp"
 #include "sim/terminal/units.hpp"
 
 namespace brokersim::review {
@@ -110,7 +111,8 @@ std::string failures_and_warnings(const Summary& summary) {
     }
     for (const Json& warning : entry.at("warnings")) {
       if (warned.emplace(warning.at("code"), warning.at("subject")).second)
-        warnings.push_back(lead + warning.at("message").get<std::string>());
+        warnings.push_back(lead + with_subject({warning.at("code"), warning.at("subject"),
+                                                warning.at("message")}));
     }
   }
   const std::string count =

@@ -6,15 +6,12 @@
 #include <algorithm>
 
 namespace brokersim {
-namespace {
 
 std::string with_subject(const Warning& warning) {
   const bool needs_none = warning.subject == "total" || warning.code == "within-noise" ||
                           warning.message.find(warning.subject) != std::string::npos;
   return needs_none ? warning.message : warning.subject + ": " + warning.message;
 }
-
-}  // namespace
 
 void Notices::add(const std::string& run, const Warning& warning, const std::string& kind) {
   constexpr std::size_t kMostShown = 12;

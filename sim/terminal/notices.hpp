@@ -9,6 +9,9 @@
 
 namespace brokersim {
 
+/// Its message, led by its subject unless that is plain already.
+std::string with_subject(const Warning& warning);
+
 /// The warnings of several runs, each said once.
 class Notices {
  public:
