@@ -1,7 +1,7 @@
 """Numbers and axes in the units that people use. Durations come in seconds."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import Any
 
@@ -54,7 +54,7 @@ def format_duration(seconds: float, digits: int = 3, beside: float = 0) -> str:
     """In the unit of the duration that it stands `beside`, if any."""
     guide = beside or seconds
     # 100 s is easier to read than 1.67 min.
-    name, size = ("s", 1) if 60 < guide < 180 and guide != 120 else unit_for(guide)
+    name, size = ("s", 1) if 60 < guide < 120 else unit_for(guide)
     return f"{format_count(seconds / size, digits)} {name}"
 
 
@@ -109,14 +109,15 @@ def duration_axis(axis: Any, title: str, longest: float, most_ticks: int = 8) ->
         return
     most_ticks = min(most_ticks, max(3, int(inches_along(axis) / TICK_INCHES[axis.axis_name])))
     step = next((step for step in ROUND_DURATIONS if longest / step <= most_ticks), longest)
-    name, size = unit_for(step)
+    # Below a second the units are decimal, and 1.5 s is easier to read than 1500 ms.
+    name, size = unit_for(max(step, min(step * (longest // step), 1)))
     axis.set_ticks([step * i for i in range(int(longest / step + 1e-9) + 1)])
     axis.set_major_formatter(lambda seconds, _: f"{seconds / size:g}")
     axis.set_label_text(f"{title} ({name})")
     axis.axes.set(**{f"{axis.axis_name}lim": (0, longest)})
 
 
-def latency_axis(axes: Any, latencies: Iterable[float], title: str = "latency") -> None:
+def latency_axis(axes: Any, latencies: Sequence[float], title: str = "latency") -> None:
     """Logarithmic if a linear axis would flatten the smaller values."""
     positive = [latency for latency in latencies if latency > 0]
     low, high = min(positive, default=0), max(positive, default=0)
@@ -134,6 +135,8 @@ def latency_axis(axes: Any, latencies: Iterable[float], title: str = "latency") 
     axes.set_yticks([], minor=True)
     axes.set_ylim(low, high)
     axes.set_ylabel(f"{title} (log scale)")
+    if 0 in latencies:
+        axes.text(1, 0.02, "zero is below the scale", transform=axes.transAxes, ha="right", size=8)
 
 
 def count_axis(axis: Any, title: str, highest: float, most_ticks: int = 6) -> None:
