@@ -270,7 +270,7 @@ def test_the_key_leaves_out_a_run_that_has_no_line(draw):
         folder.add_series("fair", f"consumers.fast.{metric}", 3)
     page = draw(folder, "lag")
     assert [text.get_text() for text in page.figure.legends[0].get_texts()] == ["fair", "warm-up"]
-    assert "No stream is read by these consumers in round-robin." in texts(page)
+    assert "No line for round-robin: these consumers read no stream there." in texts(page)
 
 
 def test_each_run_has_a_queue_among_those_shown(draw):

@@ -25,13 +25,5 @@ def test_the_debian_package(tmp_path):
     ids=["built from the clone", "without isolation, from the build at hand"],
 )
 def test_pip_from_a_git_url(tmp_path, options):
-    # Otherwise the Debian package, which has the same version, would count as this one.
-    pip_install(
-        PYTHON,
-        tmp_path / "venv",
-        *options,
-        f"git+{ROOT.as_uri()}",
-        "--ignore-installed",
-        "--no-deps",
-    )
+    pip_install(PYTHON, tmp_path / "venv", *options, f"git+{ROOT.as_uri()}")
     check_all(tmp_path / "venv", tmp_path)

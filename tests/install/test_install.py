@@ -86,7 +86,11 @@ def test_pip_installs_all_that_a_newcomer_needs_and_removes_it_again(tmp_path):
     check_python(venv, venv / "bin/python", tmp_path)
     check_fixture(venv / "bin/python", tmp_path)
     output_of(*pip, "uninstall", "--yes", "brokersim")
-    assert [path for path in venv.rglob("*") if "brokersim" in path.name] == []
+    assert [
+        path
+        for path in venv.rglob("*")
+        if path.is_file() and "brokersim" in str(path.relative_to(venv))
+    ] == []
 
 
 def test_pip_names_what_the_build_lacks(tmp_path):

@@ -136,7 +136,8 @@ def latency_axis(axes: Any, latencies: Sequence[float], title: str = "latency") 
     axes.set_ylim(low, high)
     axes.set_ylabel(f"{title} (log scale)")
     if 0 in latencies:
-        axes.text(1, 0.02, "zero is below the scale", transform=axes.transAxes, ha="right", size=8)
+        corner = {"xycoords": "axes fraction", "textcoords": "offset points", "ha": "right"}
+        axes.annotate("zero is off the scale", (1, 0), (0, -30), size=8, **corner)
 
 
 def count_axis(axis: Any, title: str, highest: float, most_ticks: int = 6) -> None:

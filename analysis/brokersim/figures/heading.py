@@ -39,7 +39,7 @@ def lined_runs(
     drawn = {run.position for panel in panels for run, curve in panel if known(curve.value)}
     entries = list(zip(summary.runs, line_key(summary.runs), strict=True))
     absent = [label for run, (_, label) in entries if run.position not in drawn]
-    notes = [f"{cause} in {listed(absent)}."] if absent and drawn else []
+    notes = [f"No line for {listed(absent)}: {cause}."] if absent and drawn else []
     return [entry for run, entry in entries if run.position in drawn], notes
 
 

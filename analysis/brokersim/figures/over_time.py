@@ -107,7 +107,7 @@ def timed_page(
     columns: int = 1,
     key: Sequence[tuple[Any, str]] = (),
     notes: Sequence[str] = (),
-    without_line: str = "There is nothing of this kind",
+    without_line: str = "these parts do not exist there",
     intervals: str = "bands",
 ) -> tuple[Page, list[Any]]:
     """Draws a panel for each title and its curves. The caller sets the vertical axes."""
@@ -195,7 +195,11 @@ def latency_over_time(results: Results) -> Page:
     }
     notes += latency_caveats(results.summary)
     page, panels = timed_page(
-        results, "Latency over time", contents.items(), notes=notes, without_line=NOTHING_COMPLETED
+        results,
+        "Latency over time",
+        contents.items(),
+        notes=notes,
+        without_line=NOTHING_COMPLETED.lower(),
     )
     for axes, curves in zip(panels, contents.values(), strict=True):
         latency_axis(axes, values_of(curves))
@@ -229,10 +233,7 @@ def queue_depth(results: Results) -> Page | None:
         notes.append(f"The {len(shown)} deepest of {len(queues):,} queues{among}.")
     columns = 1 if len(drawn) <= 3 else 2
     contents = zip(drawn, all_curves, strict=True)
-    absent = "None of these queues is"
-    page, panels = timed_page(
-        results, "Queue depth", contents, columns, notes=notes, without_line=absent
-    )
+    page, panels = timed_page(results, "Queue depth", contents, columns, notes=notes)
     for axes, curves in zip(panels, all_curves, strict=True):
         count_axis(axes.yaxis, "messages", top_of(curves))
     return page

@@ -44,7 +44,7 @@ def draw_tails(axes: Any, tails: RunCurves, scaled_to: RunCurves) -> None:
 
 
 def tails_page(results: Results, title: str, tails: list[RunCurves], notes: list[str]) -> Page:
-    key, absent = lined_runs(results.summary, tails, NOTHING_COMPLETED)
+    key, absent = lined_runs(results.summary, tails, NOTHING_COMPLETED.lower())
     notes = [*absent, *notes, *latency_caveats(results.summary)]
     return start_page(results.summary, title, key, notes)
 
@@ -66,7 +66,7 @@ def latency_by_producer(results: Results) -> Page | None:
     tails = {one: own for one, own in every.items() if values_of(own)} or every
     notes = []
     if idle := [plain(one) for one in every if one not in tails]:
-        notes.append(f"No message was completed of {'; '.join(idle)}.")
+        notes.append(f"No panel for {'; '.join(idle)}: nothing was completed.")
     if len(every) < len(producers):
         notes.append(f"The {len(every)} of {len(producers):,} producers with the highest p99.")
     page = tails_page(results, "Latency by producer", list(tails.values()), notes)

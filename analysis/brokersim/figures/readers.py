@@ -15,7 +15,7 @@ MISHAPS = {
     "skipped": "skipped when it subscribed again",
 }
 MOST_MISHAPS = 4
-NO_READER = "No stream is read by these consumers"
+NO_READER = "these consumers read no stream there"
 
 
 def readers_by_lag(summary: Summary) -> list[str]:
