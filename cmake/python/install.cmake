@@ -12,11 +12,13 @@ endforeach()
 set(site lib/python3/dist-packages)
 file(RELATIVE_PATH package_from_site ${CMAKE_INSTALL_PREFIX}/${site}
   ${CMAKE_INSTALL_FULL_DATADIR}/brokersim/analysis/brokersim)
+# With the wheel's own version, pip would skip a virtual environment that can see this copy.
+set(python_version ${PROJECT_VERSION}+system)
 configure_file(cmake/python/METADATA python/METADATA @ONLY)
 file(CREATE_LINK ${package_from_site} ${PROJECT_BINARY_DIR}/python/brokersim SYMBOLIC)
 install(FILES ${PROJECT_BINARY_DIR}/python/brokersim DESTINATION ${site})
 install(FILES ${PROJECT_BINARY_DIR}/python/METADATA cmake/python/entry_points.txt
-  DESTINATION ${site}/brokersim-${PROJECT_VERSION}.dist-info)
+  DESTINATION ${site}/brokersim-${python_version}.dist-info)
 
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA
   ${CMAKE_CURRENT_LIST_DIR}/postinst ${CMAKE_CURRENT_LIST_DIR}/prerm)

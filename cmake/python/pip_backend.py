@@ -22,13 +22,14 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 [VERSION] = re.findall(r"project\(brokersim VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())
 NAME = f"brokersim-{VERSION}"
-METADATA = (HERE / "METADATA").read_text().replace("@PROJECT_VERSION@", VERSION)
+METADATA = (HERE / "METADATA").read_text().replace("@python_version@", VERSION)
 TAG = "py3-none-" + re.sub(r"[-.]", "_", sysconfig.get_platform())
 # Where each folder of a prefix goes. pip puts the first two side by side again.
 PLACES = {
     "bin": f"{NAME}.data/scripts",
     "share": f"{NAME}.data/data/share",
-    "lib/python3/dist-packages": "",
+    "lib/python3/dist-packages/brokersim": "brokersim",
+    f"{NAME}.dist-info": f"{NAME}.dist-info",
 }
 
 
@@ -63,7 +64,7 @@ def files_for_wheel(prefix: Path) -> Iterator[tuple[str, Path]]:
 
 
 def write_wheel(path: Path, prefix: Path) -> None:
-    info = prefix / f"lib/python3/dist-packages/{NAME}.dist-info"
+    info = prefix / prepare_metadata_for_build_wheel(str(prefix))
     (info / "WHEEL").write_text(f"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: {TAG}\n")
     record = io.StringIO()
     with zipfile.ZipFile(
