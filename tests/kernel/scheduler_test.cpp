@@ -1,6 +1,7 @@
 #include "sim/kernel/scheduler.hpp"
 
 #include <algorithm>
+#include <set>
 #include <vector>
 
 #include "sim/kernel/random.hpp"
@@ -75,6 +76,23 @@ TEST_CASE("a crowd of events keeps its order through bursts, lulls and changes o
   std::ranges::sort(crowd.planned);
   CHECK(crowd.planned.size() > 30'000);
   CHECK(crowd.seen == crowd.planned);
+}
+
+TEST_CASE("a preview shows most events before they happen, and changes no order") {
+  Crowd crowd;
+  std::set<std::uint64_t> shown;
+  crowd.scheduler.preview_with([&](const Action& action) {
+    if (crowd.planned.at(action.argument).first >= crowd.scheduler.now())
+      shown.insert(action.argument);
+  });
+  // An event in the far future must not keep nearer ones from being shown.
+  crowd.plan(100 * kHour);
+  for (int i = 0; i < 2000; ++i) crowd.plan(i % 3);
+  REQUIRE(crowd.scheduler.run_until(kNever, 100'000));
+
+  std::ranges::sort(crowd.planned);
+  CHECK(crowd.seen == crowd.planned);
+  CHECK(shown.size() > crowd.planned.size() / 2);
 }
 
 struct Server {
