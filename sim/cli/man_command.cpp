@@ -65,7 +65,7 @@ brokersim plays it on a real routing and queue engine, and reports throughput, l
 The whole manual is in
 .IR share/brokersim/docs ,
 under the prefix that holds the program. Start with
-.IR tutorial.md .
+.IR README.md .
 )";
 }
 

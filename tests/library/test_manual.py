@@ -56,6 +56,16 @@ def test_the_tutorial(tmp_path):
     play_console("tutorial.md", tmp_path)
 
 
+def test_the_page_on_a_first_scenario(tmp_path):
+    (tmp_path / "shop.yaml").write_text(blocks("first-scenario.md", "yaml")[0])
+    play_console("first-scenario.md", tmp_path)
+
+
+def test_the_contents_list_every_page():
+    listed = set(re.findall(r"\]\(([\w-]+\.md)\)", (ROOT / "docs/README.md").read_text()))
+    assert listed == {page.name for page in ROOT.glob("docs/*.md")} - {"README.md"}
+
+
 def test_the_page_on_pull_requests(tmp_path):
     play_console("pull-requests.md", tmp_path)
 
