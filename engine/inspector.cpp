@@ -37,11 +37,23 @@ void Inspector::keep_statistics() const {
   parts_.connections.for_each_channel([&](const Channel& channel) {
     context.statistics->open(channel.id(), channel.caller().vhost);
   });
+  Churn& churn = context.statistics->churn;
+  churn.connections = parts_.connections.open_connections().size();
+  churn.queues = churn.queue_declarations = parts_.catalog.existing_queues().size();
   context.statistics->advance(context.now);
   parts_.catalog.routes().clear();
 }
 
 void Inspector::read_levels() const { parts_.statistics->read_levels(); }
+
+Churn Inspector::created() const { return parts_.statistics->churn; }
+
+Churn Inspector::ended() const {
+  const Churn all = created();
+  return {.connections = all.connections - parts_.connections.open_connections().size(),
+          .channels = all.channels - parts_.connections.channels_.live(),
+          .queues = all.queues - parts_.catalog.existing_queues().size()};
+}
 
 std::vector<std::string> Inspector::vhost_names() const {
   std::vector<std::string> names;
@@ -118,9 +130,9 @@ std::vector<QueueView> Inspector::queues(std::string_view vhost) const {
 std::vector<ConnectionView> Inspector::connections() const {
   std::vector<ConnectionView> views;
   for (const Connection* connection : parts_.connections.open_connections()) {
-    ConnectionView& view = views.emplace_back(
-        ConnectionView{connection->id(), connection->name_,
-                       parts_.catalog[connection->vhost()].name, connection->node()});
+    ConnectionView& view = views.emplace_back(ConnectionView{
+        connection->id(), connection->name_, parts_.catalog[connection->vhost()].name,
+        connection->node(), connection->opened_at_});
     for (const Channel* channel : connection->channels_) {
       if (channel != nullptr) view.channels.push_back(view_of(*channel));
     }

@@ -84,6 +84,7 @@ struct ConnectionView {
   std::string_view name;
   std::string_view vhost;
   NodeId node = 0;
+  Time opened_at = 0;
   std::vector<ChannelView> channels;
 };
 
@@ -95,8 +96,12 @@ class Inspector {
 
   /// From now on the broker counts messages, which takes them off its shortest paths.
   void keep_statistics() const;
+  // These need statistics.
   /// Brings the levels in all histories up to date.
   void read_levels() const;
+  [[nodiscard]] Churn created() const;
+  /// Of those, how many have gone again.
+  [[nodiscard]] Churn ended() const;
 
   [[nodiscard]] std::vector<std::string> vhost_names() const;
   [[nodiscard]] std::optional<VhostView> vhost(std::string_view name) const;

@@ -28,6 +28,7 @@ void Statistics::advance(Time now) {
 }
 
 void Statistics::open(ChannelId channel, VhostId vhost) {
+  ++churn.channels;
   of(channel) = {};
   homes_.resize(channels_.size());
   homes_[index_of(channel)] = vhost;

@@ -56,6 +56,14 @@ class History {
   std::vector<std::pair<Time, Figures>> samples_;
 };
 
+/// How many there have been. Those that existed when the counting began are included.
+struct Churn {
+  std::uint64_t connections = 0;
+  std::uint64_t channels = 0;
+  std::uint64_t queues = 0;
+  std::uint64_t queue_declarations = 0;
+};
+
 /// What the management API reports. A broker has none until Inspector::keep_statistics().
 class Statistics {
  public:
@@ -75,6 +83,8 @@ class Statistics {
     of(homes_[index_of(channel)])[figure] += amount;
     if (queue != kNone<QueueId>) of(queue)[figure] += amount;
   }
+
+  Churn churn;
 
   History& of(VhostId id) { return entry(vhosts_, index_of(id)); }
   History& of(ExchangeId id) { return entry(exchanges_, index_of(id)); }

@@ -131,6 +131,7 @@ Status Channel::run(const Unbind& unbind) {
 Status Channel::run(const QueueDeclaration& declaration) {
   const Result<DeclaredQueue> declared = services_.queues.declare(caller_, declaration);
   if (!declared.ok()) return declared.refusal();
+  if (context_.statistics != nullptr) ++context_.statistics->churn.queue_declarations;
   last_declared_ = declared.value().queue;
   responder_.reply(declared.value());
   return {};

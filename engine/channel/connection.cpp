@@ -118,6 +118,8 @@ void Connection::open(const OpenConnection& method) {
   id_ = id.value();
   vhost_ = method.vhost;
   name_ = method.name;
+  opened_at_ = context_.now;
+  if (context_.statistics != nullptr) ++context_.statistics->churn.connections;
   user_ = method.user.value_or(context_.settings.user);
   if (method.may_impersonate) user_.reset();
   backpressure_ = method.backpressure;

@@ -98,6 +98,7 @@ class alignas(kCacheLine) Connection final : public Endpoint {
   /// Nothing if it may publish as anybody.
   std::optional<std::string> user_;
   std::string_view name_;
+  Time opened_at_ = 0;
   /// It outlasts the channels, whose queues read it.
   std::shared_ptr<Backpressure> backpressure_;
   std::size_t resumptions_ = 0;

@@ -99,7 +99,10 @@ Result<DeclaredQueue> Queues::create(Caller caller, QueueDeclaration declaration
 
   if (const auto& tell = context_.settings.on_new_queue)
     tell(id, slot.vhost_name, slot.declaration);
-  if (context_.statistics != nullptr) context_.statistics->of(id) = {};
+  if (Statistics* statistics = context_.statistics) {
+    ++statistics->churn.queues;
+    statistics->of(id) = {};
+  }
   slot.queue = build(id);
   slot.policies = catalog_[caller.vhost].policies.applying_to(slot.name, type_of(slot.declaration));
   configure(slot);

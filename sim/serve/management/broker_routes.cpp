@@ -1,5 +1,7 @@
 // The overview, nodes and health checks.
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <set>
 #include <utility>
@@ -47,6 +49,18 @@ Json object_totals(const Services& services, const std::vector<std::string>& vho
   return totals;
 }
 
+Json churn_rates(const Services& services) {
+  const engine::Churn created = services.inspector().created();
+  const engine::Churn ended = services.inspector().ended();
+  return {{"connection_created", created.connections},
+          {"connection_closed", ended.connections},
+          {"channel_created", created.channels},
+          {"channel_closed", ended.channels},
+          {"queue_declared", created.queue_declarations},
+          {"queue_created", created.queues},
+          {"queue_deleted", ended.queues}};
+}
+
 Answer get_overview(Call& call) {
   const Services& services = call.services;
   const Figures figures(call);
@@ -70,6 +84,7 @@ Answer get_overview(Call& call) {
                 {"statistics_db_event_queue", 0},
                 {"exchange_types", exchange_types(services)},
                 {"object_totals", object_totals(services, vhosts)},
+                {"churn_rates", churn_rates(services)},
                 {"message_stats", Json::object()},
                 {"listeners", Json::array()},
                 {"contexts", Json::array()}};
@@ -100,7 +115,15 @@ Json describe_node(const Services& services, NodeId node) {
                     {"mem_used", broker.memory_used()},
                     {"mem_limit", broker.memory_limit()},
                     {"mem_alarm", broker.has_alarm(node)},
-                    {"disk_free_alarm", false}});
+                    {"disk_free_alarm", false},
+                    {"being_drained", false},
+                    {"uptime", broker.now() / kMillisecond},
+                    {"os_pid", std::to_string(getpid())},
+                    {"fd_total", sysconf(_SC_OPEN_MAX)},
+                    {"processors", 1},
+                    {"enabled_plugins", Json::array({"rabbitmq_management"})}});
+  // These mean nothing here, but typed clients cannot read a node without them.
+  for (const char* key : {"run_queue", "proc_total", "disk_free_limit"}) described[key] = 0;
   return described;
 }
 

@@ -70,7 +70,7 @@ std::vector<Client> visible_clients(const Call& call) {
   return clients;
 }
 
-Json describe_connection(const Client& client) {
+Json describe_connection(const Call& call, const Client& client) {
   Json connection = client.peer();
   connection.update({{"vhost", client.view.vhost},
                      {"user", client.user},
@@ -81,6 +81,8 @@ Json describe_connection(const Client& client) {
                      {"state", "running"}});
   if (client.socket == nullptr) {
     connection["type"] = "direct";
+    connection["connected_at"] =
+        (call.services.broker.epoch() + client.view.opened_at) / kMillisecond;
     connection["user_provided_name"] = client.view.name;
     connection["client_properties"] = {{"product", "brokersim"},
                                        {"connection_name", client.view.name}};
@@ -167,13 +169,13 @@ Answer list_connections(Call& call) {
   const std::vector<Client> clients = visible_clients(call);
   std::vector<Item> items;
   for (const Client& client : clients) {
-    items.push_back({client.name, [&] { return describe_connection(client); }});
+    items.push_back({client.name, [&] { return describe_connection(call, client); }});
   }
   return list_answer(call, std::move(items));
 }
 
 Answer get_connection(Call& call) {
-  return object_answer(call, describe_connection(visible_clients(call).front()));
+  return object_answer(call, describe_connection(call, visible_clients(call).front()));
 }
 
 Answer close_connections(Call& call) {

@@ -75,6 +75,7 @@ Answer get_definitions(Call& call) {
     const Json vhost = vhost_json(services, call["vhost"]);
     definitions.update({{"rabbitmq_definition_format", "single_virtual_host"},
                         {"original_vhost_name", call["vhost"]},
+                        {"explanation", "Definitions of virtual host '" + call["vhost"] + "'"},
                         {"metadata", vhost["metadata"]},
                         {"description", vhost["description"]},
                         {"limits", Json::array()}});
@@ -82,6 +83,7 @@ Answer get_definitions(Call& call) {
     export_access(services, definitions);
     definitions["rabbitmq_definition_format"] = "cluster";
     definitions["original_cluster_name"] = services.cluster_name;
+    definitions["explanation"] = "Definitions of cluster '" + services.cluster_name + "'";
     definitions["global_parameters"] = Json::array();
   }
   definitions["product_name"] = "RabbitMQ";

@@ -211,9 +211,9 @@ void import_access_item(Access& access, std::string_view section, const Json& it
 }
 
 void import_definitions(Call& call) {
-  Import import(call);
-  import.check(parse_object(call.request.body, "failed_to_parse_json"));
-  import.apply();
+  Import plan(call);
+  plan.check(parse_object(call.request.body, "failed_to_parse_json"));
+  plan.apply();
 }
 
 }  // namespace brokersim::serve::api

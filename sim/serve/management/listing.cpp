@@ -27,7 +27,8 @@ Json only_columns(Json value, const std::vector<std::string_view>& columns) {
     for (const std::string_view column : columns) {
       if (column.starts_with(key + ".")) below.push_back(column.substr(key.size() + 1));
     }
-    if (std::ranges::count(columns, key) > 0) {
+    // RabbitMQ does not reach into arguments.
+    if (std::ranges::count(columns, key) > 0 || (key == "arguments" && !below.empty())) {
       kept[key] = std::move(inner);
     } else if (!below.empty()) {
       kept[key] = only_columns(std::move(inner), below);
@@ -38,15 +39,13 @@ Json only_columns(Json value, const std::vector<std::string_view>& columns) {
 
 void sort_items(const Call& call, std::vector<Item>& items) {
   if (const auto column = call.request.parameter("sort")) {
-    std::vector<Json> keys;
-    std::multimap<std::reference_wrapper<const Json>, Item, std::less<Json>> sorted;
-    keys.reserve(items.size());
+    std::multimap<Json, Item> sorted;
     for (Item& item : items) {
       Json key = item.describe();
       for (const std::string_view part : split(*column, '.')) {
         key = Json(member(key, std::string(part).c_str()));
       }
-      sorted.emplace(keys.emplace_back(std::move(key)), std::move(item));
+      sorted.emplace(std::move(key), std::move(item));
     }
     items.clear();
     for (auto& [key, item] : sorted) items.push_back(std::move(item));

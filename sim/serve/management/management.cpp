@@ -153,6 +153,9 @@ void Management::add_listener(ListeningPort listener) {
 }
 
 http::Response Management::answer(const http::Request& request) {
+  if (request.path.empty() || request.path.front() != "api") {
+    return response_of(api::object_not_found(), request);
+  }
   try {
     Call call{parts_->services, request, logged_in(parts_->services.access, request)};
     return parts_->dispatch(call);

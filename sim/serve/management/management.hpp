@@ -40,7 +40,7 @@ class Management {
   /// For the overview and the health checks.
   void add_listener(ListeningPort listener);
 
-  /// For a path that begins with /api.
+  /// Any path that does not begin with /api gets a 404.
   http::Response answer(const http::Request& request);
   /// For routes of the caller's: a GET needs any management user, and the rest an administrator.
   [[nodiscard]] std::optional<http::Response> refusal_of(const http::Request& request) const;
