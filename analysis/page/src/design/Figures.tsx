@@ -5,18 +5,19 @@ import "./figures.css";
 
 /** With more runs than this, each has a row and not a column. */
 const MOST_COLUMNS = 6;
+const MOST_RUNS = 200;
 
 /** Runs side by side, with intervals and with the differences that are beyond noise. */
 export function FiguresTable({ results, metrics }: { results: Results; metrics?: string[] }) {
-  const { runs } = results.summary;
+  const runs = results.summary.runs.slice(0, MOST_RUNS);
   const names = metrics ?? results.headlines.map(({ metric }) => metric);
   const cell = (run: RunSummary, metric: string) => (
     <Figure run={run} first={runs[0]} metric={metric} />
   );
-  const isTurned = runs.length > MOST_COLUMNS && !metrics;
+  const isTurned = runs.length > MOST_COLUMNS;
   return (
     <div class="figures" tabIndex={0} role="group" aria-label="Figures">
-      <table class="table">
+      <table class={isTurned ? "table turned" : "table"}>
         <thead>
           <tr>
             <td />
@@ -56,6 +57,9 @@ export function FiguresTable({ results, metrics }: { results: Results; metrics?:
               ))}
         </tbody>
       </table>
+      {runs.length < results.summary.runs.length && (
+        <p class="muted small padded">These are the first {MOST_RUNS} runs. summary.csv has all.</p>
+      )}
     </div>
   );
 }

@@ -62,8 +62,7 @@ export function LifeStory({
   return (
     <>
       <p class="muted small">
-        It begins at {formatInstant(first.at_s, 3)}. These steps take{" "}
-        {formatDuration(last.at_s - first.at_s)}.
+        From {formatInstant(first.at_s, 3)}, over {formatDuration(last.at_s - first.at_s)}.
       </p>
       <ol class="story">
         {steps.map(({ at_s, event, text }, i) => {

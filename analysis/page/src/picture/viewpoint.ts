@@ -48,9 +48,11 @@ export class Viewpoint {
     this.base = Math.max(fit, Math.min(across, SMALLEST_FOR_HEIGHT), SMALLEST_FOR_WIDTH);
     this.widest = fit / this.base;
     const scale = this.base * this.zoom.value;
-    const half = (room: number, length: number) => Math.min(0.5, room / 2 / (length * this.base));
+    const half = (room: number, length: number) => Math.min(0.5, room / 2 / (length * scale));
+    const left = half(size.width - 2 * MARGIN, bounds.width);
+    // Zoomed in, it keeps the consumers in view, since most happens there.
     this.start = {
-      x: half(size.width - 2 * MARGIN, bounds.width),
+      x: this.zoom.value > 1 ? 1 - left : left,
       y: half(size.height - MARGIN, bounds.height),
     };
     const { x, y } = this.centre;
@@ -71,13 +73,13 @@ export class Viewpoint {
   }
 
   /** `fixed` stays where it is on the screen. Like the centre, it is in shares of the diagram. */
-  zoomBy(factor: number, fixed = this.centre) {
+  zoomBy(factor: number, fixed?: Point) {
     const before = this.zoom.value;
     const zoom = Math.max(0.7 * this.widest, Math.min(before * factor, LARGEST / this.base));
     const pull = 1 - before / zoom;
     batch(() => {
       this.zoom.value = zoom;
-      this.moveBy((fixed.x - this.centre.x) * pull, (fixed.y - this.centre.y) * pull);
+      if (fixed) this.moveBy((fixed.x - this.centre.x) * pull, (fixed.y - this.centre.y) * pull);
     });
   }
 

@@ -39,7 +39,22 @@ function BuildLink() {
   );
 }
 
-function runsOf(source: Source, checked: Checked): (RunSpec & { name: string })[] {
+/** The runs that a result folder holds, or else the scenario's variants. */
+function runsOf(
+  source: Source,
+  checked: Checked,
+  stored?: Results,
+): (RunSpec & { name: string })[] {
+  if (stored) {
+    const inYaml = ([path, value]: [string, unknown]) => [path, JSON.stringify(value)] as const;
+    // `tune` repeats a run on fresh seeds, under the same name.
+    const distinct = new Map(stored.summary.runs.map(({ name, parameters }) => [name, parameters]));
+    return [...distinct].map(([name, parameters]) => ({
+      ...source,
+      name,
+      set: Object.fromEntries(Object.entries(parameters).map(inYaml)),
+    }));
+  }
   if (checked.variants.length === 0) return [{ ...source, name: checked.name }];
   return checked.variants.map(({ name }) => ({ ...source, name, variant: name }));
 }
@@ -63,11 +78,11 @@ function useResults(runs: RunSpec[], stored: Results | undefined) {
 function Watched({ opened, source, checked }: WatchProps) {
   const isUnchanged = source.text === opened.text;
   const stored = isUnchanged ? opened.results : undefined;
-  const playbacks = isUnchanged && opened.playbacks?.length ? opened.playbacks : undefined;
-  const runs = useMemo(() => runsOf(source, checked), [source, checked]);
+  const playbacks = isUnchanged ? opened.playbacks : undefined;
+  const runs = useMemo(() => runsOf(source, checked, stored), [source, checked, stored]);
   const { value: results, progress, error, pending, retry } = useResults(runs, stored);
 
-  const names = (playbacks ?? runs).map(({ name }) => name);
+  const names = runs.map(({ name }) => name);
   const choice = choiceOf(names, checked.topology, route.value.parameters);
   // The figures have the processor first, unless they prove slow.
   const mayPlay = !pending || progress !== undefined;
@@ -77,11 +92,12 @@ function Watched({ opened, source, checked }: WatchProps) {
       if (!mayPlay) return undefined;
       setPlayProgress(undefined);
       const fetch = async (position: number): Promise<PlayedRun[]> => {
-        const [playback, run] = [playbacks?.[position], runs[position]];
-        if (playback) return [{ playback, position }];
-        return run
-          ? [{ ...(await play(run, { signal, onProgress: setPlayProgress })), position }]
-          : [];
+        const run = runs[position];
+        if (!run) return [];
+        const recorded = playbacks?.find(({ name }) => name === run.name);
+        return [
+          { ...(await play(run, { signal, onProgress: setPlayProgress }, recorded)), position },
+        ];
       };
       const positions = [choice.variant, choice.beside].map((name) => names.indexOf(name));
       return (await Promise.all(positions.map(fetch))).flat();
@@ -118,10 +134,10 @@ function Watched({ opened, source, checked }: WatchProps) {
       </header>
       {results && <Warnings results={results} />}
       {isUnchanged && opened.notes.length > 0 && <Notice>{opened.notes.join(" ")}</Notice>}
-      {stored && !playbacks && (
+      {stored && ["serve", "live"].includes(stored.summary.command) && (
         <Notice>
-          This folder has no playback, so the picture plays its scenario file anew, without the
-          command's options.
+          Real clients or a real broker made these figures. The picture plays only the simulated
+          scenario.
         </Notice>
       )}
       {cut && (
