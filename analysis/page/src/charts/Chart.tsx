@@ -187,9 +187,11 @@ export function Chart(props: ChartProps) {
     <figure class="chart">
       <figcaption>
         <strong>{title}</strong>
-        {lines.map((line) => (
-          <Reading {...props} line={line} />
-        ))}
+        <span class="chart-readings">
+          {lines.map((line) => (
+            <Reading {...props} line={line} />
+          ))}
+        </span>
       </figcaption>
       <div ref={area} class="chart-area" aria-hidden="true" />
     </figure>

@@ -86,7 +86,10 @@ function Label({ metric }: { metric: string }) {
 function Figure({ run, first, metric }: { run: RunSummary; first?: RunSummary; metric: string }) {
   const { unit } = describe(metric);
   const estimate = run.metrics[metric];
-  const difference = formatDifference(unit, first?.metrics[metric], run.differences?.[metric]);
+  // The interval is that of a mean, and the greatest of all replications is none.
+  const isGreatest = metric.endsWith(".max");
+  const difference =
+    !isGreatest && formatDifference(unit, first?.metrics[metric], run.differences?.[metric]);
   const [low, high] = estimate?.range ?? [];
   return (
     <td class="figure">
@@ -96,7 +99,7 @@ function Figure({ run, first, metric }: { run: RunSummary; first?: RunSummary; m
         </span>
       )}
       {formatMetric(unit, estimate?.value)}
-      <small class="interval">{estimate && formatInterval(unit, estimate)}</small>
+      <small class="interval">{estimate && !isGreatest && formatInterval(unit, estimate)}</small>
       {low !== high && (
         <small class="range">
           {formatMetric(unit, low)} to {formatMetric(unit, high)} over the ranges

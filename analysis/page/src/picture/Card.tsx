@@ -58,7 +58,7 @@ export function Card({
         </span>
         <span class="card-line clipped">{status.line}</span>
         {box.instances > box.lanes && box.gauge === "lanes" && (
-          <span class="card-note">last row: {box.instances - box.lanes + 1}</span>
+          <span class="card-note">and {counted(box.instances - box.lanes, "more instance")}</span>
         )}
         {status.alert && (
           <span class={`card-alert badge tone-${status.alert.tone}`}>{status.alert.text}</span>

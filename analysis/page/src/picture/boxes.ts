@@ -15,7 +15,7 @@ export interface Box extends Rectangle {
   title: string;
   /** A queue is drawn as a tank, a consumer as a lane for each instance, and a group as cells. */
   gauge: "none" | "tank" | "lanes" | "cells";
-  /** Of a consumer. If it has more instances than lanes, the last lane has the rest. */
+  /** Of a consumer. Only the first instances have a lane. */
   instances: number;
   lanes: number;
 }
@@ -35,7 +35,7 @@ export const BUFFER_SLOTS = 10;
 /** More workers than this are drawn as one bar. */
 export const MOST_RINGS = 5;
 const RING = 18;
-const MOST_LANES = 8;
+const MOST_ROWS = 8;
 const LANE = 21;
 const PADDING = 12;
 const HEADER = 33;
@@ -73,11 +73,13 @@ export function boxOf(parts: Part[], first: Part, instances: number): Box {
         : kind === "queue"
           ? "tank"
           : "lanes";
-  const lanes = gauge === "lanes" ? Math.max(1, Math.min(instances, MOST_LANES)) : 0;
+  // If they do not all fit, the last row says how many more there are.
+  const rows = gauge === "lanes" ? Math.max(1, Math.min(instances, MOST_ROWS)) : 0;
+  const lanes = rows && instances > rows ? rows - 1 : rows;
   const [narrowest, height] = {
     none: [124, 58],
     tank: [178, HEADER + TANK + FOOTER],
-    lanes: [168 + workersWidth(first.concurrency ?? 1), HEADER + lanes * LANE + FOOTER - 2],
+    lanes: [168 + workersWidth(first.concurrency ?? 1), HEADER + rows * LANE + FOOTER - 2],
     cells: [CELLS_WIDTH + 2 * PADDING, HEADER + cellGrid(parts.length).height + FOOTER],
   }[gauge] as [number, number];
   const title = isGroup ? commonName(parts) || counted(parts.length, kinds[kind].noun) : first.name;

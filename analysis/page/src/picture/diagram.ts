@@ -98,7 +98,7 @@ function graphOf(boxes: Box[], links: Unplaced[], sites: string[]): Dagre {
   }
   for (const { id, from, to, kind, text } of links) {
     const width = Math.max(44, Math.min(116, text.length * 6.4 + 4));
-    const label = { width, height: 34, labelpos: "c", weight: kind in detours ? 1 : 4 } as const;
+    const label = { width, height: 40, labelpos: "c", weight: kind in detours ? 1 : 4 } as const;
     graph.setEdge(from.id, to.id, label, id);
   }
   // Unseen edges keep a part that nothing leads to in the column of its kind.

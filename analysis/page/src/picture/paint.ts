@@ -5,7 +5,6 @@ import * as shape from "./boxes";
 import type { Box } from "./boxes";
 import type { Point, Rectangle } from "./curve";
 import type { Dot } from "./flows";
-import { peak } from "./frames";
 import type { Readings, Scale } from "./readings";
 import type { Census, Flash, Snapshot } from "./singles";
 
@@ -234,7 +233,7 @@ export class Painter {
   }
 }
 
-/** The last lane has all the instances that the others do not. */
+/** Instances that have no series of their own each show the mean of them all. */
 function laneOf(box: Box, position: number, { figures }: Scene, census?: Census): Lane {
   if (!figures) return { workers: shape.workersOf(box), busy: 0, buffered: 0 };
   const frame = figures.frameOf(box);
@@ -242,8 +241,8 @@ function laneOf(box: Box, position: number, { figures }: Scene, census?: Census)
   const read = (key: keyof Lane & keyof InstanceFrames) => {
     const total = figures.readings.of(box, key)[frame] ?? 0;
     const values = instances.map((instance) => instance[key][frame] ?? 0);
-    if (position < box.lanes - 1) return values[position] ?? 0;
-    return peak([total - values.slice(0, position).reduce((a, b) => a + b, 0)]);
+    const rest = total - values.reduce((a, b) => a + b, 0);
+    return values[position] ?? Math.max(0, rest) / Math.max(1, box.instances - values.length);
   };
   return {
     workers: read("workers"),

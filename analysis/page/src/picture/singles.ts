@@ -68,9 +68,9 @@ const flashKinds: Partial<Record<StopState, Flash["kind"]>> = {
 
 const stays = new Set<StopState>(["waiting", "ready", "buffered", "handling"]);
 
-function placeOf(box: Box, state: StopState): Place {
+function placeOf(box: Box, state: StopState, instance: number): Place {
   if (box.gauge === "tank") return "tank";
-  if (box.gauge !== "lanes") return "inside";
+  if (box.gauge !== "lanes" || instance >= box.lanes) return "inside";
   return state === "buffered" ? "buffer" : "worker";
 }
 
@@ -136,8 +136,8 @@ export class Singles {
       before = {
         message,
         box,
-        place: placeOf(box, state),
-        lane: Math.max(0, Math.min(instance, box.lanes - 1)),
+        place: placeOf(box, state, instance),
+        lane: box.gauge === "lanes" ? instance : 0,
         arrives,
         leaves: Math.max(arrives, ends),
         isTroubled,
@@ -195,7 +195,7 @@ export class Singles {
   private rest(visit: Visit, time: number, { dots, progress, census }: Snapshot) {
     const { box, place, lane, arrives, leaves, before } = visit;
     const counts = census.get(box)?.[place === "worker" ? "busy" : "waiting"];
-    if (!counts) return;
+    if (!counts || place === "inside") return;
     counts[lane] = (counts[lane] ?? 0) + 1;
     if (place !== "worker") {
       if (visit.position <= lastSlot(visit)) dots.push(dotOf(visit, pointOf(visit)));
