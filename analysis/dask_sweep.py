@@ -99,6 +99,7 @@ def run_points(client: Any, job: "dict[str, Any]", archive: bytes) -> None:
 
 
 def main() -> None:
+    entry.end_with_parent()
     job = json.load(sys.stdin.buffer)
     archive = pack(job)
     logging.getLogger("distributed").setLevel(logging.ERROR)

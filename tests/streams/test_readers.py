@@ -125,7 +125,7 @@ def test_the_lag_is_plotted_and_in_the_report(brokersim, tmp_path):
     assert "c: read twice" in done.stdout, done.stderr
     assert "age of the oldest" in (tmp_path / "r/plots/lag.svg").read_text()
     assert "c: read twice" in (tmp_path / "r/plots/unread_and_reread.svg").read_text()
-    assert "read_twice" in (tmp_path / "r/report.html").read_text()
+    assert "Read twice" in (tmp_path / "r/report.html").read_text()
 
 
 def test_the_examples_of_the_manual_hold(brokersim):

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +61,7 @@ class Rebuilt:
         keys = {link: own for link, own in keys.items() if present.issuperset(link[:2])}
         parts = {path: self._part_frames(path) for path in paths + nodes}
         held = [
-            own.get(key)
+            own.get(key, [])
             for path, own in parts.items()
             for key in ("lag", "waiting", "ready", "unacked")
             if not self._is_stream(path)
@@ -91,7 +92,7 @@ class Rebuilt:
             "totals": {
                 "offered": self._frames("total.offered") or self._steady("total.generated"),
                 "throughput": self._frames("total.throughput"),
-                "backlog": [sum(frame) for frame in zip(*filter(None, held), strict=True)],
+                "backlog": [sum(frame) for frame in zip_longest(*held, fillvalue=0)],
                 "p50_ms": self._frames("total.latency_ms.p50", unknown=None),
                 "p99_ms": self._frames("total.latency_ms.p99", unknown=None),
             },
@@ -111,10 +112,11 @@ class Rebuilt:
     def _part_frames(self, path: str) -> dict[str, list[Any]]:
         names = FRAMES[section_of(path)]
         frames = {key: self._frames(f"{path}.{name}") for key, name in names.items()}
-        if (share := self._run.metric(f"{path}.busy_share").value) >= 0:
+        if section_of(path) == "consumers":
+            share = self._run.metric(f"{path}.busy_share").value
             # The results do not say how many workers an instance has, so it stands for them.
             frames["workers"] = frames["count"]
-            frames["busy"] = [rounded(share * count) for count in frames["count"]]
+            frames["busy"] = [rounded(share * count) for count in frames["count"] if share > 0]
             most = max(frames["count"], default=0)
             frames["instances"] = [
                 instance_frames(frames, rank)
@@ -133,8 +135,15 @@ class Rebuilt:
         rate = self._run.metric(count).value / (self._run.duration_s - self._run.warmup_s)
         return [rounded(rate)] * self._count if rate > 0 else []
 
+    def _source_of_all_offered(self) -> str | None:
+        """The only producer, if it never had to wait: then it published what fell due."""
+        paths = [f"producers.{name}" for name in self._run.ids("producers", "published")]
+        is_prompt = len(paths) == 1 and not self._run.metric(f"{paths[0]}.waiting.max").value > 0
+        return paths[0] if is_prompt else None
+
     def _flows(self, links: list[Link]) -> list[list[Any]]:
         """Counts are kept by part, so a link that shares both of its ends has no known rate."""
+        offering = self._source_of_all_offered()
         ins = Counter(link.target for link in links)
         outs = Counter((link.source, link.kind == "dead-letter") for link in links)
 
@@ -147,6 +156,8 @@ class Rebuilt:
                 return self._steady(
                     f"{source}.{'delivered' if kind == 'consume' else 'dead_lettered'}"
                 )
+            if is_only_way_out and source == offering:
+                return self._frames("total.offered") or self._steady("total.generated")
             if is_only_way_out and section_of(source) in ("producers", "shovels", "federation"):
                 return self._steady(f"{source}.{SECTIONS[section_of(source)]}")
             if ins[target] == 1 and section_of(target) == "queues":
