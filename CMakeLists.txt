@@ -4,7 +4,7 @@ project(brokersim VERSION 0.1.0 LANGUAGES CXX
 
 option(BUILD_TESTING "Build the tests" ON)
 option(BROKERSIM_BENCHMARKS "Build the benchmarks" OFF)
-option(BROKERSIM_LIVE "Build `live` and `calibrate` on rabbitmq-c, if it is installed" ON)
+option(BROKERSIM_LIVE "Build `live` and `calibrate`, if OpenSSL is installed" ON)
 option(BROKERSIM_PAGE "Build the interactive page with npm, if it is installed" ON)
 option(BROKERSIM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(BROKERSIM_WERROR "Treat compiler warnings as errors" OFF)

@@ -1,17 +1,17 @@
 if(BROKERSIM_LIVE AND CMAKE_SYSTEM_NAME STREQUAL Linux)
-  find_path(RABBITMQ_INCLUDE_DIR NAMES rabbitmq-c/amqp.h amqp.h)
-  find_library(RABBITMQ_LIBRARY rabbitmq)
+  find_package(OpenSSL 3)
 endif()
 
-if(BROKERSIM_LIVE AND RABBITMQ_INCLUDE_DIR AND RABBITMQ_LIBRARY)
+if(BROKERSIM_LIVE AND OPENSSL_FOUND)
+  find_package(Boost REQUIRED)
   find_package(Eigen3 3.4 REQUIRED NO_MODULE)
   find_package(fmt REQUIRED)
   find_package(Threads REQUIRED)
   brokersim_library(live COLD FOLDERS amqp calibrate run PUBLIC brokersim::experiment
-    PRIVATE brokersim::terminal Eigen3::Eigen fmt::fmt Threads::Threads ${RABBITMQ_LIBRARY})
-  target_include_directories(brokersim_live SYSTEM PRIVATE ${RABBITMQ_INCLUDE_DIR})
+    PRIVATE brokersim::http brokersim::terminal brokersim::wire Boost::headers Eigen3::Eigen fmt::fmt
+    OpenSSL::SSL Threads::Threads)
   add_subdirectory(../cluster ${PROJECT_BINARY_DIR}/bench/cluster)
 else()
-  message(STATUS "Without rabbitmq-c: `live` and `calibrate` will say what to install")
+  message(STATUS "Without OpenSSL: `live` and `calibrate` will say what to install")
   brokersim_library(live COLD FOLDERS absent PUBLIC brokersim::experiment)
 endif()

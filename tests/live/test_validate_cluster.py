@@ -16,7 +16,7 @@ from validate_cluster import RealRun, describe, report  # noqa: E402
 from verdict import Verdict, judge, spoilers  # noqa: E402
 
 PLAYER = Path(os.environ["BROKERSIM_BUILD"]) / "bench" / "cluster" / "cluster_player"
-pytestmark = pytest.mark.skipif(not PLAYER.exists(), reason="built without rabbitmq-c")
+pytestmark = pytest.mark.skipif(not PLAYER.exists(), reason="built without OpenSSL")
 THREE_NODES = "cluster: {nodes: [a, b, c]}\n"
 
 

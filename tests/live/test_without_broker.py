@@ -25,9 +25,9 @@ def brokersim(*arguments, **environment):
         env=inherited | environment,
         timeout=60,
     )
-    if "librabbitmq-dev" in done.stderr:
+    if "libssl-dev" in done.stderr:
         assert done.returncode == 3
-        pytest.skip("built without rabbitmq-c")
+        pytest.skip("built without OpenSSL")
     assert PASSWORD not in done.stdout + done.stderr
     return done.returncode, done.stderr
 

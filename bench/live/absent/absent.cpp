@@ -1,4 +1,4 @@
-// A build without rabbitmq-c has these in place of the real functions.
+// A build without OpenSSL 3 has these in place of the real functions.
 
 #include <stdexcept>
 
@@ -9,8 +9,8 @@ namespace {
 
 [[noreturn]] void ask_for_the_library() {
   throw std::runtime_error(
-      "this build cannot reach a real broker; that needs Linux and rabbitmq-c. Install it "
-      "(librabbitmq-dev on Debian and Ubuntu), and configure and build again");
+      "this build cannot reach a real broker; that needs Linux and OpenSSL 3. Install it "
+      "(libssl-dev on Debian and Ubuntu), and configure and build again");
 }
 
 }  // namespace

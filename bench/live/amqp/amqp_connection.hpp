@@ -1,12 +1,8 @@
 #pragma once
 
-#include <poll.h>
-
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <deque>
-#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -15,9 +11,13 @@
 
 #include "bench/live/amqp/broker_address.hpp"
 #include "bench/live/amqp/methods.hpp"
+#include "bench/live/amqp/socket.hpp"
 #include "engine/amqp/message.hpp"
 
 namespace brokersim::live {
+
+/// Nanoseconds on the steady clock.
+Time wall_clock();
 
 class ConnectionLost : public std::runtime_error {
  public:
@@ -26,7 +26,7 @@ class ConnectionLost : public std::runtime_error {
 
 using MessageIdText = std::array<char, 88>;
 
-/// One basic.publish. The texts must last until it has been sent.
+/// One basic.publish. The texts must last until AmqpConnection::send().
 struct Publication {
   std::string_view exchange;
   std::string_view routing_key;
@@ -39,69 +39,62 @@ struct Publication {
 
 using Outgoing = std::variant<Method, Publication>;
 
-/// One AMQP connection. Once it is open, none of its calls blocks.
-///
-/// rabbitmq-c has no way to send without waiting for room in the socket, and meanwhile it reads
-/// nothing. So frames queue here, and are handed to it only while they are sure to fit.
+/// One AMQP connection, of which no call blocks.
 class AmqpConnection {
  public:
-  /// Connects and logs in, which takes at most the target's timeout for each. It may run on
-  /// any thread.
-  AmqpConnection(const BrokerAddress& address, Duration heartbeat, const std::string& name);
+  /// Begins to connect and log in, which may take the target's timeout for each.
+  AmqpConnection(boost::asio::io_context& io, const BrokerAddress& address, Duration heartbeat,
+                 std::string name);
 
+  /// Nothing may be sent before.
+  [[nodiscard]] bool is_open() const { return is_open_; }
   /// "RabbitMQ 4.2.5".
-  [[nodiscard]] std::string broker() const;
+  [[nodiscard]] const std::string& broker() const { return broker_; }
   /// The interval that client and broker agreed on.
-  [[nodiscard]] Duration heartbeat() const { return amqp_get_heartbeat(state_.get()) * kSecond; }
-  [[nodiscard]] int most_channels() const { return amqp_get_channel_max(state_.get()); }
-  [[nodiscard]] std::size_t unsent_bytes() const { return unsent_bytes_; }
-  [[nodiscard]] pollfd interest(bool reads) const;
+  [[nodiscard]] Duration heartbeat() const { return tuning_.heartbeat * kSecond; }
+  [[nodiscard]] int most_channels() const { return tuning_.channel_max; }
+  [[nodiscard]] std::size_t unsent_bytes() const { return socket_.output().size(); }
 
   /// From now on, being blocked is no error, and heartbeats are the caller's to send and watch.
-  void expect_faults();
+  void expect_faults() { expects_faults_ = true; }
   [[nodiscard]] bool is_blocked() const { return is_blocked_; }
   /// The time since anything came from the broker.
-  [[nodiscard]] Duration silence() const;
+  [[nodiscard]] Duration silence() const { return socket_.silence(); }
   /// Does nothing if other frames are waiting to be sent.
   void send_heartbeat();
 
-  void send(amqp_channel_t channel, Outgoing outgoing);
+  void send(std::uint16_t channel, const Outgoing& outgoing);
+  void flush() { socket_.flush(); }
 
+  /// Whether receive() has something new to look at.
+  [[nodiscard]] bool has_input() const;
   // These throw ConnectionLost.
-  /// Writes what fits.
-  void flush();
-  /// Valid until the next call. This is also where the library sends and watches heartbeats.
-  /// It throws if the broker blocks the connection, unless faults are expected.
-  std::optional<amqp_frame_t> receive();
-  /// Whether the last read from the socket brought more than receive() has given.
-  [[nodiscard]] bool has_buffered_input() const;
+  /// Valid until the next call. It throws if the broker blocks the connection, unless faults are
+  /// expected.
+  std::optional<wire::Frame> receive();
+  /// Sends and watches heartbeats, and ends a login that takes too long.
+  void keep_time(Time now);
 
  private:
-  struct Queued {
-    amqp_channel_t channel = 0;
-    Outgoing outgoing;
-  };
-
-  void open_socket();
-  void log_in(Duration heartbeat, const std::string& name);
-  void on_connection_method(const amqp_method_t& method);
-
-  bool has_room();
-  /// True once all of it is written.
-  bool write(amqp_channel_t channel, const Publication& publication);
-  void write_head(amqp_channel_t channel, const Publication& publication);
-  void cork(bool is_corked) const;
-  void spend(std::size_t bytes);
-  void check(int status) const;
+  void publish(std::uint16_t channel, const Publication& publication);
+  [[nodiscard]] std::optional<wire::Frame> next_frame() const;
+  void log_in(const wire::Frame& frame);
+  void on_connection_method(const wire::Frame& frame);
+  [[noreturn]] void lose(std::string_view why) const;
 
   const BrokerAddress& address_;
-  std::unique_ptr<amqp_connection_state_t_, decltype(&amqp_destroy_connection)> state_;
-  std::deque<Queued> queued_;
-  std::size_t unsent_bytes_ = 0;
-  /// How much the socket will take without waiting.
-  std::ptrdiff_t room_ = 0;
-  /// The unwritten bytes of the first publication's body, once its header is written.
-  std::optional<std::size_t> body_left_;
+  std::string name_;
+  Socket socket_;
+  /// What the client wishes, until the broker has said what it allows.
+  wire::ConnectionTuneOk tuning_;
+  std::string broker_;
+  std::string input_;
+  /// How much of `input_` has been handed over.
+  std::size_t received_ = 0;
+  /// For connecting, then for logging in, and then for the next heartbeat.
+  Time deadline_;
+  bool is_logging_in_ = false;
+  bool is_open_ = false;
   bool expects_faults_ = false;
   bool is_blocked_ = false;
 };

@@ -1,30 +1,27 @@
 #include "bench/live/amqp/blocking_channel.hpp"
 
 #include <iterator>
-#include <memory>
 #include <utility>
 
 namespace brokersim::live {
 namespace {
 
-constexpr amqp_channel_t kBlockingChannel = 1;
+constexpr std::uint16_t kBlockingChannel = 1;
 constexpr std::size_t kConfirmWindow = 256;
 
 }  // namespace
 
-BlockingChannel::BlockingChannel(const BrokerAddress& address, Poller& poller,
+BlockingChannel::BlockingChannel(const BrokerAddress& address, EventLoop& loop,
                                  const std::string& name, Duration heartbeat)
-    : poller_(poller), timeout_(address.target.timeout) {
-  amqp = std::make_unique<AmqpConnection>(address, heartbeat, name);
-  poller.add(*this);
+    : FrameHandler(loop), timeout_(address.target.timeout) {
+  begin_connecting(address, heartbeat, name);
+  await_connection();
 }
 
-BlockingChannel::~BlockingChannel() { poller_.remove(*this); }
-
-void BlockingChannel::call(Method method) {
+void BlockingChannel::call(const Method& method) {
   open_if_closed();
   is_answered_ = false;
-  amqp->send(kBlockingChannel, std::move(method));
+  amqp->send(kBlockingChannel, method);
   await([&] { return is_answered_; });
 }
 
@@ -33,7 +30,7 @@ std::optional<std::uint32_t> BlockingChannel::count(const std::string& queue) {
     call(method::declare(engine::QueueDeclaration{.name = queue, .passive = true}));
     return ready_;
   } catch (const ChannelRefusal& refusal) {
-    if (refusal.code != AMQP_NOT_FOUND) throw;
+    if (refusal.code != engine::ReplyCode::not_found) throw;
     return std::nullopt;
   }
 }
@@ -59,7 +56,7 @@ std::uint64_t BlockingChannel::publish(const std::string& queue, std::uint64_t m
 
 std::optional<std::string> BlockingChannel::get_and_reject(const std::string& queue, bool requeue) {
   fetched_.reset();
-  call(method::get(queue, false));
+  call(wire::BasicGet{queue});
   if (!fetched_) return std::nullopt;
   amqp->send(kBlockingChannel, method::reject(fetched_->tag, false, requeue));
   return fetched_->routing_key;
@@ -67,11 +64,11 @@ std::optional<std::string> BlockingChannel::get_and_reject(const std::string& qu
 
 void BlockingChannel::pause(Duration time) {
   const Time end = wall_clock() + time;
-  poller_.await([&] { return wall_clock() >= end; }, time + timeout_, "end a pause");
+  loop_.await([&] { return wall_clock() >= end; }, time + timeout_, "end a pause");
 }
 
 void BlockingChannel::close() {
-  amqp->send(0, method::close_connection());
+  amqp->send(0, wire::ConnectionClose{kReplySuccess});
   await([&] { return !amqp; });
 }
 
@@ -79,51 +76,35 @@ void BlockingChannel::open_if_closed() {
   if (std::exchange(is_open_, true)) return;
   published_ = 0;
   unconfirmed_.clear();
-  call(method::open_channel());
-  call(method::select_confirms());
+  call(wire::ChannelOpen{});
+  call(wire::ConfirmSelect{});
 }
 
 void BlockingChannel::await(const std::function<bool()>& is_done) {
-  poller_.await([&] { return refusal_ || is_done(); }, timeout_, "answer");
+  loop_.await([&] { return refusal_ || is_done(); }, timeout_, "answer");
   if (refusal_) throw *std::exchange(refusal_, std::nullopt);
 }
 
-void BlockingChannel::on_frame(const amqp_frame_t& frame) {
-  if (frame.frame_type != AMQP_FRAME_METHOD) return;
-  const amqp_method_t& answer = frame.payload.method;
-  switch (answer.id) {
-    case AMQP_CONNECTION_CLOSE_OK_METHOD: return amqp.reset();
-    case AMQP_BASIC_ACK_METHOD: {
-      const auto& fields = fields_of<amqp_basic_ack_t>(answer);
-      return on_confirm(fields.delivery_tag, fields.multiple != 0, true);
-    }
-    case AMQP_BASIC_NACK_METHOD: {
-      const auto& fields = fields_of<amqp_basic_nack_t>(answer);
-      return on_confirm(fields.delivery_tag, fields.multiple != 0, false);
-    }
-    case AMQP_CHANNEL_CLOSE_METHOD: {
-      const auto& fields = fields_of<amqp_channel_close_t>(answer);
-      refusal_.emplace(fields.reply_code, std::string(text_of(fields.reply_text)));
-      is_open_ = false;
-      return amqp->send(kBlockingChannel, method::channel_closed());
-    }
-    case AMQP_QUEUE_DECLARE_OK_METHOD:
-      ready_ = fields_of<amqp_queue_declare_ok_t>(answer).message_count;
-      break;
-    case AMQP_BASIC_GET_OK_METHOD: {
-      const auto& fields = fields_of<amqp_basic_get_ok_t>(answer);
-      fetched_ = {fields.delivery_tag, std::string(text_of(fields.routing_key))};
-      break;
-    }
-    default: break;
+void BlockingChannel::on_frame(const wire::Frame& frame) {
+  if (frame.type != wire::FrameType::method) return;
+  if (method_in<wire::ConnectionCloseOk>(frame)) return amqp.reset();
+  if (const auto confirmation = confirmation_in(frame)) return on_confirm(*confirmation);
+  if (const auto close = method_in<wire::ChannelClose>(frame)) {
+    refusal_.emplace(engine::ReplyCode{close->reply_code}, std::string(close->reply_text));
+    is_open_ = false;
+    return amqp->send(kBlockingChannel, wire::ChannelCloseOk{});
+  }
+  if (const auto queue = method_in<wire::QueueDeclareOk>(frame)) ready_ = queue->message_count;
+  if (const auto message = method_in<wire::BasicGetOk>(frame)) {
+    fetched_ = {message->delivery_tag, std::string(message->routing_key)};
   }
   is_answered_ = true;
 }
 
-void BlockingChannel::on_confirm(std::uint64_t number, bool multiple, bool accepted) {
-  const auto first = unconfirmed_.lower_bound(multiple ? 0 : number);
-  const auto end = unconfirmed_.upper_bound(number);
-  if (!accepted) nacked_ += static_cast<std::uint64_t>(std::distance(first, end));
+void BlockingChannel::on_confirm(const Confirmation& confirmation) {
+  const auto first = unconfirmed_.lower_bound(confirmation.first);
+  const auto end = unconfirmed_.upper_bound(confirmation.last);
+  if (!confirmation.accepted) nacked_ += static_cast<std::uint64_t>(std::distance(first, end));
   unconfirmed_.erase(first, end);
 }
 

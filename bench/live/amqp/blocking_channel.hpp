@@ -7,16 +7,18 @@
 #include <stdexcept>
 #include <string>
 
-#include "bench/live/amqp/poller.hpp"
+#include "bench/live/amqp/event_loop.hpp"
+#include "engine/amqp/result.hpp"
 
 namespace brokersim::live {
 
 /// The broker closed the channel in answer to a method.
 class ChannelRefusal : public std::runtime_error {
  public:
-  ChannelRefusal(int reply_code, const std::string& text) : runtime_error(text), code(reply_code) {}
+  ChannelRefusal(engine::ReplyCode reply_code, const std::string& text)
+      : runtime_error(text), code(reply_code) {}
 
-  int code;
+  engine::ReplyCode code;
 };
 
 /// A connection with one channel in confirm mode, whose calls wait for the broker's answer. It is
@@ -24,18 +26,17 @@ class ChannelRefusal : public std::runtime_error {
 /// opens a new channel.
 class BlockingChannel final : public FrameHandler {
  public:
-  BlockingChannel(const BrokerAddress& address, Poller& poller, const std::string& name,
+  BlockingChannel(const BrokerAddress& address, EventLoop& loop, const std::string& name,
                   Duration heartbeat = 0);
-  ~BlockingChannel() override;
 
-  void call(Method method);
+  void call(const Method& method);
   /// Returns the number of ready messages, or nothing if there is no such queue.
   std::optional<std::uint32_t> count(const std::string& queue);
   /// Publishes through the default exchange, and returns how many of the messages were nacked.
   std::uint64_t publish(const std::string& queue, std::uint64_t messages, std::uint32_t size_bytes);
   /// Gets one message and rejects it. Returns its routing key, or nothing if the queue is empty.
   std::optional<std::string> get_and_reject(const std::string& queue, bool requeue);
-  /// Waits for that long, and serves the poller's connections meanwhile.
+  /// Waits for that long, and serves the loop's connections meanwhile.
   void pause(Duration time);
   void close();
 
@@ -45,13 +46,12 @@ class BlockingChannel final : public FrameHandler {
     std::string routing_key;
   };
 
-  void on_frame(const amqp_frame_t& frame) override;
+  void on_frame(const wire::Frame& frame) override;
   void lost(const ConnectionLost& loss) override { throw loss; }
-  void on_confirm(std::uint64_t number, bool multiple, bool accepted);
+  void on_confirm(const Confirmation& confirmation);
   void open_if_closed();
   void await(const std::function<bool()>& is_done);
 
-  Poller& poller_;
   Duration timeout_;
   bool is_open_ = false;
   bool is_answered_ = false;

@@ -1,8 +1,13 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "bench/live/live.hpp"
+
+namespace boost::asio::ssl {
+class context;
+}
 
 namespace brokersim::live {
 
@@ -17,10 +22,11 @@ struct BrokerAddress {
   Target target;
   std::string host;
   int port = 0;
-  std::string user;
-  std::string password;
+  std::string user = "guest";
+  std::string password = "guest";
   std::string vhost;
-  bool uses_tls = false;
+  /// Null unless the URL asks for TLS.
+  std::shared_ptr<boost::asio::ssl::context> tls;
 };
 
 }  // namespace brokersim::live

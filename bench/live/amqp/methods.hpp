@@ -1,45 +1,58 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
+#include <optional>
 #include <string>
+#include <string_view>
 
-#include "bench/live/amqp/library.hpp"
 #include "engine/amqp/methods.hpp"
-
-// The library's own calls for these wait for the answer. Here a method is only sent, and its answer
-// comes in among the other frames.
+#include "sim/wire/frames.hpp"
 
 namespace brokersim::live {
 
-/// Sends one method, and returns the library's status. It owns what it refers to.
-using Method = std::function<int(amqp_connection_state_t, amqp_channel_t)>;
+inline constexpr std::uint16_t kReplySuccess = 200;
+
+/// Any of sim/wire's methods, encoded, so that it refers to nothing.
+struct Method {
+  Method() = default;
+  template <typename Fields>
+    requires requires { Fields::kId; }
+  Method(const Fields& fields) {
+    wire::Writer out(payload);
+    out.long_number(Fields::kId);
+    fields.write(out);
+  }
+
+  std::string payload;
+};
+
+/// Nothing unless the frame is that method. Its texts are views of the frame.
+template <typename Fields>
+std::optional<Fields> method_in(const wire::Frame& frame) {
+  if (frame.type != wire::FrameType::method || frame.method_id() != Fields::kId)
+    return std::nullopt;
+  return wire::decode<Fields>(frame.fields());
+}
+
+/// The broker's basic.ack or basic.nack.
+struct Confirmation {
+  /// The numbers of the publishes, of which some may have been confirmed before.
+  std::uint64_t first = 0;
+  std::uint64_t last = 0;
+  bool accepted = false;
+};
+
+std::optional<Confirmation> confirmation_in(const wire::Frame& frame);
+
+/// Empty unless it is there and is text.
+std::string_view find_text(const engine::Table& table, std::string_view key);
 
 namespace method {
 
-Method close_connection();
-Method open_channel();
-Method close_channel();
-Method channel_closed();
-
-Method declare(engine::ExchangeDeclaration exchange);
-Method declare(engine::QueueDeclaration queue);
-Method bind(engine::Binding binding);
-Method purge_queue(std::string name);
-Method delete_queue(std::string name);
-Method delete_exchange(std::string name);
-/// The broker refuses it if the exchange is the source of a binding.
-Method delete_unused_exchange(std::string name);
-
-Method select_confirms();
-Method select_transactions();
-Method commit();
-
-Method set_prefetch(std::uint16_t count, bool global);
-Method consume(engine::Subscription subscription);
-Method cancel(std::string consumer_tag);
-Method get(std::string queue, bool no_ack);
-Method ack(engine::DeliveryTag tag, bool multiple);
+Method declare(const engine::ExchangeDeclaration& exchange);
+Method declare(const engine::QueueDeclaration& queue);
+Method bind(const engine::Binding& binding);
+Method consume(const engine::Subscription& subscription);
 Method reject(engine::DeliveryTag tag, bool multiple, bool requeue);
 
 }  // namespace method

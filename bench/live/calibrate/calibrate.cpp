@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bench/live/amqp/poller.hpp"
+#include "bench/live/amqp/blocking_channel.hpp"
 #include "bench/live/calibrate/fit.hpp"
 #include "bench/live/live.hpp"
 #include "sim/scenario/profiles/profiles.hpp"
@@ -22,12 +22,12 @@ Number median_of(std::vector<Number> values) {
 
 Duration time_to_connect(const BrokerAddress& address) {
   std::vector<Duration> times;
+  EventLoop loop;
   for (int attempt = 0; attempt < 9; ++attempt) {
     const Time start = wall_clock();
-    AmqpConnection amqp(address, 0, "brokersim calibrate");
+    BlockingChannel channel(address, loop, "brokersim calibrate");
     times.push_back(wall_clock() - start);
-    amqp.send(0, method::close_connection());
-    amqp.flush();
+    channel.close();
   }
   return median_of(times);
 }

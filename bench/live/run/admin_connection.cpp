@@ -10,20 +10,17 @@
 namespace brokersim::live {
 namespace {
 
-constexpr amqp_channel_t kAdminChannel = 1;
+constexpr std::uint16_t kAdminChannel = 1;
 
 }  // namespace
 
-AdminConnection::AdminConnection(const BrokerAddress& address, Poller& poller,
+AdminConnection::AdminConnection(const BrokerAddress& address, EventLoop& loop,
                                  const std::string& name)
-    : address_(address), poller_(poller) {
-  // The library gives up after two intervals.
-  amqp = std::make_unique<AmqpConnection>(address, std::max(kSecond, address.target.timeout / 2),
-                                          name);
-  poller.add(*this);
+    : FrameHandler(loop), address_(address) {
+  // A connection gives up after two intervals.
+  begin_connecting(address, std::max(kSecond, address.target.timeout / 2), name);
+  await_connection();
 }
-
-AdminConnection::~AdminConnection() { poller_.remove(*this); }
 
 void AdminConnection::declare(const std::vector<Declaration>& declarations) {
   for (const Declaration& declaration : declarations) {
@@ -37,44 +34,45 @@ void AdminConnection::delete_all(const TopologyPlan& plan) {
   // Deleting needs the same permission as declaring, so a refusal means that nothing was declared.
   for (const std::string& name : plan.queues()) {
     requests_.push_back(
-        {method::delete_queue(name), "delete the queue " + name, AMQP_ACCESS_REFUSED});
+        {wire::QueueDelete{name}, "delete the queue " + name, engine::ReplyCode::access_refused});
   }
   for (const std::string& name : plan.exchanges()) {
-    requests_.push_back(
-        {method::delete_exchange(name), "delete the exchange " + name, AMQP_ACCESS_REFUSED});
+    requests_.push_back({wire::ExchangeDelete{name}, "delete the exchange " + name,
+                         engine::ReplyCode::access_refused});
   }
   finish_requests();
-  amqp->send(0, method::close_connection());
-  poller_.await([&] { return !amqp; }, address_.target.timeout, "close a connection");
+  amqp->send(0, wire::ConnectionClose{kReplySuccess});
+  loop_.await([&] { return !amqp; }, address_.target.timeout, "close a connection");
 }
 
 void AdminConnection::finish_requests() {
   for (start_next(); !is_idle();) {
     const std::uint64_t before = answers_;
-    poller_.await([&] { return answers_ > before; }, address_.target.timeout,
-                  std::string(current_.what));
+    loop_.await([&] { return answers_ > before; }, address_.target.timeout,
+                std::string(current_.what));
   }
 }
 
 void AdminConnection::count(const std::string& queue, std::function<void(std::uint32_t)> answer) {
   requests_.push_back(
       {method::declare(engine::QueueDeclaration{.name = queue, .passive = true}),
-       "count the queue " + queue, AMQP_NOT_FOUND,
-       [answer = std::move(answer)](const amqp_method_t* reply) {
-         answer(reply != nullptr ? fields_of<amqp_queue_declare_ok_t>(*reply).message_count : 0);
+       "count the queue " + queue, engine::ReplyCode::not_found,
+       [answer = std::move(answer)](const wire::Frame* reply) {
+         answer(reply != nullptr ? wire::decode<wire::QueueDeclareOk>(reply->fields()).message_count
+                                 : 0);
        }});
   start_next();
 }
 
 void AdminConnection::do_at_once(Method method, std::string what) {
-  requests_.push_front({std::move(method), std::move(what), AMQP_NOT_FOUND});
+  requests_.push_front({std::move(method), std::move(what), engine::ReplyCode::not_found});
   start_next();
 }
 
 void AdminConnection::start_next() {
   if (is_waiting_ || requests_.empty()) return;
   if (!std::exchange(has_channel_, true)) {
-    requests_.push_front({method::open_channel(), "open a channel"});
+    requests_.push_front({wire::ChannelOpen{}, "open a channel"});
   }
   current_ = std::move(requests_.front());
   requests_.pop_front();
@@ -82,17 +80,16 @@ void AdminConnection::start_next() {
   amqp->send(kAdminChannel, current_.method);
 }
 
-void AdminConnection::on_frame(const amqp_frame_t& frame) {
-  const amqp_method_t* answer = &frame.payload.method;
-  if (answer->id == AMQP_CONNECTION_CLOSE_OK_METHOD) amqp.reset();
+void AdminConnection::on_frame(const wire::Frame& frame) {
+  const wire::Frame* answer = &frame;
+  if (method_in<wire::ConnectionCloseOk>(frame)) return amqp.reset();
   if (frame.channel != kAdminChannel) return;
-  if (answer->id == AMQP_CHANNEL_CLOSE_METHOD) {
-    const auto& refusal = fields_of<amqp_channel_close_t>(*answer);
-    if (refusal.reply_code != current_.harmless_code) {
+  if (const auto refusal = method_in<wire::ChannelClose>(frame)) {
+    if (engine::ReplyCode{refusal->reply_code} != current_.harmless_code) {
       throw std::runtime_error(
-          fmt::format("the broker refused to {}: {}", current_.what, text_of(refusal.reply_text)));
+          fmt::format("the broker refused to {}: {}", current_.what, refusal->reply_text));
     }
-    amqp->send(kAdminChannel, method::channel_closed());
+    amqp->send(kAdminChannel, wire::ChannelCloseOk{});
     has_channel_ = false;
     answer = nullptr;
   }

@@ -5,7 +5,7 @@
 #include <functional>
 #include <string>
 
-#include "bench/live/amqp/poller.hpp"
+#include "bench/live/amqp/event_loop.hpp"
 #include "bench/live/run/topology_plan.hpp"
 
 namespace brokersim::live {
@@ -14,8 +14,7 @@ namespace brokersim::live {
 /// broker never blocks it, and its heartbeat finds a silent broker whatever the clients' are.
 class AdminConnection final : public FrameHandler {
  public:
-  AdminConnection(const BrokerAddress& address, Poller& poller, const std::string& name);
-  ~AdminConnection() override;
+  AdminConnection(const BrokerAddress& address, EventLoop& loop, const std::string& name);
 
   // These wait for the broker.
   void declare(const std::vector<Declaration>& declarations);
@@ -35,16 +34,15 @@ class AdminConnection final : public FrameHandler {
     /// "declare the queue work".
     std::string what;
     /// A refusal that is no error. `done` then gets null.
-    int harmless_code = 0;
-    std::function<void(const amqp_method_t* answer)> done;
+    engine::ReplyCode harmless_code{};
+    std::function<void(const wire::Frame* answer)> done;
   };
 
-  void on_frame(const amqp_frame_t& frame) override;
+  void on_frame(const wire::Frame& frame) override;
   void lost(const ConnectionLost& loss) override { throw loss; }
   void start_next();
 
   const BrokerAddress& address_;
-  Poller& poller_;
   std::deque<Request> requests_;
   Request current_;
   bool is_waiting_ = false;

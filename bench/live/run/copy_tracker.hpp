@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "bench/live/amqp/poller.hpp"
+#include "bench/live/amqp/event_loop.hpp"
 #include "bench/live/run/departures.hpp"
 #include "bench/live/run/message_id.hpp"
 #include "bench/live/run/route_table.hpp"

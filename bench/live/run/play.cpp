@@ -77,8 +77,8 @@ Replication play_and_clean_up(RealBroker& broker, const Scenario& scenario, std:
 
 Duration negotiate_heartbeat(const Target& target, Duration wanted) {
   const BrokerAddress address(target);
-  Poller poller;
-  BlockingChannel channel(address, poller, "brokersim", wanted);
+  EventLoop loop;
+  BlockingChannel channel(address, loop, "brokersim", wanted);
   const Duration agreed = channel.amqp->heartbeat();
   channel.close();
   return agreed;

@@ -118,7 +118,7 @@ class QueueTest {
     for (std::uint64_t sent = 0; sent < singles; ++sent)
       channel_.publish(queue, 1, peak.size_bytes);
     const std::uint64_t kept = channel_.count(queue).value_or(0);
-    channel_.call(method::delete_queue(queue));
+    channel_.call(wire::QueueDelete{queue});
     if (kept >= messages) return std::nullopt;
     return fmt::format("kept only {} of {} messages of {} bytes (max-length or max-length-bytes)",
                        kept, messages, peak.size_bytes);
@@ -288,9 +288,9 @@ void refuse_foreign_bindings(BlockingChannel& channel, const std::set<std::strin
       // It is internal so that a federation policy does not act on it.
       channel.call(method::declare(
           engine::ExchangeDeclaration{.name = name, .type = "fanout", .internal = true}));
-      channel.call(method::delete_unused_exchange(name));
+      channel.call(wire::ExchangeDelete{.exchange = name, .if_unused = true});
     } catch (const ChannelRefusal& refusal) {
-      if (refusal.code != AMQP_PRECONDITION_FAILED) {
+      if (refusal.code != engine::ReplyCode::precondition_failed) {
         throw std::runtime_error(fmt::format("the broker refused to declare the exchange {}: {}",
                                              Names::original(name), refusal.what()));
       }
@@ -311,7 +311,7 @@ std::vector<Warning> find_policy_effects(RunContext& context) {
   std::vector<Warning> warnings;
   std::vector<std::vector<std::string>> findings(queues.size());
   try {
-    BlockingChannel channel(context.address, context.poller, context.plan.names().prefix());
+    BlockingChannel channel(context.address, context.loop, context.plan.names().prefix());
     for (std::size_t i = 0; i < std::min(queues.size(), kMostTestedQueues); ++i) {
       findings[i] =
           QueueTest(context, channel, queues[i].id, queues[i].rules).run(queues[i].departures);

@@ -19,7 +19,6 @@ namespace {
 constexpr Duration kShortestDepthInterval = 100 * kMillisecond;
 /// So that counting many queues stays a small load.
 constexpr Duration kDepthIntervalForEachQueue = 20 * kMillisecond;
-constexpr Duration kConnectPollInterval = 200 * kMicrosecond;
 
 }  // namespace
 
@@ -57,14 +56,14 @@ RealBroker::RealBroker(const Scenario& scenario, const BrokerAddress& address,
   for (std::size_t node = 0; cluster != nullptr && node < cluster->nodes.size(); ++node) {
     nodes_.emplace_back(cluster->nodes[node]).target.timeout = scenario.cluster.connect_timeout;
   }
-  product_ = admin_.emplace(address, poller_, plan_.names().prefix()).amqp->broker();
+  product_ = admin_.emplace(address, loop_, plan_.names().prefix()).amqp->broker();
   if (product_.starts_with("RabbitMQ 3.")) plan_.set_real_version(engine::Version::v3_13);
   // Else the kernel may stretch each sleep by 50 microseconds.
   prctl(PR_SET_TIMERSLACK, 1UL);
 }
 
 void RealBroker::begin(ClientServices& services) {
-  context_.emplace(scenario_, services, address_, nodes_, poller_, plan_);
+  context_.emplace(scenario_, services, address_, nodes_, loop_, plan_);
   if (plan_.hashes_message_ids()) {
     context_->warnings.push_back(
         {"hashed-message-id", "live",
@@ -74,7 +73,7 @@ void RealBroker::begin(ClientServices& services) {
   const std::vector<Declaration> declarations = plan_.initial_declarations();
   if (cluster_ != nullptr) return declare_on_nodes(declarations);
   if (!plan_.exchanges().empty()) {
-    BlockingChannel channel(address_, poller_, plan_.names().prefix());
+    BlockingChannel channel(address_, loop_, plan_.names().prefix());
     refuse_foreign_bindings(channel, plan_.exchanges());
     channel.close();
   }
@@ -84,8 +83,7 @@ void RealBroker::begin(ClientServices& services) {
 void RealBroker::declare_on_nodes(const std::vector<Declaration>& declarations) {
   admin_.reset();
   std::deque<AdminConnection> admins;
-  for (const BrokerAddress& node : nodes_)
-    admins.emplace_back(node, poller_, plan_.names().prefix());
+  for (const BrokerAddress& node : nodes_) admins.emplace_back(node, loop_, plan_.names().prefix());
   for (const Declaration& declaration : declarations)
     admins[declaration.node].declare({declaration});
 }
@@ -100,10 +98,10 @@ void RealBroker::operate(QueueOperation::Kind kind, QueueId queue) {
   RealQueue& real = context_->routes.queue(queue);
   real.was_purged = true;
   if (kind == QueueOperation::Kind::purge) {
-    return admin_->do_at_once(method::purge_queue(real.real_name), "purge the queue " + real.name);
+    return admin_->do_at_once(wire::QueuePurge{real.real_name}, "purge the queue " + real.name);
   }
   context_->routes.remove(queue);
-  admin_->do_at_once(method::delete_queue(real.real_name), "delete the queue " + real.name);
+  admin_->do_at_once(wire::QueueDelete{real.real_name}, "delete the queue " + real.name);
 }
 
 bool RealBroker::run_until(Time end) {
@@ -117,15 +115,15 @@ bool RealBroker::run_until(Time end) {
     Interruption::throw_if_asked();
     if (!catch_up(end)) return false;
     // What is read while the virtual clock is behind would seem to have come too soon.
-    if (scheduler.now() < end) poller_.read();
+    if (scheduler.now() < end) loop_.read();
     if (!catch_up(end)) return false;
     sample_depths();
-    poller_.flush();
+    loop_.flush();
     update_connections();
     if (scheduler.now() == end) break;
     const Time asleep = clock();
     const Duration pause = std::min(scheduler.next_event(), end) - asleep;
-    poller_.wait(is_connecting_ ? std::min(pause, kConnectPollInterval) : pause);
+    loop_.wait(pause);
     generator_lag_.idle += pause > 0 ? clock() - asleep : 0;
   }
   if (end < scenario_.duration) return true;
@@ -156,7 +154,6 @@ bool RealBroker::catch_up(Time end) {
 void RealBroker::update_connections() {
   for (const auto& connection : connections_) connection->update();
   std::erase_if(connections_, [](const auto& connection) { return connection->is_gone(); });
-  is_connecting_ = std::ranges::any_of(connections_, &RealConnection::is_connecting);
 }
 
 void RealBroker::sample_depths() {
@@ -185,14 +182,14 @@ void RealBroker::close_clients() {
   context_->is_over = true;
   if (cluster_ != nullptr) {
     held_dead_letters_ = cluster_->on_end();
-    admin_.emplace(address_, poller_, plan_.names().prefix());
+    admin_.emplace(address_, loop_, plan_.names().prefix());
   }
   for (const auto& connection : connections_) connection->hang_up();
   const auto are_closed = [&] {
     update_connections();
     return connections_.empty();
   };
-  poller_.await(are_closed, address_.target.timeout, "close the clients' connections");
+  loop_.await(are_closed, address_.target.timeout, "close the clients' connections");
 }
 
 void RealBroker::reconcile() {
@@ -252,7 +249,7 @@ std::optional<std::string> RealBroker::clean_up() {
   connections_.clear();
   const bool is_usable = admin_->amqp && admin_->is_idle() && context_ && context_->is_over;
   try {
-    if (!is_usable) admin_.emplace(address_, poller_, plan_.names().prefix());
+    if (!is_usable) admin_.emplace(address_, loop_, plan_.names().prefix());
     admin_->delete_all(plan_);
     return std::nullopt;
   } catch (const std::runtime_error& error) {

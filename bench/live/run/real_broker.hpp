@@ -83,7 +83,7 @@ class RealBroker final : public TargetBroker {
   const ClusterTarget* cluster_;
   std::vector<BrokerAddress> nodes_;
   ClusterTarget::Counts held_dead_letters_;
-  Poller poller_;
+  EventLoop loop_;
   TopologyPlan plan_;
   /// In a cluster there is none while the clock runs, since a fault could hold it up or end it.
   std::optional<AdminConnection> admin_;
@@ -91,7 +91,6 @@ class RealBroker final : public TargetBroker {
   std::optional<RunContext> context_;
   std::deque<RealEndpoint> endpoints_;
   std::vector<std::shared_ptr<RealConnection>> connections_;
-  bool is_connecting_ = false;
 
   Time zero_ = kNever;
   Time next_sample_ = 0;

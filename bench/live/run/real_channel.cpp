@@ -18,7 +18,7 @@ constexpr std::string_view kDirectReplyTo = "amq.rabbitmq.reply-to";
 
 }  // namespace
 
-RealChannel::RealChannel(RunContext& context, AmqpConnection& amqp, amqp_channel_t number,
+RealChannel::RealChannel(RunContext& context, AmqpConnection& amqp, std::uint16_t number,
                          Owner owner, const engine::OpenChannel& opening)
     : context_(context),
       amqp_(amqp),
@@ -26,7 +26,7 @@ RealChannel::RealChannel(RunContext& context, AmqpConnection& amqp, amqp_channel
       client_(owner.client),
       client_number_(owner.number),
       vhost_(owner.vhost) {
-  call(method::open_channel(), engine::ChannelOpened{opening.attempt});
+  call(wire::ChannelOpen{}, engine::ChannelOpened{opening.attempt});
 }
 
 void RealChannel::perform(const engine::Method& method) {
@@ -42,23 +42,23 @@ void RealChannel::perform(const engine::Method& method) {
           [&](const engine::Bind& bind) { declare(bind.binding); },
           [&](engine::SelectConfirms) {
             has_confirms_ = true;
-            call(method::select_confirms());
+            call(wire::ConfirmSelect{});
           },
           [&](engine::SelectTransactions) {
             is_transactional_ = true;
-            call(method::select_transactions());
+            call(wire::TxSelect{});
           },
           [&](engine::Commit) {
             track_uncommitted();
-            call(method::commit(), engine::Committed{});
+            call(wire::TxCommit{}, engine::Committed{});
           },
           [&](const engine::SetPrefetch& limit) {
-            call(method::set_prefetch(limit.count, limit.global));
+            call(wire::BasicQos{0, limit.count, limit.global});
           },
           [&](const engine::Subscription& subscription) { subscribe(subscription); },
           [&](const engine::Cancel& cancel) {
             unsubscribe(cancel.consumer_tag);
-            call(method::cancel(cancel.consumer_tag));
+            call(wire::BasicCancel{cancel.consumer_tag});
           },
           [&](const engine::Get& fetch) { get(fetch.queue, fetch.no_ack); },
           [&](engine::CloseChannel) { close(); },
@@ -107,7 +107,7 @@ void RealChannel::declare(const engine::QueueDeclaration& queue) {
   }
   engine::QueueDeclaration real = queue;
   real.name = context_.routes.queue(reply.queue).real_name;
-  call(method::declare(std::move(real)), reply);
+  call(method::declare(real), reply);
 }
 
 void RealChannel::subscribe(engine::Subscription subscription) {
@@ -127,7 +127,7 @@ void RealChannel::subscribe(engine::Subscription subscription) {
   }
   if (subscription.consumer_tag.empty()) subscription.consumer_tag = "replies";
   sources_[subscription.consumer_tag] = {queue, subscription.no_ack};
-  call(method::consume(std::move(subscription)), engine::Subscribed{kNone<engine::ConsumerId>});
+  call(method::consume(subscription), engine::Subscribed{kNone<engine::ConsumerId>});
 }
 
 void RealChannel::call(Method method, std::optional<engine::Reply> reply) {
@@ -137,14 +137,14 @@ void RealChannel::call(Method method, std::optional<engine::Reply> reply) {
 
 void RealChannel::send(Outgoing outgoing) {
   if (is_waiting_) return held_back_.push_back({std::move(outgoing)});
-  amqp_.send(number_, std::move(outgoing));
+  amqp_.send(number_, outgoing);
 }
 
 void RealChannel::proceed() {
   for (; !is_waiting_ && !held_back_.empty(); held_back_.pop_front()) {
     is_waiting_ = held_back_.front().has_answer;
     awaited_reply_ = std::move(held_back_.front().reply);
-    amqp_.send(number_, std::move(held_back_.front().outgoing));
+    amqp_.send(number_, held_back_.front().outgoing);
   }
 }
 
@@ -189,7 +189,7 @@ void RealChannel::settle(const engine::Settle& method) {
   const engine::DeliveryTag first = multiple ? 0 : tag;
   if (verdict == engine::Verdict::ack) {
     track(first, tag, &CopyTracker::acked);
-    return send(method::ack(tag, multiple));
+    return send(wire::BasicAck{tag, multiple});
   }
   const bool requeue = verdict == engine::Verdict::requeue;
   track(first, tag, requeue ? &CopyTracker::requeued : &CopyTracker::rejected);
@@ -199,7 +199,7 @@ void RealChannel::settle(const engine::Settle& method) {
 void RealChannel::get(QueueId queue, bool no_ack) {
   polled_ = queue;
   poll_needs_ack_ = !no_ack;
-  send(method::get(context_.routes.queue(queue).real_name, no_ack));
+  send(wire::BasicGet{context_.routes.queue(queue).real_name, no_ack});
 }
 
 void RealChannel::unsubscribe(const std::string& consumer_tag) {
@@ -220,7 +220,7 @@ void RealChannel::close() {
   // This cannot wait for close-ok, since the broker may redeliver to others before that.
   abandon();
   state_ = State::closing;
-  call(method::close_channel());
+  call(wire::ChannelClose{kReplySuccess});
 }
 
 void RealChannel::abandon() {

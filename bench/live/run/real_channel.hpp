@@ -21,7 +21,7 @@ class RealChannel {
     const std::string& vhost;
   };
 
-  RealChannel(RunContext& context, AmqpConnection& amqp, amqp_channel_t number, Owner owner,
+  RealChannel(RunContext& context, AmqpConnection& amqp, std::uint16_t number, Owner owner,
               const engine::OpenChannel& opening);
 
   [[nodiscard]] bool serves(engine::ChannelNumber number) const {
@@ -33,7 +33,7 @@ class RealChannel {
   [[nodiscard]] std::size_t held_back() const { return held_back_.size(); }
 
   void perform(const engine::Method& method);
-  void on_frame(const amqp_frame_t& frame);
+  void on_frame(const wire::Frame& frame);
   void close();
   /// The channel is gone, and what it held goes back to the queues.
   void abandon();
@@ -87,20 +87,20 @@ class RealChannel {
   void track(engine::DeliveryTag first, engine::DeliveryTag last,
              void (CopyTracker::*entry)(Body, QueueId));
 
-  void on_method(const amqp_method_t& method);
-  void on_answer(amqp_method_number_t answer);
-  void on_confirm(std::uint64_t number, bool multiple, bool accepted);
-  void on_close(const amqp_channel_close_t& refusal);
+  void on_method(const wire::Frame& frame);
+  void on_answer(wire::MethodId answer);
+  void on_confirm(const Confirmation& confirmation);
+  void on_close(const wire::ChannelClose& refusal);
   void check_consumer_timeout(std::string_view refusal);
-  void announce(engine::DeliveryTag tag, QueueId queue, amqp_bytes_t key, bool redelivered,
+  void announce(engine::DeliveryTag tag, QueueId queue, std::string_view key, bool redelivered,
                 bool needs_ack);
-  void on_header(const amqp_basic_properties_t& properties, std::uint64_t size_bytes);
-  void read_deaths(const amqp_table_t& headers);
+  void on_header(const engine::Table& properties, std::uint64_t size_bytes);
+  void read_deaths(const engine::Table& headers);
   void deliver();
 
   RunContext& context_;
   AmqpConnection& amqp_;
-  amqp_channel_t number_;
+  std::uint16_t number_;
   Connection& client_;
   engine::ChannelNumber client_number_;
   const std::string& vhost_;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 #include <utility>
 
 namespace brokersim::live {
@@ -15,50 +14,36 @@ constexpr std::size_t kBytesOfHeldBackStep = 256;
 /// In a cluster, a client watches for silence by pika's rule, as a simulated one does.
 constexpr Duration kSilenceCheckGrace = 5 * kSecond;
 
-/// Null if no node takes the connection.
-std::unique_ptr<AmqpConnection> connect_to_any(const RunContext& context,
-                                               const std::vector<NodeId>& nodes, Duration heartbeat,
-                                               const std::string& name) {
-  for (const NodeId node : nodes) {
-    try {
-      auto connection = std::make_unique<AmqpConnection>(context.nodes[node], heartbeat, name);
-      connection->expect_faults();
-      return connection;
-    } catch (const std::runtime_error&) {
-      continue;
-    }
-  }
-  return nullptr;
-}
-
 }  // namespace
 
 RealConnection::RealConnection(RunContext& context, Connection& client, const ClientSpec& spec,
                                std::uint32_t attempt, const std::vector<NodeId>& nodes)
-    : context_(context),
+    : FrameHandler(context.loop),
+      context_(context),
       client_(client),
       spec_(spec),
       attempt_(attempt),
+      nodes_(nodes.rbegin(), nodes.rend()),
       last_listened_(context.services.now()) {
-  const std::string name = fmt::format("{} {}", context.plan.names().prefix(),
-                                       spec.connection.empty() ? spec.id : spec.connection);
-  connecting_ = std::async(std::launch::async, [&context, &spec, name, nodes] {
-    return context.is_cluster()
-               ? connect_to_any(context, nodes, spec.heartbeat, name)
-               : std::make_unique<AmqpConnection>(context.address, spec.heartbeat, name);
-  });
-  context.poller.add(*this);
+  connect();
 }
 
-RealConnection::~RealConnection() { context_.poller.remove(*this); }
+void RealConnection::connect() {
+  const std::string name = fmt::format("{} {}", context_.plan.names().prefix(),
+                                       spec_.connection.empty() ? spec_.id : spec_.connection);
+  if (!context_.is_cluster()) return begin_connecting(context_.address, spec_.heartbeat, name);
+  if (nodes_.empty()) return;
+  begin_connecting(context_.nodes[nodes_.back()], spec_.heartbeat, name);
+  nodes_.pop_back();
+  amqp->expect_faults();
+}
 
 void RealConnection::update() {
   const Time now = context_.services.now();
-  if (is_connecting()) {
+  if (is_connecting_) {
     last_listened_ = now;
-    const auto longest_wait =
-        std::chrono::seconds(context_.services.scheduler.has_started() ? 0 : 3600);
-    if (connecting_.wait_for(longest_wait) == std::future_status::ready) finish_connecting();
+    if (!context_.services.scheduler.has_started()) await_connection();
+    if (!amqp || amqp->is_open()) finish_connecting();
     return;
   }
   if (spec_.heartbeat > 0 && now - last_listened_ > spec_.heartbeat) last_long_silence_ = now;
@@ -82,7 +67,7 @@ void RealConnection::keep_heartbeat() {
 }
 
 void RealConnection::finish_connecting() {
-  amqp = connecting_.get();
+  is_connecting_ = false;
   if (!amqp) return cut_off("none of its nodes took it");
   if (context_.is_cluster() && spec_.heartbeat > 0) {
     next_heartbeat_ = context_.services.now();
@@ -92,7 +77,8 @@ void RealConnection::finish_connecting() {
 }
 
 bool RealConnection::is_listening() const {
-  return !is_wanted_ || !client_.is_silent() || !context_.services.scheduler.has_started();
+  return is_connecting_ || !is_wanted_ || !client_.is_silent() ||
+         !context_.services.scheduler.has_started();
 }
 
 void RealConnection::perform(engine::ChannelNumber channel, const engine::Method& method) {
@@ -106,7 +92,7 @@ void RealConnection::perform(engine::ChannelNumber channel, const engine::Method
     serving->second.perform(method);
     if (!is_backed_up_) hold_back_or_release();
   } else if (const auto* opening = std::get_if<engine::OpenChannel>(&method);
-             opening != nullptr && amqp) {
+             opening != nullptr && amqp && !is_connecting_) {
     open_channel(channel, *opening);
   } else {
     engine::discard(client_, channel, method);
@@ -116,12 +102,12 @@ void RealConnection::perform(engine::ChannelNumber channel, const engine::Method
     return std::ranges::all_of(channels_,
                                [](const auto& entry) { return entry.second.is_settled(); });
   };
-  context_.poller.await(is_settled, context_.address.target.timeout, "set up " + client_.subject());
+  loop_.await(is_settled, context_.address.target.timeout, "set up " + client_.subject());
 }
 
 void RealConnection::open_channel(engine::ChannelNumber channel,
                                   const engine::OpenChannel& opening) {
-  amqp_channel_t number = 1;
+  std::uint16_t number = 1;
   while (channels_.contains(number)) ++number;
   if (number > amqp->most_channels()) {
     throw std::runtime_error(fmt::format("the broker allows only {} channels on the connection {}",
@@ -150,8 +136,10 @@ void RealConnection::hang_up() {
 }
 
 void RealConnection::close_if_done() {
-  if (is_wanted_ || !amqp || !channels_.empty() || std::exchange(is_closing_, true)) return;
-  amqp->send(0, method::close_connection());
+  if (is_wanted_ || !amqp || is_connecting_ || !channels_.empty() ||
+      std::exchange(is_closing_, true))
+    return;
+  amqp->send(0, wire::ConnectionClose{kReplySuccess});
 }
 
 void RealConnection::forget_exclusive_queues() {
@@ -162,9 +150,9 @@ void RealConnection::forget_exclusive_queues() {
   }
 }
 
-void RealConnection::on_frame(const amqp_frame_t& frame) {
+void RealConnection::on_frame(const wire::Frame& frame) {
   if (frame.channel == 0) {
-    if (frame.payload.method.id == AMQP_CONNECTION_CLOSE_OK_METHOD) amqp.reset();
+    if (method_in<wire::ConnectionCloseOk>(frame)) amqp.reset();
     return;
   }
   const auto found = channels_.find(frame.channel);
@@ -176,7 +164,8 @@ void RealConnection::on_frame(const amqp_frame_t& frame) {
 }
 
 void RealConnection::lost(const ConnectionLost& loss) {
-  if (context_.is_cluster()) return cut_off(loss.what());
+  if (context_.is_cluster()) return is_connecting_ ? connect() : cut_off(loss.what());
+  if (is_connecting_) throw loss;
   // A client that the scenario silences is meant to be cut off. Any other loss spoils the run.
   const Time silent_since = context_.services.now() - context_.address.target.timeout;
   if (last_long_silence_ < silent_since && !is_closing_) throw loss;

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <future>
 #include <map>
-#include <memory>
 #include <set>
 #include <string>
 #include <vector>
@@ -14,16 +12,13 @@ namespace brokersim::live {
 /// One opening of a client's connection to the real broker.
 class RealConnection final : public FrameHandler {
  public:
-  /// It connects on another thread, since the library's handshake blocks. In a cluster, it tries
-  /// the `nodes` in order.
+  /// In a cluster, it tries the `nodes` in order.
   RealConnection(RunContext& context, Connection& client, const ClientSpec& spec,
                  std::uint32_t attempt, const std::vector<NodeId>& nodes);
-  ~RealConnection() override;
 
   /// False once the client has hung up or been cut off.
   [[nodiscard]] bool is_wanted() const { return is_wanted_; }
-  [[nodiscard]] bool is_connecting() const { return connecting_.valid(); }
-  [[nodiscard]] bool is_gone() const { return !amqp && !is_connecting(); }
+  [[nodiscard]] bool is_gone() const { return !amqp && !is_connecting_; }
 
   void perform(engine::ChannelNumber channel, const engine::Method& method);
   void hang_up();
@@ -31,10 +26,11 @@ class RealConnection final : public FrameHandler {
   void update();
 
  private:
-  void on_frame(const amqp_frame_t& frame) override;
+  void on_frame(const wire::Frame& frame) override;
   void lost(const ConnectionLost& loss) override;
   [[nodiscard]] bool is_listening() const override;
 
+  void connect();
   void finish_connecting();
   void keep_heartbeat();
   void cut_off(const std::string& why);
@@ -47,8 +43,10 @@ class RealConnection final : public FrameHandler {
   Connection& client_;
   const ClientSpec& spec_;
   std::uint32_t attempt_;
-  std::future<std::unique_ptr<AmqpConnection>> connecting_;
-  std::map<amqp_channel_t, RealChannel> channels_;
+  /// Those of a cluster that it has yet to try, the next one last.
+  std::vector<NodeId> nodes_;
+  bool is_connecting_ = true;
+  std::map<std::uint16_t, RealChannel> channels_;
   std::set<std::string> exclusive_queues_;
   bool is_wanted_ = true;
   bool is_closing_ = false;

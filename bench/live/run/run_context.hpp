@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "bench/live/amqp/poller.hpp"
+#include "bench/live/amqp/event_loop.hpp"
 #include "bench/live/run/copy_tracker.hpp"
 
 namespace brokersim::live {
@@ -10,12 +10,12 @@ namespace brokersim::live {
 /// What all parts of one live replication share.
 struct RunContext {
   RunContext(const Scenario& played, ClientServices& given, const BrokerAddress& broker,
-             const std::vector<BrokerAddress>& cluster, Poller& sockets, TopologyPlan& topology)
+             const std::vector<BrokerAddress>& cluster, EventLoop& sockets, TopologyPlan& topology)
       : scenario(played),
         services(given),
         address(broker),
         nodes(cluster),
-        poller(sockets),
+        loop(sockets),
         plan(topology) {}
 
   [[nodiscard]] bool is_cluster() const { return !nodes.empty(); }
@@ -25,7 +25,7 @@ struct RunContext {
   const BrokerAddress& address;
   /// Those of a ClusterTarget, and else none.
   const std::vector<BrokerAddress>& nodes;
-  Poller& poller;
+  EventLoop& loop;
   TopologyPlan& plan;
   RouteTable routes{services, plan};
   CopyTracker copies{services, routes};

@@ -211,7 +211,7 @@ Declaration TopologyPlan::declare(const ExchangeSpec& spec) {
   real.auto_delete |= auto_deleted_.contains({spec.vhost, real.name});
   real.name = names_.real(spec.vhost, real.name);
   exchanges_.insert(real.name);
-  return {method::declare(std::move(real)), "the exchange " + spec.id};
+  return {method::declare(real), "the exchange " + spec.id};
 }
 
 Declaration TopologyPlan::declare_default_exchange_copy(const std::string& vhost) {
@@ -221,7 +221,7 @@ Declaration TopologyPlan::declare_default_exchange_copy(const std::string& vhost
   real.internal = !names_.has_bare_keys();
   engine::set(real.arguments, "alternate-exchange", {names_.missing_exchange()});
   exchanges_.insert(real.name);
-  return {method::declare(std::move(real)), "a copy of the default exchange"};
+  return {method::declare(real), "a copy of the default exchange"};
 }
 
 Declaration TopologyPlan::declare(const QueueSpec& spec) {
@@ -236,7 +236,7 @@ Declaration TopologyPlan::declare(const QueueSpec& spec) {
   real.name = names_.real(spec.vhost, real.name);
   if (!real.exclusive) queues_.insert(real.name);
   const NodeId node = scenario_.simulates_nodes ? place(spec, settings, real.arguments) : NodeId{0};
-  return {method::declare(std::move(real)), "the queue " + spec.id, node};
+  return {method::declare(real), "the queue " + spec.id, node};
 }
 
 // A client that declares a queue again must give the same arguments, so the first `node` counts.
@@ -292,7 +292,7 @@ Declaration TopologyPlan::declare(const BindingSpec& spec) {
   real.destination = real.destination_type == engine::DestinationType::queue
                          ? names_.real(spec.vhost, real.destination)
                          : mention_exchange(spec.vhost, real.destination);
-  return {method::bind(std::move(real)),
+  return {method::bind(real),
           fmt::format("the binding from {} to {}", spec.binding.source, spec.binding.destination)};
 }
 
