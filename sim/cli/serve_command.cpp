@@ -33,6 +33,7 @@ struct ServeOptions : OutputOptions {
   std::optional<std::uint16_t> http_port;
   std::optional<std::string> memory_limit;
   std::optional<std::string> until;
+  bool has_delay_plugin = false;
 
   [[nodiscard]] serve::ServedFile read_file() const {
     std::vector<Override> overrides = parse_overrides(settings, "--set");
@@ -48,6 +49,7 @@ struct ServeOptions : OutputOptions {
       server.broker.memory_limit =
           as_byte_limit(parse_yaml_value(*memory_limit, origin_named("--memory-limit")));
     }
+    server.broker.has_delay_plugin = has_delay_plugin;
     server.broker.keeps_results = output.has_value();
     return server;
   }
@@ -132,6 +134,8 @@ void add_serve_command(CLI::App& app, ExitStatus& /*status*/) {
       ->add_option("--memory-limit", options->memory_limit,
                    "Block publishers above this much in messages (default: 1GB)")
       ->type_name("SIZE");
+  command->add_flag("--delay-plugin", options->has_delay_plugin,
+                    "Let clients declare x-delayed-message exchanges, even if FILE has none");
   command->add_option("--until", options->until, "End when the simulation's clock shows this")
       ->type_name("TIME");
   command->add_option("-o,--output", options->output, "On exit, write results, plots and a report")

@@ -71,7 +71,8 @@ def test_an_advance_times_out_a_consumer_and_spares_its_connection(server):
     assert connection.channel().basic_get("q")[0].redelivered
 
 
-def test_an_advance_ends_a_delay(server):
+def test_an_advance_ends_a_delay(serve):
+    server = serve("--delay-plugin")
     channel = server.channel()
     channel.exchange_declare("later", "x-delayed-message", arguments={"x-delayed-type": "fanout"})
     channel.queue_declare("q", durable=True)

@@ -132,6 +132,8 @@ void AmqpChannel::publish() {
     const auto expiration = expiration_of(*properties.expiration);
     if (!expiration.ok()) return refuse(expiration.refusal(), kPublish);
     message.expiration_ms = expiration.value();
+    // RabbitMQ writes it anew, so 007 is delivered as 7.
+    if (std::to_string(expiration.value()) != *properties.expiration) payload.properties.clear();
   }
   context_.connection->publish(in_engine_, std::move(payload));
   count_if_waiting();

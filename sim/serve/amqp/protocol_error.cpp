@@ -54,7 +54,10 @@ void send_close(wire::Output& output, std::uint16_t channel, const engine::Refus
                 wire::MethodId culprit) {
   if (is_crash(why)) culprit = 0;
   const auto code = static_cast<std::uint16_t>(why.code);
-  const std::string text = reply_text_of(why);
+  std::string text = reply_text_of(why);
+  if (why.reply_text == "unknown exchange type 'x-delayed-message'") {
+    text += "; start brokersim serve with --delay-plugin";
+  }
   const auto class_id = static_cast<std::uint16_t>(culprit >> 16);
   const auto method_id = static_cast<std::uint16_t>(culprit);
   if (channel == 0) {

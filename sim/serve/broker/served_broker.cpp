@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sim/input/yaml_node.hpp"
+#include "sim/model/inventory.hpp"
 #include "sim/serve/broker/real_time.hpp"
 #include "sim/serve/broker/served_run.hpp"
 
@@ -28,6 +29,11 @@ bool mentions(const YamlNode& node, const std::string& text) {
          });
 }
 
+bool has_delayed_exchange(const Scenario& scenario) {
+  return std::ranges::count(Inventory(scenario).exchanges(), "x-delayed-message",
+                            [](const ExchangeSpec& spec) { return spec.declaration.type; }) > 0;
+}
+
 }  // namespace
 
 struct ServedBroker::Parts {
@@ -36,13 +42,15 @@ struct ServedBroker::Parts {
         memory_limit(settings.memory_limit.value_or(
             scenario.broker.memory_limit.value_or(kDefaultMemoryLimit))),
         keeps_results(settings.keeps_results),
+        has_delay_plugin(settings.has_delay_plugin || has_delayed_exchange(scenario)),
         clock(io, [this] { tell(on_node_change); }) {
     if (!file.states("sample_interval")) scenario.sample_interval = kFirstSampleInterval;
   }
 
   void begin() {
     epoch = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
-    run = std::make_unique<ServedRun>(scenario, epoch, memory_limit, keeps_results);
+    run =
+        std::make_unique<ServedRun>(scenario, epoch, memory_limit, keeps_results, has_delay_plugin);
     clock.follow(run.get());
   }
 
@@ -55,6 +63,7 @@ struct ServedBroker::Parts {
   Scenario scenario = file.load();
   std::int64_t memory_limit;
   bool keeps_results;
+  bool has_delay_plugin;
   Time epoch = 0;
   Listeners on_node_change;
   Listeners on_reset;
@@ -73,6 +82,8 @@ ServedBroker::~ServedBroker() = default;
 const Scenario& ServedBroker::scenario() const { return parts_->scenario; }
 engine::Broker& ServedBroker::engine() { return parts_->current().engine(); }
 Time ServedBroker::now() const { return parts_->current().now(); }
+bool ServedBroker::has_delay_plugin() const { return parts_->has_delay_plugin; }
+
 Time ServedBroker::epoch() const { return parts_->epoch; }
 RealTime& ServedBroker::clock() { return parts_->clock; }
 

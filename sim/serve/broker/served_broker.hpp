@@ -27,6 +27,8 @@ struct ServeSettings {
   std::optional<std::int64_t> memory_limit;
   /// Whether time series, and meters for what real clients declare, are kept.
   bool keeps_results = false;
+  /// The delayed-message plugin is also there if the scenario has such an exchange.
+  bool has_delay_plugin = false;
 };
 
 /// The running simulation behind `serve`, as its front ends see it. All of it belongs to the one
@@ -51,6 +53,7 @@ class ServedBroker {
   /// The engine's name for a virtual host of that node's site.
   [[nodiscard]] std::string vhost_at(NodeId node, const std::string& vhost) const;
   [[nodiscard]] Time now() const;
+  [[nodiscard]] bool has_delay_plugin() const;
   /// Nanoseconds from 1970 to time zero. With now(), it gives the simulation's date.
   [[nodiscard]] Time epoch() const;
 

@@ -25,14 +25,14 @@ void add_real_clients(std::vector<Group>& groups) {
 }  // namespace
 
 ServedRun::ServedRun(const Scenario& scenario, Time epoch, std::int64_t memory_limit,
-                     bool keeps_results)
+                     bool keeps_results, bool has_delay_plugin)
     : scenario_(scenario),
       memory_limit_(memory_limit),
       lone_node_([this](ConnectionLoss loss) {
         lose_connections(0, loss);
         if (loss != ConnectionLoss::drain) simulation_.broker().engine().now().restart();
       }),
-      outsiders_(outsiders(epoch, keeps_results)),
+      outsiders_(outsiders(epoch, keeps_results, has_delay_plugin)),
       simulation_(scenario, 0, {.outsiders = &outsiders_}),
       // A node gives up a silent peer, and what it had for it, within two of its ticks.
       messages_(simulation_.services(), keeps_results,
@@ -59,8 +59,9 @@ void ServedRun::close_connections() {
   }
 }
 
-Outsiders ServedRun::outsiders(Time epoch, bool keeps_results) {
-  const auto configure = [this, epoch](engine::BrokerSettings& settings) {
+Outsiders ServedRun::outsiders(Time epoch, bool keeps_results, bool has_delay_plugin) {
+  const auto configure = [this, epoch, has_delay_plugin](engine::BrokerSettings& settings) {
+    if (!has_delay_plugin) settings.exchange_types.remove("x-delayed-message");
     settings.epoch = epoch;
     for (const NodeSpec& node : scenario_.cluster.nodes)
       settings.node_names.push_back("rabbit@" + node.id);

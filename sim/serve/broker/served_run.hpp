@@ -24,7 +24,8 @@ namespace brokersim::serve {
 /// wall clock but to limit how long it works.
 class ServedRun final : cluster::MembershipListener {
  public:
-  ServedRun(const Scenario& scenario, Time epoch, std::int64_t memory_limit, bool keeps_results);
+  ServedRun(const Scenario& scenario, Time epoch, std::int64_t memory_limit, bool keeps_results,
+            bool has_delay_plugin);
   ~ServedRun() override;
   ServedRun(const ServedRun&) = delete;
   ServedRun& operator=(const ServedRun&) = delete;
@@ -71,7 +72,7 @@ class ServedRun final : cluster::MembershipListener {
  private:
   using Connections = std::vector<std::shared_ptr<TrackedConnection>>;
 
-  Outsiders outsiders(Time epoch, bool keeps_results);
+  Outsiders outsiders(Time epoch, bool keeps_results, bool has_delay_plugin);
   void queue_declared(QueueId queue, const std::string& vhost,
                       const engine::QueueDeclaration& declaration);
   void exchange_declared(engine::ExchangeId exchange, const std::string& vhost,

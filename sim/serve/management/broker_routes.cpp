@@ -27,6 +27,7 @@ Json exchange_types(const Services& services) {
   Json types = Json::array();
   const engine::Version version = services.broker.scenario().broker.version;
   for (const std::string& name : engine::settings_of(version).exchange_types.names()) {
+    if (name == "x-delayed-message" && !services.broker.has_delay_plugin()) continue;
     types.push_back({{"name", name}, {"description", name + " exchange"}, {"enabled", true}});
   }
   return types;
