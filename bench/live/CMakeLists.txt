@@ -11,6 +11,7 @@ if(BROKERSIM_LIVE AND OPENSSL_FOUND)
     PRIVATE brokersim::http brokersim::terminal brokersim::wire Boost::headers Eigen3::Eigen fmt::fmt
     OpenSSL::SSL Threads::Threads)
   add_subdirectory(../cluster ${PROJECT_BINARY_DIR}/bench/cluster)
+  add_subdirectory(../serve ${PROJECT_BINARY_DIR}/bench/serve)
 else()
   message(STATUS "Without OpenSSL: `live` and `calibrate` will say what to install")
   brokersim_library(live COLD FOLDERS absent PUBLIC brokersim::experiment)
