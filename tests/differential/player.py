@@ -62,7 +62,7 @@ class Player:
     def step(self, name: str, value: Any) -> Table:
         entry: Table = {"step": name}
         if name == "wait":
-            time.sleep(seconds(value))
+            self.wait(value)
         elif name == "broker.restart":
             self.restart()
             self.disconnect()
@@ -79,6 +79,9 @@ class Player:
         self.settle()
         entry |= self.events()
         return {key: map_strings(item, self.names.show) for key, item in entry.items()}
+
+    def wait(self, duration: str) -> None:
+        time.sleep(seconds(duration))
 
     def policy(self, name: str, fields: Table) -> None:
         kind = "operator-policies" if fields.pop("operator", False) else "policies"

@@ -32,7 +32,7 @@ class Script:
 
     @classmethod
     def load(cls, path: Path) -> Script:
-        document = yaml.safe_load(path.read_text(encoding="utf-8"))
+        document = yaml.load(path.read_text(encoding="utf-8"), yaml.CSafeLoader)
         steps = [(name, value or {}) for step in document["steps"] for name, value in step.items()]
         version = str(document.get("broker", {}).get("version", DEFAULT_VERSION))
         return cls(str(path), steps, document.get("description", ""), version)
