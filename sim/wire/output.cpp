@@ -31,6 +31,14 @@ void Output::content(std::uint16_t channel, std::string_view properties, std::st
   }
 }
 
+void Output::move_back(std::size_t from, std::size_t to) {
+  std::string& bytes = filling_.bytes;
+  for (Reference& reference : filling_.references) {
+    if (reference.place > to) reference.place += bytes.size() - from;
+  }
+  std::rotate(&bytes[to], &bytes[from], bytes.data() + bytes.size());
+}
+
 std::string_view Output::Batch::piece(std::size_t index) const {
   const std::size_t next = index / 2;
   if (index % 2 == 1) return references[next].part;

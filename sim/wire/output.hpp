@@ -20,6 +20,15 @@ class Output {
   void method(std::uint16_t channel, const Method& method) {
     put_method(filling_.bytes, channel, method);
   }
+  /// The place of the next frame. It lasts until gather().
+  [[nodiscard]] std::size_t mark() const { return filling_.bytes.size(); }
+  /// Puts the method in front of the frames that have come since the mark.
+  template <typename Method>
+  void method_at(std::size_t place, std::uint16_t channel, const Method& method) {
+    const std::size_t end = mark();
+    put_method(filling_.bytes, channel, method);
+    if (place < end) move_back(end, place);
+  }
   /// A header, and the body in frames of at most `frame_max` bytes. `owner` keeps the body alive.
   void content(std::uint16_t channel, std::string_view properties, std::string_view body,
                std::uint32_t frame_max, const std::shared_ptr<const void>& owner);
@@ -49,6 +58,8 @@ class Output {
     /// Its own bytes and its references take turns.
     [[nodiscard]] std::string_view piece(std::size_t index) const;
   };
+
+  void move_back(std::size_t from, std::size_t to);
 
   Batch filling_;
   Batch sending_;

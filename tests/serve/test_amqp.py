@@ -192,6 +192,24 @@ def test_a_reply_comes_before_the_deliveries_that_it_causes(connect):
     assert names(client, 3) == ["Basic.RecoverOk", "Basic.Deliver", "Basic.Deliver"]
 
 
+def test_a_reply_also_comes_before_what_it_causes_for_other_consumers(connect):
+    client = connect().open()
+    queue = declare(client, **{"x-single-active-consumer": True})
+    client.call(Channel.Open(), channel=2)
+    client.call(Basic.Qos(prefetch_count=1), channel=2)
+    client.call(Basic.Consume(queue=queue, consumer_tag="first"), channel=2)
+    client.call(Basic.Consume(queue=queue))
+    body = bytes(range(250)) * 40
+    client.send(publish(queue, body) * 2)
+    assert names(client, 1) == ["Basic.Deliver"]
+    for cause, reply in [(Basic.Cancel("first"), "Basic.CancelOk"), (CLOSE, "Channel.CloseOk")]:
+        assert summary(client.call(cause, channel=2)) == reply
+        assert client.method().NAME == "Basic.Deliver"
+        assert client.content()[1] == [body]
+    client.send(Queue.Delete(queue=queue))
+    assert names(client, 2) == ["Queue.DeleteOk", "Basic.Cancel"]
+
+
 def test_each_publish_is_confirmed_once_and_after_its_return(connect):
     client = connect().open()
     queue = declare(client, **{"x-max-length": 50, "x-overflow": "reject-publish"})

@@ -60,9 +60,20 @@ void AmqpChannel::call(Call awaited, const engine::Method& method) {
   if (const engine::Status status = context_.permit.check(method); !status.ok()) {
     return refuse(status.refusal(), awaited.method);
   }
+  ask_engine(std::move(awaited), method);
+  count_if_waiting();
+}
+
+/// The engine answers once it has done the work, but a client of RabbitMQ gets the answer before
+/// the deliveries and notices that the work causes. Only a commit waits for its queues there.
+void AmqpChannel::ask_engine(Call awaited, const engine::Method& method) {
+  send_confirms();
+  if (calls_.empty() && awaited.method != wire::TxCommit::kId) {
+    answer_place_ = context_.output.mark();
+  }
   calls_.push_back(std::move(awaited));
   context_.connection->send(in_engine_, method);
-  count_if_waiting();
+  answer_place_.reset();
 }
 
 void AmqpChannel::settle(wire::MethodId id, const engine::Settle& method) {
@@ -115,8 +126,7 @@ void AmqpChannel::refuse(engine::Refusal why, wire::MethodId method) {
 
 void AmqpChannel::close_in_engine() {
   state_ = State::closing;
-  calls_.push_back({wire::ChannelClose::kId});
-  context_.connection->send(in_engine_, engine::CloseChannel{});
+  ask_engine({wire::ChannelClose::kId}, engine::CloseChannel{});
 }
 
 // The topology.

@@ -134,6 +134,7 @@ class AmqpChannel {
   void run(const wire::TxCommit& method);
   void run(const wire::TxRollback& method);
   void call(Call awaited, const engine::Method& method);
+  void ask_engine(Call awaited, const engine::Method& method);
   void settle(wire::MethodId id, const engine::Settle& method);
   void count_if_waiting();
   [[nodiscard]] std::string queue_named(std::string_view name) const;
@@ -165,9 +166,12 @@ class AmqpChannel {
   void hear(const engine::ConsumerCancelled& cancelled);
   template <typename Method>
   void answer(const Method& method);
+  template <typename Method>
+  void send_answer(const Method& method);
   void end_call();
   /// Answers the oldest calls, if they are not for the engine.
   void answer_own_calls();
+  void keep_close_ok_last();
   void closed_in_engine();
   [[nodiscard]] std::string encoded_properties(const engine::Message& message,
                                                const Payload& payload) const;
@@ -181,6 +185,8 @@ class AmqpChannel {
   bool owes_close_ok_ = false;
   std::optional<Failure> failure_;
   Ring<Call> calls_;
+  /// Where the answer to the call that the engine is running belongs, in the output.
+  std::optional<std::size_t> answer_place_;
   /// Its share of the context's.
   std::size_t waiting_methods_ = 0;
   wire::MethodId last_settle_ = 0;

@@ -33,6 +33,7 @@ wire::MethodId AmqpChannel::oldest_call() const {
 
 void AmqpChannel::deliver(const engine::Delivery& delivery, const engine::Message& message,
                           const std::shared_ptr<const Payload>& payload) {
+  keep_close_ok_last();
   const std::string_view exchange = context_.engine.name_of(message.exchange);
   const std::string_view key = context_.engine.name_of(message.routing_key);
   if (delivery.consumer == kNone<engine::ConsumerId>) {
@@ -105,6 +106,7 @@ void AmqpChannel::hear(const engine::ConsumerCancelled& cancelled) {
 // Answers.
 
 void AmqpChannel::reply(const engine::Reply& reply) {
+  if (!std::holds_alternative<engine::Done>(reply)) keep_close_ok_last();
   std::visit(
       [this](const auto& content) {
         if constexpr (requires { this->hear(content); }) this->hear(content);
@@ -116,8 +118,13 @@ template <typename Method>
 void AmqpChannel::answer(const Method& method) {
   invariant(!calls_.empty(), "the engine answers only what it was asked");
   send_confirms();
-  if (!calls_.front().no_wait) context_.output.method(number_, method);
+  if (!calls_.front().no_wait) send_answer(method);
   end_call();
+}
+
+template <typename Method>
+void AmqpChannel::send_answer(const Method& method) {
+  context_.output.method_at(answer_place_.value_or(context_.output.mark()), number_, method);
 }
 
 void AmqpChannel::end_call() {
@@ -187,14 +194,22 @@ void AmqpChannel::hear(const engine::ChannelClosed& closed) {
   closed_in_engine();
 }
 
+/// Nothing may follow it on its own channel.
+void AmqpChannel::keep_close_ok_last() {
+  if (state_ == State::closing) answer_place_.reset();
+}
+
 void AmqpChannel::closed_in_engine() {
   while (!calls_.empty()) calls_.pop_front();
   answer_own_calls();
   end_body();
   fetch_.reset();
   send_confirms();
-  if (failure_) send_close(context_.output, number_, failure_->why, failure_->method);
-  if (owes_close_ok_) context_.output.method(number_, wire::ChannelCloseOk{});
+  if (failure_) {
+    answer_place_.reset();
+    send_close(context_.output, number_, failure_->why, failure_->method);
+  }
+  if (owes_close_ok_) send_answer(wire::ChannelCloseOk{});
   state_ = failure_ ? State::refused : State::over;
 }
 

@@ -1,6 +1,7 @@
 #include "sim/serve/amqp/amqp_server.hpp"
 
 #include <fmt/format.h>
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -34,6 +35,15 @@ std::size_t raise_descriptor_limit() {
   if (setrlimit(RLIMIT_NOFILE, &raised) == 0) limit = raised;
   const std::size_t spare = std::min<rlim_t>(kSpareDescriptors, limit.rlim_cur / 2);
   return std::min<rlim_t>(kMostConnections, limit.rlim_cur - spare);
+}
+
+/// By default glibc gives a large body's pages back at once, and faults them in for the next. That
+/// would double the cost of messages of 100 kB.
+void keep_freed_memory() {
+#ifdef M_TRIM_THRESHOLD
+  mallopt(M_TRIM_THRESHOLD, 16 << 20);
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+#endif
 }
 
 boost::asio::ip::address plain_address(const tcp::endpoint& end) {
@@ -156,6 +166,7 @@ struct AmqpServer::Parts {
 
 AmqpServer::AmqpServer(boost::asio::io_context& io, ServedBroker& broker, const Access& access)
     : parts_(new Parts{io, {broker, access}}) {
+  keep_freed_memory();
   broker.on_node_change([this] { parts_->nodes_changed(); });
   broker.on_reset([this] { parts_->nodes_changed(); });
 }
