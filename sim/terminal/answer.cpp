@@ -31,10 +31,10 @@ struct RunFacts {
   RunFacts(const Json& entry, const std::vector<std::string>& expected) {
     const Json& parameters = entry.at("parameters");
     const std::string own = entry.at("name");
-    const std::string dispatch = parameters.size() == 1 && parameters.contains("dispatch")
-                                     ? parameter_text(parameters.front())
-                                     : "";
-    name = own == dispatch && own != "prefetch" ? own + " dispatch" : "“" + own + "”";
+    const bool is_policy = parameters.value("dispatch", Json()) == own;
+    name = !is_policy          ? "“" + own + "”"
+           : own == "prefetch" ? "dispatch by prefetch"
+                               : own + " dispatch";
     duration_s = number_in(entry.at("duration_s"));
     was_cut_short = entry.contains("error");
     is_guess = entry.contains("alternatives");
@@ -62,6 +62,12 @@ struct RunFacts {
   }
   [[nodiscard]] std::string text(const std::string& metric) const {
     return human_estimate(metric, (*this)[metric]);
+  }
+  [[nodiscard]] bool has_done_all() const {
+    return (*this)["total.unfinished"].value == 0 && (*this)["total.lost"].value == 0;
+  }
+  [[nodiscard]] bool is_sound() const {
+    return growing.empty() && (*this)["total.lost"].value == 0;
   }
 
   std::string name;
@@ -290,7 +296,7 @@ class AnswerWriter {
 
   /// Then throughput would only be the count, spread over idle time.
   static bool ends_early(const RunFacts& run) {
-    return run["total.unfinished"].value == 0 && run[kLastCompletion].value < 0.8 * run.duration_s;
+    return run.has_done_all() && run[kLastCompletion].value < 0.8 * run.duration_s;
   }
 
   /// The half-width of the paired difference's interval; null with one replication.
@@ -314,58 +320,81 @@ class AnswerWriter {
     return std::min(std::abs(change), change > 0 ? mean : -mean) > widening * noise;
   }
 
-  /// From the first run to the best, or else to the furthest. In a grid, from the worst to the
-  /// best.
-  [[nodiscard]] std::optional<Contrast> contrast_in(const std::string& metric) const {
+  /// The runs that have the figure, best first. Of equals, that with the higher throughput leads.
+  [[nodiscard]] RunGroup ranked_by(const std::string& metric, FigureName::Better better) const {
+    // A run that leaves work undone has not finished sooner.
+    RunGroup ranked = where([&](const RunFacts& run) {
+      return !std::isnan(run[metric].value) && (metric != kLastCompletion || run.has_done_all());
+    });
+    const double sign = better == FigureName::Better::higher ? -1 : 1;
+    std::ranges::stable_sort(ranked, {}, [&](const RunFacts* run) {
+      return std::pair(sign * (*run)[metric].value, -std::fmax(0, (*run)[kThroughput].value));
+    });
+    return ranked;
+  }
+
+  /// From the first run to the best or the worst. In a grid, from the worst to the best.
+  [[nodiscard]] std::optional<Contrast> contrast_in(const std::string& metric, bool to_best) const {
     const std::optional<FigureName> figure = name_of_figure(metric);
-    RunGroup ranked = where([&](const RunFacts& run) { return !std::isnan(run[metric].value); });
+    RunGroup ranked = figure ? ranked_by(metric, figure->better) : RunGroup();
     if (!figure || ranked.empty()) return std::nullopt;
-    const double sign = figure->better == FigureName::Better::higher ? -1 : 1;
-    std::ranges::stable_sort(ranked, {},
-                             [&](const RunFacts* run) { return sign * (*run)[metric].value; });
     const RunFacts* from = is_grid_ ? ranked.back() : &runs_.front();
-    for (const RunFacts* to : {ranked.front(), ranked.back()}) {
-      if (differ(metric, *from, *to)) return Contrast{metric, *figure, from, to};
+    if (std::ranges::count(ranked, from) == 0) return std::nullopt;
+    if (!to_best) std::ranges::reverse(ranked);
+    // A better figure is no advice if it comes with a loss or a growing backlog.
+    if (to_best && !is_grid_) std::ranges::stable_partition(ranked, &RunFacts::is_sound);
+    for (const RunFacts* to : ranked) {
+      const Contrast contrast{metric, *figure, from, to};
+      const bool is_wanted =
+          figure->better == FigureName::Better::neither || contrast.is_gain() == to_best;
+      if (is_wanted && differ(metric, *from, *to)) return contrast;
     }
     return std::nullopt;
   }
 
-  /// Of those that differ, the figure that the expectations name most often, or else a usual one.
+  /// A gain in the figures that the expectations name most often, else a loss in those, and else
+  /// any change in a usual one.
   [[nodiscard]] std::optional<Contrast> main_contrast() const {
-    std::vector<std::string> metrics = questions_;
-    std::ranges::stable_sort(metrics, std::greater(), [&](const std::string& metric) {
+    std::vector<std::string> asked = questions_;
+    std::ranges::stable_sort(asked, std::greater(), [&](const std::string& metric) {
       return std::ranges::count(questions_, metric);
     });
-    if (std::ranges::all_of(runs_, ends_early)) metrics.emplace_back(kLastCompletion);
-    metrics.insert(metrics.end(),
-                   {kThroughput, kTailLatency, "total.latency_ms.mean", "total.discarded",
-                    "total.unroutable", "total.duplicates", "total.latency_ms.max"});
-    for (const std::string& metric : metrics) {
-      if (auto contrast = contrast_in(metric)) return contrast;
+    std::vector<std::vector<std::string>> rounds{asked};
+    if (std::ranges::all_of(runs_, ends_early)) rounds.push_back({kLastCompletion});
+    for (const char* usual : {kThroughput, kTailLatency, "total.latency_ms.mean", "total.discarded",
+                              "total.unroutable", "total.duplicates", "total.latency_ms.max"})
+      rounds.push_back({usual});
+    for (const std::vector<std::string>& metrics : rounds) {
+      for (const bool to_best : {true, false}) {
+        for (const std::string& metric : metrics) {
+          if (auto contrast = contrast_in(metric, to_best)) return contrast;
+        }
+      }
     }
     return std::nullopt;
   }
 
   /// What the change costs or brings besides.
   [[nodiscard]] std::string side_effect(const Contrast& main) const {
-    const bool is_about_volume =
-        main.metric.ends_with(".throughput") || main.metric.ends_with(".completed");
-    if (main.metric == kLastCompletion ||
-        (!is_about_volume && ends_early(*main.from) && ends_early(*main.to)))
+    const bool is_about_rate = main.metric.ends_with(".throughput");
+    // The latencies of different numbers of messages say little side by side.
+    if (main.metric == kLastCompletion || main.metric.ends_with(".completed") ||
+        (!is_about_rate && ends_early(*main.from) && ends_early(*main.to)))
       return "";
-    const std::string metric = is_about_volume ? kTailLatency : kThroughput;
+    const std::string metric = is_about_rate ? kTailLatency : kThroughput;
     if (differ(metric, *main.from, *main.to)) {
       const Contrast side{metric, name_of_figure(metric).value_or(FigureName{}), main.from,
                           main.to};
       const bool is_trade =
           side.is_gain() != main.is_gain() && main.figure.better != FigureName::Better::neither;
-      return (is_trade ? ", but " : ", and ") + side.clause();
+      if (!is_trade) return ", and " + side.clause();
+      return (side.rises() == main.rises() ? ", but also " : ", but ") + side.clause();
     }
     const Metric& old = (*main.from)[metric];
     const Metric& changed = (*main.to)[metric];
     const double widest =
         std::abs(changed.value - old.value) + std::fmax(0, noise_between(old, changed));
-    return !is_about_volume && widest < kLeastChange * old.value ? ", at the same throughput" : "";
+    return !is_about_rate && widest < kLeastChange * old.value ? ", at the same throughput" : "";
   }
 
   void say_difference() {

@@ -58,8 +58,8 @@ constexpr std::array kKnownFigures{
 
 using Words = std::pair<std::string_view, std::string_view>;
 constexpr std::array kStatisticWords{
-    Words{"mean", "mean"}, Words{"p50", "median"}, Words{"p90", "p90"},   Words{"p95", "p95"},
-    Words{"p99", "p99"},   Words{"p999", "p99.9"}, Words{"max", "worst"}, Words{"final", "final"}};
+    Words{"mean", "mean"}, Words{"p50", "median"}, Words{"p90", "p90"},  Words{"p95", "p95"},
+    Words{"p99", "p99"},   Words{"p999", "p99.9"}, Words{"max", "worst"}};
 
 /// Takes `.word` off the end.
 bool take_ending(std::string_view& metric, std::string_view word) {
@@ -77,6 +77,7 @@ std::optional<FigureName> name_of_figure(std::string_view metric) {
   }
   for (const auto& [name, noun, link, better] : kKnownFigures) {
     if (noun.starts_with("{}") == statistic.empty() || !take_ending(metric, name)) continue;
+    if (statistic == "worst" && !name.ends_with("_ms")) statistic = "peak";
     const std::string thing = fmt::format(fmt::runtime(noun), statistic);
     if (metric == "total") return FigureName{statistic == "worst" ? "the " + thing : thing, better};
     return FigureName{
