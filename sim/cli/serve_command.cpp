@@ -8,6 +8,7 @@
 
 #include "sim/cli/command_output.hpp"
 #include "sim/cli/commands.hpp"
+#include "sim/cli/shipped_files.hpp"
 #include "sim/experiment/run_tally.hpp"
 #include "sim/input/quantities.hpp"
 #include "sim/input/yaml_parser.hpp"
@@ -43,6 +44,7 @@ struct ServeOptions : OutputOptions {
 
   [[nodiscard]] serve::ServerOptions for_server() const {
     serve::ServerOptions server{host, port, http_port.value_or(port == 0 ? 0 : kManagementPort)};
+    server.page = shipped_page();
     if (until)
       server.until = as_positive_duration(parse_yaml_value(*until, origin_named("--until")));
     if (memory_limit) {

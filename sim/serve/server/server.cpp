@@ -13,6 +13,7 @@
 #include <stdexcept>
 
 #include "sim/http/server.hpp"
+#include "sim/http/static_files.hpp"
 #include "sim/scenario/definitions/definitions.hpp"
 #include "sim/serve/access/access.hpp"
 #include "sim/serve/amqp/amqp_server.hpp"
@@ -88,6 +89,14 @@ std::vector<std::uint16_t> listen_for_amqp(boost::asio::io_context& io, AmqpServ
   return ports;
 }
 
+/// The page needs no login, since all that it shows comes from routes that do.
+std::optional<http::Response> page_file(const std::filesystem::path& page,
+                                        const http::Request& request) {
+  if (request.method != "GET" || request.path.size() > 1) return std::nullopt;
+  const bool is_index = request.path.empty() || request.path.front() == "index.html";
+  return http::static_file(page, is_index ? std::vector<std::string>{"live.html"} : request.path);
+}
+
 std::string urls_line(const Scenario& scenario, const ip::address& address,
                       const std::vector<std::uint16_t>& ports, const http::Server& web) {
   const std::string host = !address.is_unspecified() ? address.to_string()
@@ -129,6 +138,7 @@ std::optional<ServedResults> run_server(const ScenarioFile& file, const ServerOp
   Management management(broker, access, amqp, file);
 
   const auto route = [&](const http::Request& request, const http::Respond& respond) {
+    if (auto file = page_file(options.page, request)) return respond(std::move(*file));
     if (request.path.empty() || request.path.front() != "sim") {
       return respond(management.answer(request));
     }

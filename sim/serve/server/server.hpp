@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
@@ -19,6 +20,8 @@ struct ServerOptions {
   /// The simulation's time at which it ends by itself.
   std::optional<Time> until;
   ServeSettings broker;
+  /// The folder of the built page, which has the management view.
+  std::filesystem::path page;
 };
 
 /// Told one line of JSON with the URLs, and what of the definitions was left out.
