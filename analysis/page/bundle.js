@@ -11,7 +11,11 @@ const folder = resolve(process.argv[2] ?? join(here, "../../build/page"));
 
 const { metafile } = await build({
   absWorkingDir: here,
-  entryPoints: { app: "src/app/main.tsx", report: "src/report/main.tsx" },
+  entryPoints: {
+    app: "src/app/main.tsx",
+    live: "src/live/main.tsx",
+    report: "src/report/main.tsx",
+  },
   outdir: folder,
   nodePaths: process.env.NODE_PATH ? [process.env.NODE_PATH] : [],
   bundle: true,

@@ -293,7 +293,7 @@ export interface Playback {
   topology: Topology;
   frame_s: number;
   frames: number;
-  /** frames * frame_s. Less than the duration if the run has too many messages to play them all. */
+  /** frames * frame_s. Less than the duration by a part of a frame, or if the run has too many messages. */
   until_s: number;
   /** Messages a second, in the order of `topology.edges`. */
   edges: Frames[];

@@ -21,11 +21,13 @@ interface FrameProps {
   current?: string;
   /** Controls at the right of the bar. */
   actions?: ComponentChildren;
+  /** It shows a running broker, which has no playback to move through. */
+  isLive?: boolean;
   children: ComponentChildren;
 }
 
 /** The bar at the top, and a main area that fills the rest of the window and scrolls. */
-export function Frame({ title, tabs = [], current, actions, children }: FrameProps) {
+export function Frame({ title, tabs = [], current, actions, isLive, children }: FrameProps) {
   const [showsKeys, setShowsKeys] = useState(false);
   const main = useRef<HTMLElement>(null);
   const { view, parameters } = route.value;
@@ -64,7 +66,7 @@ export function Frame({ title, tabs = [], current, actions, children }: FramePro
       <main ref={main}>
         <Guarded key={view}>{children}</Guarded>
       </main>
-      {showsKeys && <Keys onClose={() => setShowsKeys(false)} />}
+      {showsKeys && <Keys isLive={isLive} onClose={() => setShowsKeys(false)} />}
     </div>
   );
 }
@@ -91,11 +93,13 @@ function Guarded({ children }: { children: ComponentChildren }) {
   );
 }
 
-const keys = [
-  ["Play or pause", "Space"],
+const playbackKeys = [
   ["Back or forward in time", ", ."],
   ["Slower or faster", "[ ]"],
   ["Single messages or flows", "M"],
+] as const;
+const keys = [
+  ["Play or pause", "Space"],
   ["Search", "/"],
   ["Go to the next part, and open it", "Tab Enter"],
   ["Move the picture", "← ↑ ↓ →"],
@@ -103,11 +107,16 @@ const keys = [
   ["Close what is open", "Esc"],
 ] as const;
 
-function Keys({ onClose }: { onClose: () => void }) {
+function Keys({ isLive, onClose }: { isLive?: boolean; onClose: () => void }) {
   const caps = (names: string) => names.split(" ").flatMap((name) => [" ", <kbd>{name}</kbd>]);
   return (
     <Dialog title="Keys" onClose={onClose}>
-      <Facts facts={keys.map(([action, names]) => [action, caps(names)])} />
+      <Facts
+        facts={[...keys, ...(isLive ? [] : playbackKeys)].map(([action, names]) => [
+          action,
+          caps(names),
+        ])}
+      />
       <a class="small" href="licences.txt" target="_blank">
         Licences of the packages in this page
       </a>

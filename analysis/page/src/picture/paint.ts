@@ -81,7 +81,10 @@ export class Painter {
 
   private lanes(box: Box, scene: Scene) {
     const { prefetch = 0 } = box.first;
-    const room = prefetch === 0 ? Infinity : Math.max(0, prefetch - shape.workersOf(box));
+    // A live broker sees no workers, so all that is unacked is in the buffer.
+    const hasWorkers = box.first.concurrency !== undefined;
+    const room =
+      prefetch === 0 ? Infinity : Math.max(0, prefetch - (hasWorkers ? shape.workersOf(box) : 0));
     for (let position = 0; position < box.lanes; position++) {
       const census = scene.singles?.census.get(box);
       const lane = laneOf(box, position, scene, census);
@@ -106,7 +109,7 @@ export class Painter {
       this.slots(Math.min(room, slots), slot, "line-strong", 1.3);
       if (!census) this.slots(Math.min(lane.buffered, shape.BUFFER_SLOTS), slot, "accent");
       if (lane.buffered >= 0.5) this.text(formatCount(lane.buffered), { x: end.x - 11, y: end.y });
-      this.workers(box, position, lane, census !== undefined);
+      if (hasWorkers) this.workers(box, position, lane, census !== undefined);
       this.pen.globalAlpha = alpha;
     }
   }

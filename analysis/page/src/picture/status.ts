@@ -105,7 +105,10 @@ export function statusOf(
           ? "no workers"
           : joined(
               formatRate(steady("completed")),
-              `${formatShare(roughly(now("busy") / now("workers")))} busy`,
+              // A live broker sees no workers, but only what it has delivered.
+              box.first.concurrency === undefined
+                ? `${formatCount(now("buffered"))} unacked`
+                : `${formatShare(roughly(now("busy") / now("workers")))} busy`,
             ),
         isDown,
         [isDown && (isOut || wasUp), "bad", "down"],

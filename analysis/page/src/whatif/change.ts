@@ -87,7 +87,7 @@ function durationText(seconds: number): string {
   return seconds === 0 ? "0s" : `${Number((seconds / length).toPrecision(10))}${unit}`;
 }
 
-function timelineEntry(
+export function timelineEntry(
   { target, action, at_s, for_s, hitsAll }: Fault,
   topology: Topology,
 ): string {
