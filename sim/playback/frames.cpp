@@ -56,8 +56,12 @@ void FrameRecorder::end_frame(Time now, const Meters& meters) {
   now_ = now;
   for (auto& [count, column] : edges_) read(column, sum_of(count));
   double backlog = 0;
+  Count offered = 0;
+  Count completed = 0;
   auto part = parts_.begin();
   for (const ProducerMeters& producer : meters.producers) {
+    offered += producer.generated;
+    completed += producer.completed;
     backlog += area(producer.waiting);
     read(part++->columns,
          {{"waiting", area(producer.waiting)}, {"blocked", area(producer.blocked_instances)}});
@@ -94,6 +98,8 @@ void FrameRecorder::end_frame(Time now, const Meters& meters) {
                          {"connections", area(node.connections)},
                          {"alarm", area(node.alarm)}});
   }
+  read(offered_, sum_of(offered));
+  read(completed_, sum_of(completed));
   read(backlog_, backlog);
   ++frame_;
 }
@@ -133,6 +139,12 @@ Json FrameRecorder::json_of(const Columns& columns) {
   Json object = Json::object();
   for (const auto& [name, column] : columns) object[std::string(name)] = json_of(column);
   return object;
+}
+
+Json FrameRecorder::totals() const {
+  return {{"offered", json_of(offered_)},
+          {"throughput", json_of(completed_)},
+          {"backlog", json_of(backlog_)}};
 }
 
 Json FrameRecorder::edges() const {

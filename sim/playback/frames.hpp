@@ -38,7 +38,8 @@ class FrameRecorder final : public Tracker::Listener {
   // As in the page's `Playback`.
   [[nodiscard]] Json edges() const;
   [[nodiscard]] Json parts(const Scenario& scenario) const;
-  [[nodiscard]] Json backlog() const { return json_of(backlog_); }
+  /// Without the latencies.
+  [[nodiscard]] Json totals() const;
 
  private:
   using Columns = std::vector<std::pair<std::string_view, Column>>;
@@ -70,7 +71,7 @@ class FrameRecorder final : public Tracker::Listener {
   std::vector<std::pair<Count, Column>> edges_;
   std::vector<Part> parts_;
   std::vector<Columns> nodes_;
-  Column backlog_;
+  Column offered_, completed_, backlog_;
 };
 
 }  // namespace brokersim::playback

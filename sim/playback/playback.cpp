@@ -16,7 +16,7 @@ namespace brokersim::playback {
 namespace {
 
 constexpr std::size_t kMostFrames = 300;
-constexpr std::size_t kFewestFrames = 20;
+constexpr std::size_t kFewestFrames = 30;
 constexpr std::size_t kMostInstancesOfOne = 32;
 constexpr std::size_t kMostInstances = 1000;
 constexpr std::size_t kMostTracks = 2000;
@@ -42,6 +42,16 @@ std::function<void(double)> summed(const OnProgress& on_progress) {
   return [&on_progress, done = 0.0](double share) mutable { on_progress(done += share); };
 }
 
+/// The shortest of 1, 2 or 5 times a power of ten that needs no more frames. With any other length,
+/// a steady round rate would seem to waver.
+Duration round_frame(Duration length, std::size_t most_frames) {
+  for (Duration power = 1;; power *= 10) {
+    for (const Duration frame : {power, 2 * power, 5 * power}) {
+      if (std::cmp_less_equal(length / frame, most_frames)) return frame;
+    }
+  }
+}
+
 /// The first fault, or else the start of what is measured.
 Time most_telling_time(const Scenario& scenario, Time until) {
   Time first = kNever;
@@ -52,15 +62,22 @@ Time most_telling_time(const Scenario& scenario, Time until) {
 }
 
 Json totals_json(const std::vector<Series>& series, const FrameRecorder& recorder) {
-  Json totals{{"backlog", recorder.backlog()}};
+  Json totals = recorder.totals();
   for (const auto& [key, name] :
-       {std::pair("offered", "total.offered"), std::pair("throughput", "total.throughput"),
-        std::pair("p50_ms", "total.latency_ms.p50"), std::pair("p99_ms", "total.latency_ms.p99")}) {
+       {std::pair("p50_ms", "total.latency_ms.p50"), std::pair("p99_ms", "total.latency_ms.p99")}) {
     Json& values = totals[key] = Json::array();
     for (const float value : std::ranges::find(series, name, &Series::name)->values)
       values.push_back(short_number(value));
   }
   return totals;
+}
+
+bool is_too_large_for_a_report(const Scenario& scenario) {
+  constexpr std::size_t kMostQueues = 2000;
+  constexpr std::size_t kMostClients = 20'000;
+  std::size_t clients = 0;
+  for (const ClientSpec* client : all_clients(scenario)) clients += client->count;
+  return scenario.topology.queues.size() > kMostQueues || clients > kMostClients;
 }
 
 /// Throws Enough if there are too many steps.
@@ -71,13 +88,14 @@ Json play_until(Time until, const RunPlan& plan, const YamlPaths& paths, const B
   const std::size_t instances_of_one = std::clamp<std::size_t>(
       kMostInstances / std::max<std::size_t>(scenario.consumers.size(), 1), 1, kMostInstancesOfOne);
   std::size_t series = graph.edges().size() + (2 * graph.parts().size()) + 1;
-  for (std::uint32_t index = 0; index < scenario.consumers.size(); ++index)
-    series += 3 + (4 * std::min<std::size_t>(
-                           instances_of_one,
-                           most_instances(scenario, {ClientRef::Role::consumer, index})));
-  const auto frames = std::min(
-      static_cast<Time>(std::clamp(bounds.numbers / series, kFewestFrames, kMostFrames)), until);
-  const Duration frame = until / frames;
+  for (std::uint32_t index = 0; index < scenario.consumers.size(); ++index) {
+    const std::size_t instances = most_instances(scenario, {ClientRef::Role::consumer, index});
+    // The others have no series, but are read for each frame too.
+    series += 3 + (4 * std::min(instances_of_one, instances)) + (instances / kMostInstancesOfOne);
+  }
+  const Duration frame =
+      round_frame(until, std::clamp(bounds.numbers / series, kFewestFrames, kMostFrames));
+  const Time frames = until / frame;
   until = frame * frames;
 
   MessageWindow window(bounds.tracks > 0 ? most_telling_time(scenario, until) : kNever, until,
@@ -107,7 +125,7 @@ Json play_until(Time until, const RunPlan& plan, const YamlPaths& paths, const B
   playback["topology"] = topology_json(scenario, graph, paths);
   playback["frame_s"] = to_seconds(frame);
   playback["frames"] = frames;
-  playback["until_s"] = to_seconds(scenario.duration - until < frames ? scenario.duration : until);
+  playback["until_s"] = to_seconds(until);
   playback["edges"] = recorder.edges();
   playback["parts"] = recorder.parts(scenario);
   playback["totals"] = totals_json(played.series, recorder);
@@ -170,6 +188,7 @@ void write_playback_file(const std::filesystem::path& folder, const PlanList& pl
   for (std::size_t index = 0; index < count; ++index) {
     runs.push_back(
         std::async(std::launch::async, [&bounds, plan = plans.at(index)]() -> std::string {
+          if (is_too_large_for_a_report(plan.scenario)) return "";
           try {
             return on_one_line(playback_of(plan, {}, bounds));
           } catch (const LimitExceeded&) {

@@ -22,6 +22,10 @@ const char* word_for(Enumeration value, std::initializer_list<const char*> words
   return std::data(words)[static_cast<std::size_t>(value)];
 }
 
+const char* word_of(Dispatch dispatch) {
+  return word_for(dispatch, {"prefetch", "round-robin", "fair", "least-unacked", "random"});
+}
+
 std::string span_text(Duration duration) { return human_duration(to_seconds(duration)); }
 
 std::string time_text(const Distribution& time) {
@@ -69,7 +73,12 @@ class TopologyWriter {
   TopologyWriter(const Scenario& scenario, const YamlPaths& paths)
       : scenario_(scenario), paths_(paths), inventory_(scenario) {}
 
-  Json parts() && {
+  /// After parts(): the scenario's own policy, if some consumer is subject to it.
+  [[nodiscard]] std::optional<Dispatch> common_dispatch() const {
+    return is_dispatch_fixed_ ? std::nullopt : common_dispatch_;
+  }
+
+  Json parts() {
     for (const ProducerSpec& producer : scenario_.producers) add_producer(producer);
     for (const ExchangeSpec& exchange : inventory_.exchanges()) add_exchange(exchange);
     const RoutingProbe probe(scenario_);
@@ -173,9 +182,7 @@ class TopologyWriter {
     if (queue.node) part["node"] = "nodes." + scenario_.cluster.nodes[*queue.node].id;
     if (settings.max_length) part["max_length"] = *settings.max_length;
     part.flag("Durable", settings.durable);
-    if (queue.dispatch != Dispatch::prefetch)
-      part.set("Dispatch",
-               word_for(queue.dispatch, {"", "round-robin", "fair", "least-unacked", "random"}));
+    if (queue.dispatch != Dispatch::prefetch) part.set("Dispatch", word_of(queue.dispatch));
     part.set("Length limit", settings.max_length);
     part.set("Size limit", settings.max_length_bytes, " bytes");
     if (settings.max_length)
@@ -196,15 +203,18 @@ class TopologyWriter {
     return !consumer.reads_topics() && !consumer.poll && consumer.ack != AckMode::automatic;
   }
 
-  void add_knobs(PartWriter& part, const ConsumerSpec& consumer, Dispatch dispatch) const {
+  void add_knobs(PartWriter& part, const ConsumerSpec& consumer, Dispatch dispatch) {
     if (!consumer.autoscale) part.knob("count", consumer.client.count);
     part.knob("concurrency", consumer.concurrency);
     if (!has_prefetch(consumer)) return;
     Json& knob = part.knob("prefetch", prefetch_under(dispatch, consumer));
-    // These two policies are choices of prefetch, and override the consumer's own.
-    if (dispatch != Dispatch::round_robin && dispatch != Dispatch::fair) return;
+    if (consumer.queues.empty()) return;
     const std::string own = "queues." + consumer.queues.front() + ".dispatch";
-    knob["with"] = {{paths_.named(own).size() > 2 ? own : "dispatch", "prefetch"}};
+    const bool has_own = paths_.named(own).size() > 2;
+    if (!has_own) common_dispatch_ = dispatch;
+    // These two policies are choices of prefetch, and override the consumer's own.
+    if (dispatch == Dispatch::round_robin || dispatch == Dispatch::fair)
+      knob["with"] = {{has_own ? own : "dispatch", "prefetch"}};
   }
 
   /// A plain key would contradict the framework's own setting.
@@ -229,7 +239,11 @@ class TopologyWriter {
       knob("prefetch", "worker_prefetch_multiplier",
            std::floor(consumer.prefetch / static_cast<double>(consumer.concurrency)));
     } else if (name == "spring") {
-      knob("prefetch", "prefetch", consumer.prefetch);
+      const bool is_direct = to_yaml_line(written).find("type: direct") != std::string::npos;
+      if (!consumer.autoscale && count > 0)
+        knob("concurrency", is_direct ? "consumers-per-queue" : "concurrency",
+             consumer.client.count / count);
+      if (has_prefetch(consumer)) knob("prefetch", "prefetch", consumer.prefetch);
     } else if (name == "masstransit") {
       knob("concurrency", "ConcurrentMessageLimit", consumer.concurrency);
       knob("prefetch", "PrefetchCount", consumer.prefetch);
@@ -249,6 +263,8 @@ class TopologyWriter {
       part.set("Prefetch", prefetch == 0 ? "no limit" : std::to_string(prefetch));
     const YamlNode* written = paths_.consumer(consumer.client.id);
     const bool has_framework = written != nullptr && written->find("framework") != nullptr;
+    // Both of these refuse some policies.
+    is_dispatch_fixed_ = is_dispatch_fixed_ || has_framework || consumer.reader;
     has_framework ? add_framework_knobs(part, consumer, *written)
                   : add_knobs(part, consumer, dispatch);
     part.set("Queues", keys_text(consumer.queues));
@@ -282,6 +298,8 @@ class TopologyWriter {
   const YamlPaths& paths_;
   Inventory inventory_;
   Json parts_ = Json::array();
+  std::optional<Dispatch> common_dispatch_;
+  bool is_dispatch_fixed_ = false;
 };
 
 Json edge_json(const Graph::Edge& edge, const Graph& graph, const YamlPaths& paths) {
@@ -354,14 +372,21 @@ Json topology_json(const Scenario& scenario, const Graph& graph, const YamlPaths
         return std::holds_alternative<Unlimited>(producer.schedule) && !producer.messages &&
                producer.under_load != UnderLoad::fixed;
       });
-  if (takes_load && !scenario.producers.empty())
+  const auto is_fixed = [](const ProducerSpec& producer) {
+    return producer.under_load == UnderLoad::fixed;
+  };
+  if (takes_load && !std::ranges::all_of(scenario.producers, is_fixed))
     knobs.push_back({{"kind", "load"}, {"path", "load"}, {"value", scenario.load}, {"unit", ""}});
-  return {{"parts", TopologyWriter(scenario, paths).parts()},
-          {"edges", edges},
-          {"nodes", nodes},
-          {"knobs", knobs},
-          {"duration_s", to_seconds(scenario.duration)},
-          {"warmup_s", to_seconds(scenario.warmup)}};
+  TopologyWriter writer(scenario, paths);
+  Json topology{{"parts", writer.parts()},
+                {"edges", edges},
+                {"nodes", nodes},
+                {"knobs", knobs},
+                {"duration_s", to_seconds(scenario.duration)},
+                {"warmup_s", to_seconds(scenario.warmup)}};
+  if (const std::optional<Dispatch> dispatch = writer.common_dispatch())
+    topology["dispatch"] = word_of(*dispatch);
+  return topology;
 }
 
 }  // namespace brokersim::playback

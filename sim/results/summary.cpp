@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 
 namespace brokersim {
@@ -33,6 +34,23 @@ Json json_expectation(const CheckedExpectation& checked) {
   add_range(entry, checked.value, checked.alternatives);
   if (!checked.alternatives.empty()) entry["holds_in_part"] = checked.holds_in_part();
   return entry;
+}
+
+RunResult in_brief(const RunResult& run, const std::vector<RunResult>& runs) {
+  std::set<std::string> named;
+  for (const RunResult& any : runs) {
+    for (const CheckedExpectation& checked : any.expectations)
+      named.insert(checked.expectation.metric);
+  }
+  std::vector<Metric> metrics;
+  for (const Metric& metric : run.metrics.all()) {
+    if (metric.name.starts_with("total.") || named.contains(metric.name)) metrics.push_back(metric);
+  }
+  return {.plan = run.plan,
+          .metrics = Metrics(std::move(metrics)),
+          .expectations = run.expectations,
+          .warnings = run.warnings,
+          .error = run.error};
 }
 
 void add_key(const std::string& key, std::string& text) {
@@ -126,7 +144,8 @@ Json summary_entry(const RunResult& run) {
 
 Summary summary_of(std::string_view command, const std::vector<RunResult>& runs) {
   return {summary_heading(command, runs.front().plan.scenario), runs.size(),
-          [&runs](std::size_t index) { return summary_entry(runs[index]); }};
+          [&runs](std::size_t index) { return summary_entry(runs[index]); },
+          [&runs](std::size_t index) { return summary_entry(in_brief(runs[index], runs)); }};
 }
 
 void format_summary(const Summary& summary, const std::function<void(std::string_view)>& write) {

@@ -21,6 +21,8 @@ struct Summary {
   Json heading;
   std::size_t runs = 0;
   std::function<Json(std::size_t index)> entry;
+  /// If it is set, a quicker entry, with only the totals and the metrics that expectations name.
+  std::function<Json(std::size_t index)> brief_entry;
 };
 
 Json summary_heading(std::string_view command, const Scenario& scenario);

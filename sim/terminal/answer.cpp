@@ -128,13 +128,14 @@ class AnswerWriter {
       : heading_(summary.heading),
         command_(heading_.at("command")),
         is_grid_(heading_.contains("axes")) {
+    const auto& entry_at = summary.brief_entry ? summary.brief_entry : summary.entry;
     // The points of a grid share their expectations, but each variant has its own.
     std::vector<Json> entries;
     for (std::size_t i = 0; i < (is_grid_ ? std::min<std::size_t>(summary.runs, 1) : summary.runs);
          ++i)
-      note_questions(entries.emplace_back(summary.entry(i)));
+      note_questions(entries.emplace_back(entry_at(i)));
     for (std::size_t i = 0; i < summary.runs; ++i) {
-      const Json entry = i < entries.size() ? std::move(entries[i]) : summary.entry(i);
+      const Json entry = i < entries.size() ? std::move(entries[i]) : entry_at(i);
       runs_.emplace_back(entry, questions_);
       if (!best_ && entry.at("parameters") == heading_.value("best", Json())) best_ = i;
     }
@@ -412,9 +413,9 @@ class AnswerWriter {
     const std::string& metric = main->metric;
     const auto value_in = [&](const RunFacts* run) { return amount(metric, (*run)[metric].value); };
     if (is_grid_) {
-      return say(fmt::format("{}{} ranges from {} at {} to {} at {}", caveat(), main->figure.phrase,
-                             value_in(main->from), main->from->name, value_in(main->to),
-                             main->to->name));
+      return say(fmt::format("{}over {} points, {} ranges from {} at {} to {} at {}", caveat(),
+                             runs_.size(), main->figure.phrase, value_in(main->from),
+                             main->from->name, value_in(main->to), main->to->name));
     }
     say(fmt::format("{}compared with {}, {} {}{}", caveat(), main->from->name, main->to->name,
                     main->clause(), side_effect(*main)));

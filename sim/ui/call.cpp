@@ -93,8 +93,11 @@ RunPlan Call::plan_of(const Json& spec) {
   }
   const std::size_t own = variant.overrides.size();
   const Json changes = spec.value("set", Json::object());
-  for (const auto& [path, value] : changes.get_ref<const Json::object_t&>())
-    variant.overrides.push_back(parse_override(path + "=" + parameter_text(value), "--set"));
+  for (const auto& [path, value] : changes.get_ref<const Json::object_t&>()) {
+    const Origin origin = origin_named("the change of " + path);
+    variant.overrides.push_back(
+        {path, to_yaml_line(parse_yaml_value(parameter_text(value), origin)), origin});
+  }
   if (const Json faults = spec.value("faults", Json::array()); !faults.empty())
     variant.overrides.push_back(with_more_entries(file.with(variant.overrides), faults));
   // An example's expectations state its answer, which a what-if is meant to change.

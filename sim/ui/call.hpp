@@ -13,6 +13,8 @@
 namespace brokersim::ui {
 
 inline constexpr std::string_view kExamplePrefix = "example:";
+/// Far deeper JSON would overflow the stack when it is copied.
+inline constexpr int kDeepestJson = 16;
 
 /// One call of the page, as its worker sees it. The types are in analysis/page/src/api/types.ts.
 class Call {

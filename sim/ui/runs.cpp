@@ -9,6 +9,7 @@
 
 #include "sim/experiment/runner.hpp"
 #include "sim/playback/frames.hpp"
+#include "sim/results/stored_summary.hpp"
 #include "sim/terminal/answer.hpp"
 #include "sim/terminal/headlines.hpp"
 #include "sim/ui/failure.hpp"
@@ -21,15 +22,14 @@ constexpr std::size_t kMostSeriesOfParts = 60;
 
 /// Enough of each run to compare it, and to choose headlines.
 std::vector<RunResult> runs_from(const Json& entries, const std::vector<RunPlan>& plans) {
-  const auto number = [](const Json& value) {
-    return value.is_number() ? value.get<double>() : kNull;
-  };
   std::vector<RunResult> runs;
   for (const Json& entry : entries) {
     std::vector<Metric> metrics;
     for (const auto& [name, figure] : entry.at("metrics").get_ref<const Json::object_t&>()) {
-      Metric& metric = metrics.emplace_back(Metric{{number(figure.at("value"))}, name});
-      for (const Json& value : figure.at("values")) metric.values.push_back(number(value));
+      Metric& metric = metrics.emplace_back(metric_from(figure));
+      metric.name = name;
+      // The ends of two ranges are no pair.
+      metric.alternatives.clear();
     }
     runs.push_back({.plan = plans.at(runs.size()), .metrics = Metrics(std::move(metrics))});
   }
@@ -101,16 +101,29 @@ class StagedRuns {
       tell(from_share + (share * (to_share - from_share)));
     };
     const std::vector<RunResult> runs = run_further(plans, tallies_, {.on_progress = on_progress});
-    for (std::size_t i = 0; i < runs.size(); ++i)
-      kept_[missing_[i]][stage] = {{"entry", summary_entry(runs[i])},
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+      Json entry = summary_entry(runs[i]);
+      // A list is read back at once, where an ordered object would search its keys for each new
+      // one.
+      Json metrics = Json::array();
+      for (auto& [name, figure] : entry.at("metrics").get_ref<Json::object_t&>())
+        metrics.push_back(Json::array({name, std::move(figure)}));
+      entry.erase("metrics");
+      kept_[missing_[i]][stage] = {{"entry", std::move(entry)},
+                                   {"metrics", std::move(metrics)},
                                    {"series", series_json(runs[i].time_series)}};
+    }
   }
 
   Json results_of(const char* stage, std::uint32_t replications) {
     Json entries = Json::array();
     Json series = Json::array();
     for (const Json& kept : kept_) {
-      entries.push_back(kept.at(stage).at("entry"));
+      Json::object_t metrics;
+      metrics.reserve(kept.at(stage).at("metrics").size());
+      for (const Json& pair : kept.at(stage).at("metrics"))
+        metrics.emplace_back(pair[0].get<std::string>(), pair[1]);
+      entries.emplace_back(kept.at(stage).at("entry"))["metrics"] = std::move(metrics);
       series.push_back(kept.at(stage).at("series"));
     }
     std::vector<RunResult> runs = runs_from(entries, plans_);
@@ -129,7 +142,7 @@ class StagedRuns {
   }
 
   std::vector<RunPlan> plans_;
-  /// For each plan: the stamp of its files, and each stage's entry and series.
+  /// For each plan: the stamp of its files, and each stage's entry, metrics and series.
   std::vector<Json> kept_;
   std::vector<std::size_t> missing_;
   std::vector<RunTally> tallies_;

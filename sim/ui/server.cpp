@@ -5,6 +5,7 @@
 
 #include "sim/http/server.hpp"
 #include "sim/http/static_files.hpp"
+#include "sim/input/json_nesting.hpp"
 #include "sim/ui/documents.hpp"
 #include "sim/ui/failure.hpp"
 #include "sim/ui/folder.hpp"
@@ -31,15 +32,6 @@ std::pair<Folder, Json> resolve_target(const std::filesystem::path& given) {
   return {Folder(target.parent_path()), stands_for_folder ? "." : target.filename().string()};
 }
 
-/// Deeper JSON would overflow the stack when it is copied.
-Json parse_call(const std::string& body) {
-  constexpr int kDeepest = 16;
-  const auto is_shallow = [](int depth, auto /*event*/, const Json& /*value*/) {
-    return depth <= kDeepest ? true : throw Failure("refused", "The request is nested too deeply.");
-  };
-  return Json::parse(body, is_shallow);
-}
-
 class Routes {
  public:
   Routes(boost::asio::io_context& io, const Options& options, const std::pair<Folder, Json>& target)
@@ -58,7 +50,9 @@ class Routes {
     if (request.method != "POST" || request.path.size() != 2 || request.path.front() != "ui")
       return respond(http::text_response("There is no such route.", 404));
     try {
-      take_call(request.path.back(), parse_call(request.body), respond);
+      if (json_nests_deeper_than(kDeepestJson, request.body))
+        throw Failure("refused", "The request is nested too deeply.");
+      take_call(request.path.back(), Json::parse(request.body), respond);
     } catch (const Json::exception& error) {
       respond(http::text_response(error.what(), 400));
     } catch (const Failure& failure) {

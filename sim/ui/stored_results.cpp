@@ -7,9 +7,11 @@
 #include <string>
 #include <utility>
 
+#include "sim/input/json_nesting.hpp"
 #include "sim/input/scalars.hpp"
 #include "sim/input/text.hpp"
 #include "sim/playback/playback.hpp"
+#include "sim/results/stored_summary.hpp"
 #include "sim/scenario/files/csv.hpp"
 #include "sim/terminal/answer.hpp"
 #include "sim/ui/runs.hpp"
@@ -17,15 +19,16 @@
 namespace brokersim::ui {
 namespace {
 
-constexpr std::size_t kLargestStoredJson = std::size_t{100} << 20U;
-
-Json read_json(const std::filesystem::path& file, int format) {
-  Json value = Json::parse(read_file(file, kLargestStoredJson), nullptr, false);
-  if (value.is_object() && value.value("format", Json()) == format &&
-      value.value("runs", Json()).is_array())
-    return value;
+Json read_playbacks(const std::filesystem::path& file) {
+  constexpr std::size_t kMostBytes = std::size_t{100} << 20U;
+  const std::string text = read_file(file, kMostBytes);
+  Json stored =
+      json_nests_deeper_than(kDeepestJson, text) ? Json() : Json::parse(text, nullptr, false);
+  if (stored.is_object() && stored["format"] == playback::kPlaybackFormat &&
+      stored["runs"].is_array())
+    return std::move(stored["runs"]);
   throw InputError(origin_named(file.string()), "this is damaged, or from a newer brokersim",
-                   "run the scenario again");
+                   "the picture is played again from the scenario");
 }
 
 /// A cell that looked like a formula has an apostrophe in front.
@@ -94,11 +97,11 @@ Json stored_headlines(Call& call, const Json& document, const Json& entries) {
 }  // namespace
 
 void add_stored_results(Call& call, const std::filesystem::path& folder, Json& document) {
-  Json summary = read_json(folder / "summary.json", kSummaryFormat);
-  const Json entries = std::exchange(summary["runs"], Json());
-  if (!summary.contains("answer"))
-    summary["answer"] =
-        answer_of({summary, entries.size(), [&](std::size_t index) { return entries[index]; }});
+  const Summary stored = read_summary(folder / "summary.json");
+  Json entries = Json::array();
+  for (std::size_t index = 0; index < stored.runs; ++index) entries.push_back(stored.entry(index));
+  Json summary = stored.heading;
+  if (!summary.contains("answer")) summary["answer"] = answer_of(stored);
   summary["runs"] = entries;
   Json results{
       {"summary", std::move(summary)}, {"headlines", Json::array()}, {"series", Json::array()}};
@@ -114,7 +117,7 @@ void add_stored_results(Call& call, const std::filesystem::path& folder, Json& d
   attempt([&] { results["series"] = stored_series(folder / "timeseries.csv", entries); });
   attempt([&] {
     const std::filesystem::path file = folder / playback::kPlaybackFile;
-    if (exists(file)) document["playbacks"] = read_json(file, playback::kPlaybackFormat).at("runs");
+    if (exists(file)) document["playbacks"] = read_playbacks(file);
   });
   document["results"] = std::move(results);
 }
