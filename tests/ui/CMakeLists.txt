@@ -1,0 +1,1 @@
+brokersim_pytest(ui .)
