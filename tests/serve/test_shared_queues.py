@@ -55,7 +55,7 @@ consumers:
   worker:
     queue: q
     service: 1min
-    failure: 100%
+    failure: {{chance: 100%}}
     on_failure: requeue
     give_up: {{after: 3, routing_key: parked, exchange: "", count: deliveries}}
 """)
