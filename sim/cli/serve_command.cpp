@@ -23,6 +23,8 @@ namespace {
 
 constexpr std::uint16_t kAmqpPort = 5672;
 constexpr std::uint16_t kManagementPort = 15672;
+/// More could fill a pipe that nobody reads before the URLs have come.
+constexpr std::size_t kMostNotes = 20;
 
 struct ServeOptions : OutputOptions {
   std::optional<std::string> file;
@@ -86,7 +88,12 @@ void serve_until_stopped(const ServeOptions& options) {
   // Standard output has only the line of URLs, for the program that has started this one.
   output.page() = Page(stderr);
   const auto announce = [&](const std::string& urls, const std::vector<std::string>& notes) {
-    for (const std::string& note : notes) output.page().item("Note:", Tone::caution, note);
+    for (std::size_t i = 0; i < std::min(notes.size(), kMostNotes); ++i)
+      output.page().item("Note:", Tone::caution, notes[i]);
+    if (notes.size() > kMostNotes) {
+      output.page().item("Note:", Tone::caution,
+                         fmt::format("and {} more.", notes.size() - kMostNotes));
+    }
     if (!served.unused_keys.empty()) {
       output.page().item(
           "Note:", Tone::caution,

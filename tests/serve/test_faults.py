@@ -153,3 +153,20 @@ def test_a_cluster_s_nodes_have_a_limit_of_connections_each(serve):
     assert server.connect("b").is_open
     first.close()
     assert server.connect("a").is_open
+
+
+@pytest.mark.parametrize("kind", ["classic", "quorum", "stream"])
+def test_what_deleted_queues_leave_is_freed_while_their_packets_are_held(serve, kind):
+    """Sanitizers tell if it is freed too soon."""
+    server = serve(scenario="cluster: {nodes: [a, b, c], latency: 1us, fsync_time: 2us}")
+    channel = server.channel("a")
+    for number in range(150):
+        if number % 50 == 30:
+            server.sim("timeline", {"partition": [["a", "b"], ["c"]], "for": "3s"})
+        if number % 50 == 49:
+            server.advance("1min")
+        arguments = {"x-queue-type": kind}
+        assert channel.queue_declare("q", durable=True, arguments=arguments).method.queue == "q"
+        channel.basic_publish("", "q", b"x", PERSISTENT)
+        channel.queue_delete("q")
+    assert server.advance("1min")["memory_bytes"] == 0

@@ -59,6 +59,7 @@ void ClassicHost::add(Session& session) {
   Fabric& fabric = context_.fabric;
   if (context_.partitions.uses_mnesia() || !fabric.dials_in_vain(session.node(), node_)) return;
   const Time end = dialling_[session.number()] = fabric.dial_ends_at(session.node(), node_);
+  last_dial_end_ = std::max(last_dial_end_, end);
   context_.environment.scheduler().schedule(end, call<&ClassicHost::end_dials>(this));
 }
 

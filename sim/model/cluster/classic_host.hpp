@@ -55,6 +55,10 @@ class ClassicHost final : public QueueHost {
   /// The group has lost a member, and confirms nothing until it has formed again.
   void regroup() { regroup_timer_.set_after(context_.spec.mirror_regroup_time); }
   /// It is being promoted, or synchronising.
+  [[nodiscard]] bool has_event() const {
+    return idle_timer_.has_event() || writeback_timer_.has_event() || sync_timer_.has_event() ||
+           regroup_timer_.has_event() || last_dial_end_ >= context_.now();
+  }
   [[nodiscard]] bool is_held_up() const { return is_taking_over_ || sync_timer_.armed(); }
   /// Must follow every change to mirrors().
   void mirrors_changed();
@@ -145,10 +149,13 @@ class ClassicHost final : public QueueHost {
   /// By session: when its dial fails.
   std::map<std::uint32_t, Time> dialling_;
 
-  Timer<ClassicHost, &ClassicHost::write_if_idle> idle_timer_;
-  Timer<ClassicHost, &ClassicHost::write_back> writeback_timer_;
-  Timer<ClassicHost, &ClassicHost::synchronised> sync_timer_{context_.fabric.process(node_), this};
-  Timer<ClassicHost, &ClassicHost::regrouped> regroup_timer_{context_.fabric.process(node_), this};
+  Time last_dial_end_ = -1;
+  QueueTimer<ClassicHost, &ClassicHost::write_if_idle> idle_timer_;
+  QueueTimer<ClassicHost, &ClassicHost::write_back> writeback_timer_;
+  QueueTimer<ClassicHost, &ClassicHost::synchronised> sync_timer_{context_.fabric.process(node_),
+                                                                  this};
+  QueueTimer<ClassicHost, &ClassicHost::regrouped> regroup_timer_{context_.fabric.process(node_),
+                                                                  this};
 };
 
 }  // namespace brokersim::cluster

@@ -86,6 +86,12 @@ void ClassicPlacement::clean_up() {
   }
 }
 
+bool ClassicPlacement::is_referred_to(const PacketTargets& packets) const {
+  return packets.include(*this) || std::ranges::any_of(hosts_, [&](const auto& host) {
+           return packets.include(*host) || host->has_sessions() || host->has_event();
+         });
+}
+
 void ClassicPlacement::node_stopping(NodeId node) {
   for (const ClassicHost* master : masters()) {
     if (master->node() != node) continue;

@@ -20,6 +20,7 @@ class ClassicPlacement final : public Placement {
   void reconfigured() override;
   [[nodiscard]] std::uint64_t messages_to_scan(NodeId node) const override;
   void clean_up() override;
+  [[nodiscard]] bool is_referred_to(const PacketTargets& packets) const override;
 
   void node_stopping(NodeId node) override;
   void node_died(NodeId node, NodeFailure failure) override;

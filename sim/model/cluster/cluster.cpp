@@ -1,5 +1,6 @@
 #include "sim/model/cluster/cluster.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "sim/model/cluster/classic_placement.hpp"
@@ -9,6 +10,9 @@
 
 namespace brokersim::cluster {
 namespace {
+
+/// A look for what can be freed walks every packet, so it waits for this many more.
+constexpr std::size_t kLeastRetired = 64;
 
 bool uses_mnesia(const ClusterSettings& settings) {
   return settings.broker.version == engine::Version::v3_13;
@@ -92,7 +96,7 @@ template <typename Tell>
 void Cluster::tell_placements(const Tell& tell) {
   // NOLINTNEXTLINE(modernize-loop-convert): a waiting declaration may add one meanwhile.
   for (std::size_t queue = 0; queue < by_queue_.size(); ++queue) {
-    Placement* placement = by_queue_[queue];
+    Placement* placement = by_queue_[queue].get();
     if (placement != nullptr && !placement->is_deleted()) tell(*placement);
   }
 }
@@ -215,20 +219,38 @@ void Cluster::queue_configured(QueueId queue, NodeId declarer) {
   const engine::Broker& names = broker_.names();
   const engine::QueueSettings settings = names.settings_of(queue).value_or(engine::QueueSettings{});
   std::vector<NodeId> nodes = locator_.place(queue, settings, declarer);
+  std::unique_ptr<Placement> made;
   if (settings.type == engine::QueueType::quorum) {
-    placements_.push_back(std::make_unique<QuorumPlacement>(
+    made = std::make_unique<QuorumPlacement>(
         context_, queue, std::move(nodes),
-        settings_.key.with("elections").with(names.name_of(queue))));
+        settings_.key.with("elections").with(names.name_of(queue)));
   } else if (settings.type == engine::QueueType::stream) {
-    placements_.push_back(std::make_unique<StreamPlacement>(
+    made = std::make_unique<StreamPlacement>(
         context_, queue, std::move(nodes),
-        settings_.key.with("elections").with(names.name_of(queue))));
+        settings_.key.with("elections").with(names.name_of(queue)));
   } else {
-    placements_.push_back(std::make_unique<ClassicPlacement>(context_, queue, settings,
-                                                             nodes.front(), settings_.risk));
+    made = std::make_unique<ClassicPlacement>(context_, queue, settings, nodes.front(),
+                                              settings_.risk);
   }
   if (by_queue_.size() <= index_of(queue)) by_queue_.resize(index_of(queue) + 1);
-  by_queue_[index_of(queue)] = placements_.back().get();
+  forget(queue);
+  by_queue_[index_of(queue)] = std::move(made);
+}
+
+void Cluster::forget(QueueId queue) {
+  if (placement_of(queue) != nullptr) retired_.push_back(std::move(by_queue_[index_of(queue)]));
+}
+
+void Cluster::free_retired() {
+  if (retired_.size() < retired_at_last_look_ + std::max(retired_at_last_look_ / 4, kLeastRetired))
+    return;
+  for (NodeId node = 0; node < fabric_.size(); ++node) {
+    if (fabric_.process(node).paused()) return;
+  }
+  const PacketTargets packets = fabric_.packet_targets();
+  std::erase_if(retired_,
+                [&](const auto& placement) { return !placement->is_referred_to(packets); });
+  retired_at_last_look_ = retired_.size();
 }
 
 void Cluster::queue_deleted(QueueId queue) {

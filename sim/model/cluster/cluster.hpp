@@ -57,6 +57,12 @@ class Cluster final : public NodeFaults, engine::Peers, MembershipListener {
   /// Adds 1 to those, or -1.
   void count_connection(NodeId node, int change);
 
+  // These keep a cluster small that runs for long. Call them between events.
+  /// The queue does not exist, and the engine has forgotten its name.
+  void forget(QueueId queue);
+  /// Frees what deleted queues have left, if that is worth the time.
+  void free_retired();
+
   Undo inject(NodeFault::Kind kind, NodeId node) override;
   Undo split(const Partition& partition) override;
   Undo raise_alarm(NodeId node) override;
@@ -95,7 +101,7 @@ class Cluster final : public NodeFaults, engine::Peers, MembershipListener {
 
   /// The latest of that name, even if it is deleted; null if there never was one.
   [[nodiscard]] Placement* placement_of(QueueId queue) const {
-    return index_of(queue) < by_queue_.size() ? by_queue_[index_of(queue)] : nullptr;
+    return index_of(queue) < by_queue_.size() ? by_queue_[index_of(queue)].get() : nullptr;
   }
   [[nodiscard]] Duration recovery_time(NodeId node);
   void wake_clients();
@@ -113,9 +119,10 @@ class Cluster final : public NodeFaults, engine::Peers, MembershipListener {
   ClusterContext context_;
   QueueLocator locator_;
 
-  /// Those of deleted queues stay, since packets and timers may still name them.
-  std::vector<std::unique_ptr<Placement>> placements_;
-  std::vector<Placement*> by_queue_;
+  std::vector<std::unique_ptr<Placement>> by_queue_;
+  /// Those of deleted queues whose ids have passed on. Packets and timers may still name them.
+  std::vector<std::unique_ptr<Placement>> retired_;
+  std::size_t retired_at_last_look_ = 0;
   std::deque<ClientConnection> clients_;
 };
 

@@ -25,6 +25,7 @@ class CommitForecast final : Forecast {
   [[nodiscard]] bool is_active() const { return leader_ != kNoNode; }
   /// Returns false if the entry is left for Raft.
   bool submit(NodeId leader, const engine::LogEntry& entry);
+  [[nodiscard]] bool has_event() const { return timer_.has_event(); }
 
  private:
   /// A member has one sync at a time. What it gets meanwhile, it writes when that has ended.
@@ -83,7 +84,7 @@ class CommitForecast final : Forecast {
   std::uint64_t committed_ = 0;
   Time last_commit_ = -1;
   /// For the oldest entry that is not committed.
-  Timer<CommitForecast, &CommitForecast::commit> timer_;
+  QueueTimer<CommitForecast, &CommitForecast::commit> timer_;
 };
 
 }  // namespace brokersim::cluster

@@ -156,6 +156,30 @@ void Fabric::soon(Action action) {
 
 void Fabric::run_soon() { step(soon_.take_front()); }
 
+PacketTargets Fabric::packet_targets() {
+  revoke_forecasts();
+  std::vector<const void*> targets;
+  const auto add = [&](const auto& list) {
+    for (std::size_t i = 0; i < list.size(); ++i) {
+      if constexpr (requires { list[i].packet; }) {
+        targets.push_back(list[i].packet.target);
+      } else {
+        targets.push_back(list[i].target);
+      }
+    }
+  };
+  for (const Lane* lane : {&wire_, &flushes_, &resumed_syncs_}) add(lane->frames);
+  add(immediate_);
+  add(soon_);
+  for (const Node& node : nodes_) add(node.syncing);
+  for (const Link& way : links_) {
+    add(way.lane.frames);
+    add(way.held);
+    add(way.leftovers);
+  }
+  return PacketTargets(std::move(targets));
+}
+
 /// What a node sent before it crashed is on the wire, and arrives.
 bool Fabric::delivers_after_crash(NodeId from, NodeId to) const {
   return !is_alive(from) && !is_silent(from) && is_running(to) && trusts(to, from) &&

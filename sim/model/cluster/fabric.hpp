@@ -13,6 +13,7 @@
 #include "sim/kernel/timer.hpp"
 #include "sim/model/cluster/forecasts.hpp"
 #include "sim/model/cluster/packet.hpp"
+#include "sim/model/cluster/references.hpp"
 #include "sim/model/disk.hpp"
 #include "sim/scenario/spec/cluster.hpp"
 
@@ -153,6 +154,9 @@ class Fabric {
   }
   /// A step of its own, behind the events that are due now.
   void soon(Action action);
+
+  /// Those of all packets that are under way or held. It revokes the forecasts.
+  PacketTargets packet_targets();
 
   // Faults. A dead node can die again, if its power is cut.
   void kill(NodeId node, NodeFailure failure);

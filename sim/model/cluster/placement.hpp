@@ -34,6 +34,8 @@ class Placement : public MembershipListener {
   /// The engine is deleting the queue. clean_up() follows when it has finished.
   void deleted();
   virtual void clean_up() = 0;
+  /// Whether a session, a timer or one of these packets may still call it.
+  [[nodiscard]] virtual bool is_referred_to(const PacketTargets& packets) const = 0;
 
  protected:
   void set_available(bool is_available);
@@ -68,6 +70,7 @@ class QueueHost : public engine::SessionHost, public engine::Replica::Listener {
 
   void add(Session& session) override { sessions_.push_back(session); }
   void remove(Session& session) override { sessions_.erase(session); }
+  [[nodiscard]] bool has_sessions() const { return !sessions_.empty(); }
   /// A snapshot, since sessions may end while it is walked.
   [[nodiscard]] std::vector<Session*> sessions() const { return sessions_.items(); }
 

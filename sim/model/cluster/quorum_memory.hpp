@@ -25,6 +25,7 @@ class QuorumMemory {
   [[nodiscard]] std::int64_t entries_since_snapshot() const {
     return tables_.log.entries - snapshot_.entries;
   }
+  [[nodiscard]] bool has_event() const { return idle_timer_.has_event(); }
 
  private:
   /// The fewest entries between two checkpoints of a queue that is not empty, as in rabbit_fifo.
@@ -61,7 +62,7 @@ class QuorumMemory {
   Time last_checkpoint_at_ = 0;
   /// After how many entries the next is due, unless the queue is empty.
   std::int64_t checkpoint_entries_ = kLeastCheckpointEntries;
-  Timer<QuorumMemory, &QuorumMemory::consider_snapshot> idle_timer_;
+  QueueTimer<QuorumMemory, &QuorumMemory::consider_snapshot> idle_timer_;
 };
 
 }  // namespace brokersim::cluster

@@ -21,6 +21,10 @@ class QuorumPlacement final : public Placement, QueueHost, RaftGroup::StateMachi
   [[nodiscard]] Reach reach_from(NodeId /*node*/) const override { return Reach::answers; }
   QueueHost& latest_host() override { return *this; }
   void clean_up() override;
+  [[nodiscard]] bool is_referred_to(const PacketTargets& packets) const override {
+    return packets.include(*this) || has_sessions() || record_timer_.has_event() ||
+           memory_.has_event() || group_.has_event();
+  }
   RaftGroup& group() { return group_; }
   [[nodiscard]] std::int64_t entries_since_snapshot() const {
     return memory_.entries_since_snapshot();
@@ -66,7 +70,7 @@ class QuorumPlacement final : public Placement, QueueHost, RaftGroup::StateMachi
   NodeId counted_leader_ = kNoNode;
   NodeId recorded_leader_;
   bool is_record_stale_ = false;
-  Timer<QuorumPlacement, &QuorumPlacement::correct_record> record_timer_;
+  QueueTimer<QuorumPlacement, &QuorumPlacement::correct_record> record_timer_;
 };
 
 }  // namespace brokersim::cluster

@@ -37,6 +37,12 @@ NodeId RaftGroup::leader() const {
   return latest;
 }
 
+bool RaftGroup::has_event() const {
+  return forecast_.has_event() || std::ranges::any_of(election_timers_, [](const auto& election) {
+           return election.timer.has_event();
+         });
+}
+
 bool RaftGroup::can_commit() const {
   return std::ranges::any_of(members(), [&](NodeId leader) {
     if (!leads(leader)) return false;

@@ -40,6 +40,7 @@ class RaftGroup final : public MembershipListener, engine::RaftEffects {
   [[nodiscard]] NodeId leader_for(NodeId node) const { return known_leaders_[node].leader; }
   /// Whether some leader could commit an entry now.
   [[nodiscard]] bool can_commit() const;
+  [[nodiscard]] bool has_event() const;
 
   /// A node that does not lead drops the entry. Its sender will hear of the next leader.
   void submit(NodeId node, const engine::LogEntry& entry, std::uint64_t bytes = 0) {
@@ -95,7 +96,7 @@ class RaftGroup final : public MembershipListener, engine::RaftEffects {
 
     RaftGroup& group;
     NodeId node;
-    Timer<ElectionTimer, &ElectionTimer::time_out> timer;
+    QueueTimer<ElectionTimer, &ElectionTimer::time_out> timer;
   };
 
   /// For all input but a new entry, and for questions about the followers' logs.

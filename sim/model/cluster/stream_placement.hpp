@@ -24,6 +24,9 @@ class StreamPlacement final : public Placement, QueueHost {
   [[nodiscard]] Reach reach_from(NodeId node) const override;
   QueueHost& latest_host() override { return *this; }
   void clean_up() override;
+  [[nodiscard]] bool is_referred_to(const PacketTargets& packets) const override {
+    return packets.include(*this) || has_sessions() || election_.has_event();
+  }
 
   void node_died(NodeId node, NodeFailure failure) override;
   void peer_down(NodeId node, NodeId peer) override;
@@ -111,7 +114,7 @@ class StreamPlacement final : public Placement, QueueHost {
   std::uint64_t committed_ = 0;
   /// The writes that follow the committed ones.
   Ring<Write> tail_;
-  Timer<StreamPlacement, &StreamPlacement::elect> election_;
+  QueueTimer<StreamPlacement, &StreamPlacement::elect> election_;
 };
 
 }  // namespace brokersim::cluster

@@ -95,18 +95,25 @@ bool RealTime::await(const std::function<bool()>& is_answered) {
   return has_answer;
 }
 
+void RealTime::settle() {
+  await([] { return false; });
+}
+
 void RealTime::step() {
   if (is_running_events_ || run_ == nullptr) return;
   catch_up();
-  // Nothing else would bring a paused cluster's answers.
-  if (!is_behind_ && run_->take_input() && is_paused_) await([] { return false; });
+  const auto has_arrived = [this] {
+    return !advances_.empty() && advances_.front().first <= run_->now();
+  };
+  // Nothing else would bring a paused cluster's answers, or what the end of an advance has caused.
+  if (!is_behind_ && ((run_->take_input() && is_paused_) || has_arrived())) settle();
   if (run_->attend()) on_node_change_();
-  while (!advances_.empty() && advances_.front().first <= run_->now()) {
+  while (has_arrived()) {
     const Callback done = std::move(advances_.front().second);
     advances_.erase(advances_.begin());
     done();
   }
-  if (on_end_ && run_->now() >= end_) std::exchange(on_end_, nullptr)();
+  if (on_end_ && run_->now() >= end_) after_output(std::exchange(on_end_, nullptr));
   sleep();
 }
 
@@ -157,10 +164,12 @@ void RealTime::set_speed(double speed) {
 }
 
 void RealTime::advance(Duration by, Callback done) {
+  enter();
+  // A TTL counts from when a message reaches its queue.
+  if (!is_behind_ && !is_paused_) settle();
   anchor();
   anchor_ = std::min(anchor_ + by, end_);
   advances_.emplace_back(anchor_, std::move(done));
-  run_->note_input();
 }
 
 void RealTime::end_at(Time end, Callback done) {
@@ -171,6 +180,8 @@ void RealTime::end_at(Time end, Callback done) {
 void RealTime::after_input(Callback then) {
   wait_for_quiet(std::move(then), Wall::now() + kLongestWaitForQuiet, 0);
 }
+
+void RealTime::after_output(Callback then) { boost::asio::post(io_, std::move(then)); }
 
 void RealTime::wait_for_quiet(Callback then, Wall::time_point deadline, int quiet_looks) {
   if (quiet_looks == kQuietLooks || Wall::now() > deadline) return then();

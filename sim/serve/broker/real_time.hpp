@@ -51,6 +51,8 @@ class RealTime {
   void end_at(Time end, Callback done);
   /// Calls back once the sockets have nothing more to read, or have had a quarter of a second.
   void after_input(Callback then);
+  /// Calls back once the sockets have been given what is ready for them.
+  void after_output(Callback then);
 
  private:
   using Wall = std::chrono::steady_clock;
@@ -61,6 +63,7 @@ class RealTime {
   void anchor();
   bool run_events(const std::function<bool()>& work);
   void catch_up();
+  void settle();
   void sleep();
   void wait_for_quiet(Callback then, Wall::time_point deadline, int quiet_looks);
 

@@ -16,12 +16,12 @@ void RunRecord::make_room(Meters& meters) {
   meters.exchanges.reserve(meters.exchanges.size() + kMostMetered + 1);
 }
 
-RunRecord::RunRecord(const Scenario& scenario, Simulation& simulation)
-    : scenario_(scenario),
+RunRecord::RunRecord(Scenario scenario, Simulation& simulation)
+    : scenario_(std::move(scenario)),
       simulation_(simulation),
       recorder_(simulation.services().recorder),
       engine_(simulation.services().names),
-      interval_(scenario.sample_interval) {}
+      interval_(scenario_.sample_interval) {}
 
 template <typename Group>
 Group& RunRecord::meters_of(const Name& name, Places& places, std::vector<Group>& all) {

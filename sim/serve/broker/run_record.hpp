@@ -20,11 +20,12 @@ class RunRecord {
   /// Makes room for what real clients will declare, so that no meter ever moves.
   static void make_room(Meters& meters);
 
-  RunRecord(const Scenario& scenario, Simulation& simulation);
+  RunRecord(Scenario scenario, Simulation& simulation);
 
   QueueMeters& meters_of_queue(const std::string& vhost, const engine::QueueDeclaration& queue);
   ExchangeMeters& meters_of_exchange(const std::string& vhost, const std::string& name);
   void note_publish(engine::VhostId vhost, const engine::Message& message);
+  void note_entry(const TimelineEntry& entry) { scenario_.timeline.push_back(entry); }
   void note_delivery(QueueId queue) { consumed_.insert(&recorder_.meters_of(queue)); }
 
   /// Like Simulation::run_until(), with the samples that fall due.
@@ -42,7 +43,8 @@ class RunRecord {
   static Group& meters_of(const Name& name, Places& places, std::vector<Group>& all);
   [[nodiscard]] std::vector<TopologyRow> find_links() const;
 
-  const Scenario& scenario_;
+  /// With the timeline entries that were added.
+  Scenario scenario_;
   Simulation& simulation_;
   Recorder& recorder_;
   engine::Broker& engine_;

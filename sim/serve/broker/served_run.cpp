@@ -123,6 +123,7 @@ void ServedRun::forget_unused_names() {
   }
   for (const QueueId queue : engine().forget_unused_names(in_use).queues) {
     vhosts_of_queues_.erase(queue);
+    if (cluster_ != nullptr) cluster_->forget(queue);
   }
 }
 
@@ -162,6 +163,7 @@ bool ServedRun::attend() {
   watch_memory();
   messages_.forget_lost_replies();
   forget_unused_names();
+  if (cluster_ != nullptr) cluster_->free_retired();
   bool has_changed = false;
   for (NodeId node = 0; node < seen_.size(); ++node) {
     const std::pair state(state_of(node), has_alarm(node));
@@ -216,6 +218,7 @@ void ServedRun::let_timeline_name(const std::string& id, QueueId queue) {
 }
 
 void ServedRun::add_to_timeline(TimelineEntry entry) {
+  if (record_) record_->note_entry(entry);
   simulation_.timeline().add(std::move(entry));
   note_input();
 }

@@ -164,8 +164,9 @@ void answer_control(ServedBroker& broker, const http::Request& request,
   // A test publishes and then moves the clock, and means them in that order.
   broker.clock().after_input([&broker, request, respond, control] {
     try {
-      control->perform(broker, arguments_of(request),
-                       [&broker, respond] { respond(state_response(broker)); });
+      control->perform(broker, arguments_of(request), [&broker, respond] {
+        broker.clock().after_output([respond, state = state_response(broker)] { respond(state); });
+      });
     } catch (const InputError& error) {
       respond(error_response(400, "bad_request", error.what()));
     }

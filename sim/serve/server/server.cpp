@@ -127,7 +127,7 @@ std::optional<ServedResults> run_server(const ScenarioFile& file, const ServerOp
                                         const OnReady& on_ready) {
   const ip::address address = address_of(options.address);
   boost::asio::io_context io(1);
-  boost::asio::signal_set signals(io, SIGINT, SIGTERM, SIGHUP);
+  boost::asio::signal_set signals(io, SIGINT, SIGTERM);
   signals.async_wait(
       [&](const boost::system::error_code& /*error*/, int /*signal*/) { io.stop(); });
 

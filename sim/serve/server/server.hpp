@@ -27,7 +27,7 @@ struct ServerOptions {
 /// Told one line of JSON with the URLs, and what of the definitions was left out.
 using OnReady = std::function<void(const std::string& urls, const std::vector<std::string>& notes)>;
 
-/// Serves AMQP and HTTP until SIGINT, SIGTERM or SIGHUP. Gives the results, if they are kept.
+/// Serves AMQP and HTTP until SIGINT or SIGTERM. Gives the results, if they are kept.
 std::optional<ServedResults> run_server(const ScenarioFile& file, const ServerOptions& options,
                                         const OnReady& on_ready);
 
