@@ -44,11 +44,12 @@ struct ServeOptions : OutputOptions {
     return serve::read_served_file(file, variant, overrides);
   }
 
-  [[nodiscard]] serve::ServerOptions for_server() const {
+  [[nodiscard]] serve::ServerOptions for_server(const serve::ServedFile& served) const {
     serve::ServerOptions server{host, port, http_port.value_or(port == 0 ? 0 : kManagementPort)};
     server.page = shipped_page();
     if (until)
       server.until = as_positive_duration(parse_yaml_value(*until, origin_named("--until")));
+    server.broker.memory_limit = served.memory_limit;
     if (memory_limit) {
       server.broker.memory_limit =
           as_byte_limit(parse_yaml_value(*memory_limit, origin_named("--memory-limit")));
@@ -103,7 +104,7 @@ void serve_until_stopped(const ServeOptions& options) {
     fmt::print("{}\n", urls);
     static_cast<void>(std::fflush(stdout));
   };
-  if (const auto results = serve::run_server(served.file, options.for_server(), announce)) {
+  if (const auto results = serve::run_server(served.file, options.for_server(served), announce)) {
     write_served_results(served.file, *results, output);
   }
 }

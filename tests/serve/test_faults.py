@@ -94,6 +94,7 @@ def test_an_alarm_blocks_publishers_and_not_consumers(any_server):
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_full_broker_blocks_publishers_until_consumers_have_drained_it(serve, layout):
     server = serve("--memory-limit", "10kB", scenario="name: full\n" + LAYOUTS[layout])
+    server.sim("pause")
     publisher, consumer = server.channel(), server.channel()
     told = watch_blocking(publisher.connection)
     consumer.queue_declare("q", durable=True)
@@ -102,11 +103,21 @@ def test_a_full_broker_blocks_publishers_until_consumers_have_drained_it(serve, 
         publisher.basic_publish("", "q", body)
     wait_for(told)
     assert 10_000 < server.sim()["memory_bytes"] < 12_000
-    server.sim("speed", {"speed": 1000})
     deliveries = consumer.consume("q", auto_ack=True)
     assert [next(deliveries)[2] for _ in bodies] == bodies
     wait_for(lambda: told()[-1] == "unblocked")
-    wait_for(lambda: server.sim()["memory_bytes"] == 0)
+    assert server.advance("1min")["memory_bytes"] == 0
+
+
+def test_the_scenario_s_memory_limit_is_one_of_real_memory(serve):
+    server = serve("--set", "broker.memory_limit=1MB")
+    channel = server.channel()
+    channel.queue_declare("q", durable=True)
+    for _ in range(5):
+        channel.basic_publish("", "q", b"x" * 500_000)
+        channel.basic_get("q", auto_ack=True)
+    state = server.advance("5s")
+    assert (state["memory_limit_bytes"], state["nodes"][0]["alarm"]) == (1_000_000, False)
 
 
 def test_a_quorum_queue_fails_over(serve):

@@ -2,6 +2,8 @@
 
 import csv
 import json
+import os
+import subprocess
 
 import pika
 import pytest
@@ -25,6 +27,26 @@ def rows(file):
 @pytest.fixture
 def recorded(serve, tmp_path):
     return lambda scenario: serve("-o", tmp_path / "out", "--no-plots", scenario=scenario)
+
+
+@pytest.mark.parametrize("nodes", NODES)
+def test_simulated_clients_do_what_they_do_in_a_run(serve, tmp_path, nodes):
+    scenario = f"""{nodes}
+duration: 1000s
+replications: 1
+queues: {{q: {{}}}}
+producers: {{p: {{routing_key: q, rate: 1/s}}}}
+consumers: {{c: {{queue: q, service: {{exponential: 0.5s}}, failure: {{chance: 10%}}}}}}
+timeline: [{{at: 100s, crash: consumers.c, for: 1min}}]
+"""
+    server = serve("--until", "1000s", "-o", tmp_path / "out", "--no-plots", scenario=scenario)
+    server.advance("1h")
+    server.process.wait(PATIENCE_S)
+    served = results_of(server, tmp_path / "out")
+    command = [os.environ["BROKERSIM"], "run", "-", "--json"]
+    run = json.loads(subprocess.check_output(command, input=scenario, text=True))["runs"][0]
+    for name in ("total.completed", "total.latency_ms.mean", "queues.q.ready.mean"):
+        assert served[name] == pytest.approx(run["metrics"][name]["value"], rel=1e-6)
 
 
 @pytest.mark.parametrize("nodes", NODES)

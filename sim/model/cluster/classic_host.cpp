@@ -207,6 +207,12 @@ void ClassicHost::write_back() {
   if (is_in_service()) forget_acked();
 }
 
+void ClassicHost::sync_disk() {
+  if (!is_in_service() || !context_.fabric.is_running(node_)) return;
+  store_.write(replica_->mark());
+  write_back();
+}
+
 void ClassicHost::forget_acked() {
   if (awaits_promotion()) return;
   const Time now = context_.now();

@@ -54,11 +54,11 @@ class ClassicHost final : public QueueHost {
   void synchronise();
   /// The group has lost a member, and confirms nothing until it has formed again.
   void regroup() { regroup_timer_.set_after(context_.spec.mirror_regroup_time); }
-  /// It is being promoted, or synchronising.
   [[nodiscard]] bool has_event() const {
     return idle_timer_.has_event() || writeback_timer_.has_event() || sync_timer_.has_event() ||
            regroup_timer_.has_event() || last_dial_end_ >= context_.now();
   }
+  /// It is being promoted, or synchronising.
   [[nodiscard]] bool is_held_up() const { return is_taking_over_ || sync_timer_.armed(); }
   /// Must follow every change to mirrors().
   void mirrors_changed();
@@ -68,6 +68,8 @@ class ClassicHost final : public QueueHost {
   void measure();
   void set_holders(std::vector<NodeId> holders);
 
+  /// Brings its disk up to date at once.
+  void sync_disk();
   void home_died(NodeFailure failure);
   /// No mirror takes over, so the queue becomes what its disk has.
   void fall_back_on_disk();

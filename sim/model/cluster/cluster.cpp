@@ -115,6 +115,12 @@ void Cluster::rebalance(const std::vector<QueueId>& queues) {
   });
 }
 
+void Cluster::sync_disks() {
+  tell_placements([](Placement& placement) {
+    if (auto* host = dynamic_cast<ClassicHost*>(&placement.latest_host())) host->sync_disk();
+  });
+}
+
 /// A clean stop leaves classic queues a summary, so that they need not be read.
 Duration Cluster::recovery_time(NodeId node) {
   std::uint64_t messages = 0;

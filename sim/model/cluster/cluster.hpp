@@ -62,6 +62,8 @@ class Cluster final : public NodeFaults, engine::Peers, MembershipListener {
   void forget(QueueId queue);
   /// Frees what deleted queues have left, if that is worth the time.
   void free_retired();
+  /// Syncs every classic queue, which then need not keep the messages that were acked.
+  void sync_disks();
 
   Undo inject(NodeFault::Kind kind, NodeId node) override;
   Undo split(const Partition& partition) override;

@@ -39,8 +39,7 @@ bool has_delayed_exchange(const Scenario& scenario) {
 struct ServedBroker::Parts {
   Parts(boost::asio::io_context& io, ScenarioFile served, const ServeSettings& settings)
       : file(std::move(served)),
-        memory_limit(settings.memory_limit.value_or(
-            scenario.broker.memory_limit.value_or(kDefaultMemoryLimit))),
+        memory_limit(settings.memory_limit.value_or(kDefaultMemoryLimit)),
         keeps_results(settings.keeps_results),
         has_delay_plugin(settings.has_delay_plugin || has_delayed_exchange(scenario)),
         clock(io, [this] { tell(on_node_change); }) {

@@ -22,8 +22,7 @@ class RealTime;
 struct ServedResults;
 
 struct ServeSettings {
-  /// Bytes of messages above which the memory alarm is raised. The default is the scenario's
-  /// `broker.memory_limit`, or else 1 GB.
+  /// Bytes of messages above which the memory alarm is raised. The default is 1 GB.
   std::optional<std::int64_t> memory_limit;
   /// Whether time series, and meters for what real clients declare, are kept.
   bool keeps_results = false;

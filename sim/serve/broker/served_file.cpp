@@ -44,11 +44,8 @@ ScenarioFile as_variant(const ScenarioFile& file, const std::optional<std::strin
 
 /// Faults and alarms reach simulated clients through a cluster. One node whose times are all zero
 /// does just what the bare engine does.
-ScenarioFile with_nodes_for_clients(const ScenarioFile& file) {
-  const Scenario scenario = file.load();
-  const bool has_clients = !scenario.producers.empty() || !scenario.consumers.empty() ||
-                           !scenario.relays.empty() || scenario.sites.size() > 1;
-  if (scenario.simulates_nodes || !has_clients || !scenario.topology.topics.empty()) return file;
+ScenarioFile with_nodes(const ScenarioFile& file, const Scenario& scenario) {
+  if (scenario.simulates_nodes || !scenario.topology.topics.empty()) return file;
   const char* disk = scenario.broker.profile ? "" : ", flush_time: 0, fsync_time: 0";
   return changed(file, {std::string("cluster={latency: 0, writeback_time: 0, replay_time: 0, "
                                     "scan_time: 0") +
@@ -71,7 +68,15 @@ ServedFile read_served_file(const std::optional<std::filesystem::path>& path,
   }
   // The loader asks for a duration, and makes as much of a trace's traffic as it needs.
   if (!file.states("duration")) file = changed(file, {"duration=1h"});
-  file = with_nodes_for_clients(file);
+  const Scenario scenario = file.load();
+  served.memory_limit = scenario.broker.memory_limit;
+  const bool has_clients = !scenario.producers.empty() || !scenario.consumers.empty();
+  if (has_clients || !scenario.relays.empty() || scenario.sites.size() > 1) {
+    file = with_nodes(file, scenario);
+  } else if (served.memory_limit) {
+    // For real clients alone it limits the memory that is really used, and not a model of it.
+    file = changed(file, {"broker.memory_limit=null"});
+  }
   return served;
 }
 

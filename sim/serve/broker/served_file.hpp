@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -14,6 +15,8 @@ struct ServedFile {
   ScenarioFile file;
   /// Top-level keys that are about the end of a run, or about several runs.
   std::vector<std::string> unused_keys;
+  /// Its `broker.memory_limit`, which `file` may have lost.
+  std::optional<std::int64_t> memory_limit;
 };
 
 /// From a scenario, from definitions in any form, or from nothing. Throws InputError.

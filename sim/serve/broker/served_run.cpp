@@ -14,6 +14,7 @@ constexpr Duration kStride = kMillisecond;
 constexpr double kMostStepsOfAnswer = 20;
 /// The alarm ends below this share of the limit, so that it does not come and go with each message.
 constexpr double kShareThatEndsAlarm = 0.9;
+constexpr std::chrono::milliseconds kDiskSyncInterval{20};
 
 template <typename Group>
 void add_real_clients(std::vector<Group>& groups) {
@@ -195,6 +196,12 @@ bool ServedRun::has_alarm(NodeId node) const {
 }
 
 void ServedRun::watch_memory() {
+  const bool is_short = is_full() || messages_.memory_bytes() > memory_limit_;
+  if (is_short && cluster_ != nullptr && std::chrono::steady_clock::now() >= next_disk_sync_) {
+    // As a kernel does when memory is short. Acked messages must not keep the alarm on.
+    cluster_->sync_disks();
+    next_disk_sync_ = std::chrono::steady_clock::now() + kDiskSyncInterval;
+  }
   const std::int64_t used = messages_.memory_bytes();
   if (used > memory_limit_ && !is_full()) {
     cluster::NodeFaults& nodes =

@@ -106,6 +106,7 @@ class ServedRun final : cluster::MembershipListener {
   /// As attend() last saw each node, and whether it had an alarm.
   std::vector<std::pair<NodeState, bool>> seen_;
   std::vector<cluster::NodeFaults::Undo> memory_alarms_;
+  std::chrono::steady_clock::time_point next_disk_sync_;
   bool has_input_ = false;
   std::uint64_t answers_ = 0;
 };
