@@ -118,7 +118,6 @@ class Server::Connection : public std::enable_shared_from_this<Connection> {
   void close() {
     Error ignored;
     socket_.close(ignored);
-    timer_.cancel();
   }
 
  private:
@@ -307,7 +306,6 @@ void Server::Listener::accept() {
 void Server::Listener::close() {
   Error ignored;
   acceptor.close(ignored);
-  pause_.cancel();
   for (Connection* connection : connections) connection->close();
 }
 

@@ -43,7 +43,7 @@ class Server {
  public:
   /// Listens at once, or throws a std::runtime_error whose text is meant for the user.
   Server(boost::asio::io_context& io, ServerOptions options, Handler handler);
-  /// Closes every connection, so that it leaves the loop no work.
+  /// Closes every connection.
   ~Server();
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;

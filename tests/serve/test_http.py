@@ -2,6 +2,7 @@
 
 import contextlib
 import http.client
+import os
 import socket
 
 import pytest
@@ -105,3 +106,19 @@ def test_one_connection_too_many_is_refused(serve):
             held.enter_context(connect(server))
         assert status_of(server, WHO + USUAL + b"\r\n") == 503
     wait_for(lambda: status_of(server, WHO + USUAL + b"\r\n") == 200)
+
+
+def test_only_the_files_of_the_page_are_served(serve, tmp_path):
+    page = tmp_path / "page"
+    page.mkdir()
+    for file in (page / "app.js", page / ".hidden", tmp_path / "outside"):
+        file.write_text("text")
+    (page / "link").symlink_to(tmp_path / "outside")
+    server = serve(env=os.environ | {"BROKERSIM_PAGE": str(page)})
+    with connect(server) as connection:
+        connection.sendall(b"GET /app.js HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        response = response_from(connection)
+    assert (response.body, response.headers.get_content_type()) == (b"text", "text/javascript")
+    assert "default-src 'self'" in response.headers["Content-Security-Policy"]
+    for path in ("../outside", "..%2Foutside", "%2E%2E/outside", "link", ".hidden", "app.js%00"):
+        assert status_of(server, f"GET /{path} HTTP/1.1\r\n".encode() + USUAL + b"\r\n") == 404

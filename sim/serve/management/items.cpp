@@ -8,7 +8,7 @@ namespace brokersim::serve::api {
 namespace {
 
 /// An export has a virtual host's settings in `metadata`, and some of them outside it too.
-const Json& holder_of(const char* key, const Json& vhost) {
+Json holder_of(const char* key, const Json& vhost) {
   return member(vhost, key).is_null() ? member(vhost, "metadata") : vhost;
 }
 
@@ -125,7 +125,7 @@ TopicPermissions read_topic_permissions(const Json& item) {
 VhostNotes read_vhost_notes(const Json& item, VhostNotes notes) {
   if (flag_in(item, "tracing", false)) throw unsupported("tracing");
   notes.description = text_in(holder_of("description", item), "description", notes.description);
-  if (const Json& holder = holder_of("tags", item); !member(holder, "tags").is_null()) {
+  if (const Json holder = holder_of("tags", item); !member(holder, "tags").is_null()) {
     notes.tags = words_in(holder, "tags");
   }
   return notes;
