@@ -25,7 +25,7 @@ journey(
     await visit.screen("what-if-slider");
 
     await page.reload();
-    await shows(result(page), "After");
+    await shows(result(page), /prefetch 1/i);
     const latency = await result(page)
       .getByRole("group", { name: "Latency, p99", exact: true })
       .innerText();
@@ -117,10 +117,10 @@ variants:
 `,
   );
   await visit.ui("#/what-if?file=long.yaml");
-  await shows(result(page), "Now");
+  await shows(result(page), "Throughput is");
   await page.getByLabel("After").selectOption("endless");
   await page.getByRole("progressbar").waitFor();
-  assert.equal(await page.getByText("Now", { exact: true }).count(), 0);
+  assert.equal(await page.getByText("Throughput is").count(), 0);
   await visit.screen("what-if-progress");
   await page.getByLabel("After").selectOption("busy");
   await shows(result(page), /busy.* raises throughput/i);

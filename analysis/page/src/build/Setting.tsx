@@ -31,7 +31,7 @@ export function TextField({ label, value, placeholder, takesFocus, onCommit }: T
     if (takesFocus) box.current?.querySelector("input")?.select();
   }, [takesFocus]);
   return (
-    <div ref={box} class={error ? "setting refused" : "setting"}>
+    <div ref={box} class="setting">
       <Field label={label} error={error}>
         <Input
           value={typed ?? value}
@@ -96,7 +96,7 @@ export function Setting({ doc, path, label, usual, options, isText, takesFocus }
     commit(option).catch((refusal: unknown) => setError((refusal as Error).message));
   };
   return (
-    <div class={error ? "setting refused" : "setting"}>
+    <div class="setting">
       <Field label={label} error={error}>
         <Select
           value={value || usual}

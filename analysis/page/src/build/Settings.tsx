@@ -7,8 +7,8 @@ import { Icon } from "../design/Icon";
 import {
   hasOwnEntry,
   isBuildable,
-  keysOf,
   pathOf,
+  pathOfKnob,
   pathsOfEdge,
   removeBinding,
   renamePart,
@@ -107,7 +107,7 @@ export function ScenarioSettings({ doc }: { doc: ScenarioDocument }) {
         <Setting key={key} doc={doc} path={key.split(".")} {...form} />
       ))}
       <p class="muted small wide">
-        Click a part or a connection to change it. To connect two parts, drag the dot at the right
+        Click a part or a connection to change it. To connect two parts, drag the plus at the right
         of one onto the other.
       </p>
     </Panel>
@@ -147,10 +147,10 @@ export function PartSettings({ doc, part, isNew, onRenamed, onRemove }: PartSett
   }
   const setting = (key: string, form: SettingForm) => {
     // A framework has settings of its own for these.
-    const knob = part.knobs.find(({ kind, path }) => kind === key && path.includes(".framework."));
-    const path = knob ? keysOf(source, knob.path) : [...pathOf(part), ...key.split(".")];
+    const knob = part.knobs.find(({ kind, label }) => kind === key && label);
+    const path = knob ? pathOfKnob(source, knob.path) : [...pathOf(part), ...key.split(".")];
     const argument = [...pathOf(part), "arguments", "x-queue-type"];
-    const own = knob && { label: String(path.at(-1)), usual: String(knob.value) };
+    const own = knob && { label: knob.label, usual: String(knob.value) };
     return (
       <Setting
         key={key}

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Part, Topology } from "../api/types";
-import { removePart, renamePart } from "./changes";
+import { pathOfKnob, removePart, renamePart } from "./changes";
 import { Edit } from "./yaml/edit";
 import { Source } from "./yaml/source";
 
@@ -119,4 +119,17 @@ variants:
       removed.includes("binding") &&
       removed.includes("expectation"),
   );
+});
+
+test("a framework's setting is changed where it is written, in whichever spelling", () => {
+  const source = new Source(`consumers:
+  a.b: {framework: {celery: {CELERYD_CONCURRENCY: 2}}}
+  c: {framework: {spring: {listener: {simple: {prefetch: 5}}}}}`);
+  const inside = (path: string) => pathOfKnob(source, `consumers.${path}`).slice(4).join(" ");
+  assert.equal(inside("a.b.framework.celery.worker_concurrency"), "CELERYD_CONCURRENCY");
+  assert.equal(
+    inside("a.b.framework.celery.worker_prefetch_multiplier"),
+    "worker_prefetch_multiplier",
+  );
+  assert.equal(inside("c.framework.spring.prefetch"), "listener simple prefetch");
 });

@@ -331,6 +331,22 @@ export function unset(edit: Edit, path: Path): void {
     unset(edit, parent);
 }
 
+/** Where a knob's value goes. A framework's setting may already be there in another spelling, or nested. */
+export function pathOfKnob(source: Source, dotted: string): Path {
+  const path = keysOf(source, dotted);
+  const letters = (key: unknown) =>
+    String(key)
+      .toLowerCase()
+      .replaceAll(/^worker|[^a-z]/g, "");
+  const search = (at: Path): Path[] =>
+    source
+      .keys(at)
+      .flatMap((key) =>
+        letters(key).endsWith(letters(path.at(-1))) ? [[...at, key]] : search([...at, key]),
+      );
+  return (path[2] === "framework" && search(path.slice(0, 4))[0]) || path;
+}
+
 /** The keys that an override's path stands for. Ids may hold dots, so the longest key that exists wins. */
 export function keysOf(source: Source, dotted: string): Path {
   const path: string[] = [];

@@ -14,6 +14,8 @@ const BLANK = "";
 
 /** How long typing must pause before the simulator reads the text. */
 const TYPING_PAUSE_MS = 200;
+/** How often a server that has stopped is tried again. */
+const RETRY_MS = 3000;
 
 export interface Valid {
   source: FileText;
@@ -121,11 +123,15 @@ export class ScenarioDocument {
   async check(): Promise<void> {
     const text = this.text.value;
     try {
-      if (this.verdict.value?.text === text) return;
+      if (this.verdict.value?.text === text && !this.failure.value) return;
       const checked = await api.check({ file: this.opened.file, text });
       if (text === this.text.value) this.accept(text, checked);
     } catch (error) {
-      if (text === this.text.value) this.failure.value = error as Error;
+      if (text !== this.text.value) return;
+      this.failure.value = error as Error;
+      if (!(error instanceof ApiError && error.kind === "offline")) return;
+      clearTimeout(this.timer);
+      this.timer = setTimeout(() => void this.check(), RETRY_MS);
     }
   }
 

@@ -12,11 +12,31 @@ import { seriesToken } from "../design/theme";
 
 const MOST_CARDS = 4;
 
-export function Differences({ results: { summary, headlines } }: { results: Results }) {
+/** Throughput and p99 latency, and then what has changed. The other latencies would only say the same again. */
+function metricsOf({
+  summary: {
+    runs: [before, after],
+  },
+  headlines,
+}: Results): string[] {
+  const rank = ({ metric, is_outcome }: Results["headlines"][number]) => {
+    if (/^total\.(throughput|latency_ms\.p99)$/.test(metric)) return 0;
+    if (metric.startsWith("total.latency_ms.")) return metric.endsWith(".mean") ? 2 : 6;
+    const hasChanged =
+      formatDifference("", before?.metrics[metric], after?.differences?.[metric]) !== "";
+    return is_outcome ? (hasChanged ? 1 : 4) : hasChanged ? 3 : 5;
+  };
+  return headlines
+    .toSorted((a, b) => rank(a) - rank(b))
+    .slice(0, MOST_CARDS)
+    .map(({ metric }) => metric);
+}
+
+export function Differences({ results }: { results: Results }) {
   return (
     <div class="differences">
-      {headlines.slice(0, MOST_CARDS).map(({ metric }) => (
-        <Card key={metric} metric={metric} runs={summary.runs} />
+      {metricsOf(results).map((metric) => (
+        <Card key={metric} metric={metric} runs={results.summary.runs} />
       ))}
     </div>
   );
@@ -25,7 +45,9 @@ export function Differences({ results: { summary, headlines } }: { results: Resu
 function Card({ metric, runs }: { metric: string; runs: RunSummary[] }) {
   const { subject, label, unit } = describe(metric);
   const title = [nameOf(subject), label].filter(Boolean).join(" · ");
-  const estimates = runs.map((run): Estimate => run.metrics[metric] ?? { value: null, ci95: null });
+  const estimates = [0, 1].map(
+    (index): Estimate => runs[index]?.metrics[metric] ?? { value: null, ci95: null },
+  );
   const highest = Math.max(...estimates.map(({ value, ci95 }) => (value ?? 0) + (ci95 ?? 0))) || 1;
   const share = (value: number) => `${Math.max(0, (100 * value) / highest)}%`;
   return (
@@ -38,7 +60,7 @@ function Card({ metric, runs }: { metric: string; runs: RunSummary[] }) {
         return (
           <div style={{ "--run": `var(--${seriesToken(index)})` }}>
             <p class="figure">
-              <span class="muted">{runs.length > 1 ? ["Before", "After"][index] : "Now"}</span>
+              <span class="muted">{["Before", "After"][index]}</span>
               <b>{formatMetric(unit, estimate.value)}</b>{" "}
               <small>{formatInterval(unit, estimate)}</small>
             </p>
@@ -51,32 +73,27 @@ function Card({ metric, runs }: { metric: string; runs: RunSummary[] }) {
           </div>
         );
       })}
-      {runs[1] && (
-        <Verdict unit={unit} before={estimates[0]} difference={runs[1].differences?.[metric]} />
-      )}
+      <Verdict unit={unit} before={estimates[0]} difference={runs[1]?.differences?.[metric]} />
     </div>
   );
 }
 
-function Verdict({
-  unit,
-  before,
-  difference,
-}: {
+interface VerdictProps {
   unit: string;
   before?: Estimate;
   difference?: Estimate;
-}) {
-  if (difference?.value == null) return <p class="muted">No difference to give</p>;
-  const beyondNoise = formatDifference(unit, before, difference);
-  const signed = `${difference.value < 0 ? "−" : "+"}${formatMetric(unit, Math.abs(difference.value))}`;
+}
+
+function Verdict({ unit, before, difference }: VerdictProps) {
+  if (difference?.value == null) return <p />;
+  const { value, ci95 } = difference;
+  const signed = `${value < 0 ? "−" : "+"}${formatMetric(unit, Math.abs(value))}`;
   const interval = formatInterval(unit, difference);
-  const words =
-    difference.value === 0 && !interval
-      ? "The same"
-      : difference.ci95 === null
-        ? `${signed}, in one replication`
-        : "About the same";
+  const beyondNoise = formatDifference(unit, before, difference);
+  let words = "No clear difference";
+  if (value === 0 && !ci95) words = "The same";
+  else if (ci95 === null) words = `${signed}, in one replication`;
+  else if (Math.abs(value) > ci95) words = "Within 1%";
   return (
     <p class="figure" title={`The paired difference: ${signed} ${interval}`}>
       {beyondNoise ? (

@@ -62,7 +62,11 @@ export function Knobs({ own, topology, change, onValue }: KnobsProps) {
     const [start, value] = [starts.get(knob.path) ?? knob.value, valueOf(knob, change)];
     const stops = stopsOf({ ...knob, value: start }, value, readsStream);
     return (
-      <div key={knob.path} class={value === start ? "knob" : "knob changed"}>
+      <div
+        key={knob.path}
+        class={value === start ? "knob" : "knob changed"}
+        style={{ "--start": stops.indexOf(start) / (stops.length - 1) }}
+      >
         <Slider
           label={knob.label ?? LABELS[knob.kind]}
           text={

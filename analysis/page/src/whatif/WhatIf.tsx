@@ -139,7 +139,7 @@ function Comparison({ doc, valid }: WhatIfProps) {
             >
               Keep as variant
             </Button>
-            <span class="grow" />
+
             <Button
               kind="quiet"
               disabled={!overrides && after === before && !start.error}

@@ -1,7 +1,7 @@
 // What someone has changed on the what-if page, and how that goes into a run and into the YAML.
 
 import type { Knob, PartId, Topology } from "../api/types";
-import { keysOf, unusedName } from "../build/changes";
+import { pathOfKnob, unusedName } from "../build/changes";
 import type { Edit } from "../build/yaml/edit";
 import { flowList, flowMap, flowOf, quoted } from "../build/yaml/write";
 
@@ -179,7 +179,7 @@ export function stopsOf({ kind, path, value }: Knob, now: number, readsStream: b
 /** Writes the overrides into a variant, or with "" into the scenario itself. Returns that name. */
 export function keep(edit: Edit, variant: string, { set, faults }: Overrides): string {
   if (variant === "") {
-    for (const [path, value] of Object.entries(set)) edit.set(keysOf(edit.source, path), value);
+    for (const [path, value] of Object.entries(set)) edit.set(pathOfKnob(edit.source, path), value);
     for (const fault of faults) edit.append(["timeline"], fault);
     return variant;
   }

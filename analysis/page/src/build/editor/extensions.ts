@@ -107,6 +107,21 @@ const selectedText = StateField.define<DecorationSet>({
   provide: (field) => EditorView.decorations.from(field),
 });
 
+/** A line that wraps goes on further in than it began, so that the YAML's structure still shows. */
+const hangingIndent = EditorView.decorations.of(({ state: { doc }, viewport }) => {
+  const marks = [];
+  for (
+    let number = doc.lineAt(viewport.from).number;
+    number <= doc.lineAt(viewport.to).number;
+    number++
+  ) {
+    const { from, text } = doc.line(number);
+    const style = `--hang: ${Math.max(0, text.search(/[^ -]/)) + 2}ch`;
+    marks.push(Decoration.line({ attributes: { style } }).range(from));
+  }
+  return Decoration.set(marks);
+});
+
 export function extensions(doc: ScenarioDocument): Extension {
   return [
     history(),
@@ -124,6 +139,7 @@ export function extensions(doc: ScenarioDocument): Extension {
     hoverHelp(doc),
     selectedText,
     EditorView.lineWrapping,
+    hangingIndent,
     EditorView.contentAttributes.of({
       "aria-label": "The scenario's YAML. Escape and then Tab leaves it.",
     }),
