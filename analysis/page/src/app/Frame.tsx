@@ -105,6 +105,8 @@ const keys = [
   ["Move the picture", "← ↑ ↓ →"],
   ["Zoom in, zoom out, fit", "+ − 0"],
   ["Close what is open", "Esc"],
+  ["Remove what is selected, in Build", "Delete"],
+  ["Undo, redo, save", "Ctrl+Z Ctrl+Y Ctrl+S"],
 ] as const;
 
 function Keys({ isLive, onClose }: { isLive?: boolean; onClose: () => void }) {
