@@ -115,7 +115,7 @@ export function Build({ doc }: { doc: ScenarioDocument }) {
         .then(() => done("the connection", []), refused);
     else if (part && hasOwnEntry(part))
       doc
-        .change((edit) => removePart(edit, part))
+        .change((edit, now) => removePart(edit, now, part))
         .then((others) => done(part.name, others), refused);
   };
 

@@ -270,7 +270,7 @@ export function EdgeSettings({ doc, edge, from, to, isNew, onRemove }: EdgeSetti
       )}
       <p class="muted small wide">
         {paths.length === 0
-          ? "The YAML does not hold this. It comes from definitions, a policy or a framework."
+          ? "The YAML does not hold this. It comes from definitions, a policy, a framework or a shovel."
           : adviceOn(edge, from, to)}
       </p>
     </Panel>

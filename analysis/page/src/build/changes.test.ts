@@ -41,6 +41,7 @@ producers:
   cycling: {routing_key: {cycle: [Q, other]}}
   weighing: {routing_key: {weights: {Q: 1}}}
   routed: {<<: *sender, routing_key: work}
+  again: *sender
 consumers:
   a: {queue: [Q, other], give_up: {after: 1, routing_key: Q}}
 timeline:
@@ -95,11 +96,11 @@ timeline:
   - {at: 1s, crash: consumers.only}
   - {at: 2s, crash: [consumers.only, consumers.both]}
 variants:
-  v: {consumers.only.count: 2, timeline.0.at: 3s, timeline.1.at: 4s, bindings.1.routing_key: k}
+  v: {consumers.only.give_up.routing_key: b, timeline.0.at: 3s, timeline.1.at: 4s, bindings.1.routing_key: k}
 expect: [queues.a.acked > 0]
 `),
   );
-  const removed = removePart(edit, part("queue", "a"));
+  const removed = removePart(edit, topology, part("queue", "a"));
   assert.equal(
     edit.source.text,
     `queues: {b: {}}
@@ -132,4 +133,20 @@ test("a framework's setting is changed where it is written, in whichever spellin
     "worker_prefetch_multiplier",
   );
   assert.equal(inside("c.framework.spring.prefetch"), "listener simple prefetch");
+});
+
+test("a name that two sites share stays in the broker when its id changes", () => {
+  const [east, west] = [
+    { ...part("queue", "q"), site: "east" },
+    { ...part("queue", "q@west"), site: "west" },
+  ];
+  const both = { ...topology, parts: [east, west] };
+  const rest = "\nconsumers: {c: {site: west, queue: q}}\nexpect: [queues.ID.acked > 0]";
+  const edit = new Edit(new Source(`queues: {q: {}, q@west: {}}${rest.replace("ID", "q")}`));
+  assert.throws(() => removePart(edit, both, east), /remove it in the YAML/);
+  renamePart(edit, both, east, "r");
+  assert.equal(
+    edit.source.text,
+    `queues: {r: {name: q, site: east}, q@west: {}}${rest.replace("ID", "r")}`,
+  );
 });

@@ -1,7 +1,7 @@
 // What the picture can do to a scenario, as edits of its text.
 
 import type { Edge, Part, PartId, Topology } from "../api/types";
-import { referencesTo, renamed } from "./references";
+import { type Reference, referencesTo, renamed } from "./references";
 import { Refusal } from "./yaml/edit";
 import type { Edit } from "./yaml/edit";
 import type { Path, Source } from "./yaml/source";
@@ -65,7 +65,9 @@ export function addPart(edit: Edit, topology: Topology, kind: Buildable, beside?
   let settings =
     kind === "producer" ? { rate: "10/s" } : kind === "exchange" ? { type: "topic" } : {};
   if (kind === "consumer") {
-    const queues = topology.parts.filter((part) => part.kind === "queue" && part.type !== "log");
+    const queues = topology.parts.filter(
+      (part) => part.kind === "queue" && part.type !== "log" && (part.yaml ?? !part.site),
+    );
     const isUnread = (part: Part) =>
       !topology.edges.some((edge) => edge.from === part.id && edge.kind === "consume");
     const queue =
@@ -82,18 +84,43 @@ export function addPart(edit: Edit, topology: Topology, kind: Buildable, beside?
   return `${section}.${name}`;
 }
 
+/** Whether its name in the broker is another part's too, or is its id without the site. */
+function isAmbiguous(source: Source, { parts }: Topology, part: Part): boolean {
+  const name = brokerName(source, part);
+  if (part.kind !== "queue" && part.kind !== "exchange") return false;
+  if (name !== part.name && !source.has([...pathOf(part), "name"])) return true;
+  return parts.some(
+    (other) =>
+      other.id !== part.id && other.kind === part.kind && brokerName(source, other) === name,
+  );
+}
+
 export function renamePart(edit: Edit, topology: Topology, part: Part, name: string): PartId {
   const id = `${sectionOf(part)}.${name}`;
   if (name === "") throw new Refusal("A name cannot be empty.");
   if (edit.source.has([sectionOf(part), name]) || topology.parts.some((other) => other.id === id)) {
     throw new Refusal(`Another ${part.kind} has that name.`);
   }
-  edit.rewrite(renamed(referencesTo(edit.source, sectionOf(part), part.name), name));
+  const inBroker = brokerName(edit.source, part);
+  // Where a name can mean several parts, the broker keeps it, and so does whatever uses it.
+  const keepsName = isAmbiguous(edit.source, topology, part);
+  if (keepsName) edit.set([...pathOf(part), "name"], quoted(inBroker));
+  if (keepsName && part.site) edit.set([...pathOf(part), "site"], quoted(part.site));
+  const references = referencesTo(edit.source, sectionOf(part), part.name).filter(
+    ({ path, at }) =>
+      !keepsName || inBroker !== part.name || at > 0 || path.at(-2) === sectionOf(part),
+  );
+  edit.rewrite(renamed(edit.source, references, part.name, name));
   return id;
 }
 
 /** Removes a part, and whatever would be an error without it. Returns words for those, such as "a binding". */
-export function removePart(edit: Edit, part: Part): string[] {
+export function removePart(edit: Edit, topology: Topology, part: Part): string[] {
+  if (isAmbiguous(edit.source, topology, part)) {
+    throw new Refusal(
+      "What its name means depends on the site or the virtual host, so remove it in the YAML.",
+    );
+  }
   return removeEntry(edit, sectionOf(part), part.name).slice(1);
 }
 
@@ -110,7 +137,7 @@ function removeEntry(edit: Edit, section: string, id: string | number): string[]
   const removed = [WORDS[section] ?? `${section.slice(0, -1)} ${id}`];
   for (;;) {
     const [path] = referencesTo(edit.source, section, String(id)).flatMap((reference) => {
-      const dependant = dependantOf(edit.source, reference.path);
+      const dependant = dependantOf(edit.source, reference);
       return dependant && !(dependant[0] === section && dependant[1] === id) ? [dependant] : [];
     });
     if (!path) break;
@@ -130,7 +157,12 @@ function removeEntry(edit: Edit, section: string, id: string | number): string[]
     typeof id === "number" && later < count && section !== "expect";
     later++
   ) {
-    const texts = renamed(referencesTo(edit.source, section, String(later)), String(later - 1));
+    const texts = renamed(
+      edit.source,
+      referencesTo(edit.source, section, String(later)),
+      String(later),
+      String(later - 1),
+    );
     if (texts.size > 0) edit.rewrite(texts);
   }
   if (flowOf(edit.source, edit.source.at([section])).length === 2) edit.remove([section]);
@@ -138,10 +170,11 @@ function removeEntry(edit: Edit, section: string, id: string | number): string[]
 }
 
 /** The least that must go with a reference. Nothing for a routing key, which may name a queue that does not exist. */
-function dependantOf(source: Source, path: Path): Path | undefined {
-  const isOneOfSeveral = (at: Path) => source.items(source.at(at.slice(0, -1))).length > 1;
+function dependantOf(source: Source, { path, at }: Reference): Path | undefined {
+  const isOneOfSeveral = path.length === 4 && source.items(source.at(path.slice(0, -1))).length > 1;
   const binding = path.indexOf("bindings");
-  if (path.some((step) => /(^|[.-])routing[_-]key$/.test(String(step)))) return undefined;
+  if (at === 0 && path.some((step) => /(^|[.-])routing[_-]key$/.test(String(step))))
+    return undefined;
   if (binding >= 0) return path.slice(0, binding + 2);
   switch (path[0]) {
     case "expect":
@@ -149,7 +182,7 @@ function dependantOf(source: Source, path: Path): Path | undefined {
       return path.slice(0, 2);
     case "timeline":
       if (path[2] === "set") return path.slice(0, source.keys(path.slice(0, 3)).length > 1 ? 4 : 2);
-      return path.length === 4 && isOneOfSeveral(path) ? path : path.slice(0, 2);
+      return isOneOfSeveral ? path : path.slice(0, 2);
     case "variants":
       return path.slice(
         0,
@@ -159,8 +192,7 @@ function dependantOf(source: Source, path: Path): Path | undefined {
           : 3,
       );
     case "consumers":
-      if (path[2] === "queue")
-        return path.length === 4 && isOneOfSeveral(path) ? path : path.slice(0, 2);
+      if (path[2] === "queue") return isOneOfSeveral ? path : path.slice(0, 2);
       return path[2] === "publishes" ? path.slice(0, 4) : path;
     case "shovels":
       return path.slice(0, 2);
@@ -309,7 +341,7 @@ export function disconnect(edit: Edit, edge: Edge, from: Part, to: Part): void {
   const paths = pathsOfEdge(edit.source, edge, from, to);
   if (paths.length === 0)
     throw new Refusal(
-      "The YAML does not hold this connection. It comes from definitions, a policy or a framework.",
+      "The YAML does not hold this connection. It comes from definitions, a policy, a framework or a shovel.",
     );
   if (
     edge.kind === "consume" &&

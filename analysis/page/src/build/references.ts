@@ -7,9 +7,8 @@ export interface Reference {
   /** The entry or item that holds it. */
   path: Path;
   node: Node;
-  /** What is before and after the name in that text, as in the metric "queues." and ".ready.max < 5". */
-  before: string;
-  after: string;
+  /** Where the name begins in that text: 0 if it is the whole of it, and 7 in "queues.work.ready.max < 5". */
+  at: number;
 }
 
 /** The keys whose values are ids, and those whose values are names in the broker. */
@@ -150,30 +149,28 @@ export function referencesTo(source: Source, section: string, id: string): Refer
   return everything(source).flatMap((visit) => {
     const { path, node } = visit;
     const text = source.textOf(node) ?? "";
-    if (text === id && isWholeName(section, visit, isAlsoName))
-      return [{ path, node, before: "", after: "" }];
+    if (text === id && isWholeName(section, visit, isAlsoName)) return [{ path, node, at: 0 }];
     if (!SECTIONS_WITH_PATHS.includes(String(path[0]))) return [];
-    return pathsIn(text, `${section}.`, id, otherIds).map((at) => ({
-      path,
-      node,
-      before: text.slice(0, at),
-      after: text.slice(at + id.length),
-    }));
+    return pathsIn(text, `${section}.`, id, otherIds).map((at) => ({ path, node, at }));
   });
 }
 
-/** The texts that give those references another name. One text may name it twice. */
-export function renamed(references: Reference[], name: string): Map<Node, string> {
-  const texts = new Map<Node, string>();
-  for (const { node, before, after } of [...references].sort(
-    (a, b) => a.before.length - b.before.length,
-  )) {
-    const sofar = texts.get(node);
-    const length = (node as { source: string }).source.length - before.length;
-    texts.set(
+/** The texts that give those references another name. One text may name it twice, and an alias may repeat that text. */
+export function renamed(
+  source: Source,
+  references: Reference[],
+  id: string,
+  name: string,
+): Map<Node, string> {
+  const places = new Map<Node, Set<number>>();
+  for (const { node, at } of references)
+    places.set(node, (places.get(node) ?? new Set<number>()).add(at));
+  const replaced = (text: string, at: number) =>
+    text.slice(0, at) + name + text.slice(at + id.length);
+  return new Map(
+    [...places].map(([node, all]) => [
       node,
-      (sofar === undefined ? before : sofar.slice(0, sofar.length - length)) + name + after,
-    );
-  }
-  return texts;
+      [...all].sort((a, b) => b - a).reduce(replaced, source.textOf(node) ?? ""),
+    ]),
+  );
 }

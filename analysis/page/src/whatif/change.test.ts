@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Edit } from "../build/yaml/edit";
 import { Source } from "../build/yaml/source";
-import { keep, stopsOf } from "./change";
+import { keep, keepAsVariant, stopsOf } from "./change";
 
 test("what is kept in a variant wins over its wildcards, and adds to the scenario's timeline", () => {
   const head = "timeline: [{at: 1s, purge: queues.q}]\nvariants:\n  v: ";
@@ -24,4 +24,11 @@ test("a slider stops at the scenario's own value, and offers no limit only where
   assert.equal(stops("consumers.c.prefetch").at(-1), 0);
   assert(!stops("consumers.c.prefetch", true).includes(0));
   assert(!stops("consumers.c.framework.spring.prefetch").includes(0));
+});
+
+test("a new variant starts as a copy of another, with what that inherits", () => {
+  const text = "variants:\n  a: &a {load: 2}\n  b: {<<: *a, seed: 3}\n";
+  const edit = new Edit(new Source(text));
+  assert.equal(keepAsVariant(edit, "b", { set: { load: "4" }, faults: [] }), "what-if");
+  assert.equal(edit.source.text, `${text}  what-if: {load: 4, seed: 3}\n`);
 });

@@ -13,6 +13,7 @@ export const FAULT_ACTIONS = {
   partition: "Cut off from the rest",
   alarm: "Memory alarm",
   purge: "Purge",
+  cut: "Cut off from other sites",
 };
 
 export interface Fault {
@@ -64,12 +65,19 @@ export function targetsOf({ parts, nodes }: Topology): Target[] {
       instances: 1,
     };
   });
-  const hasLog = parts.some(({ type }) => type === "log");
+  const sites = [...new Set(parts.flatMap(({ site }) => site ?? []))].map((site): Target => ({
+    id: `sites.${site}`,
+    label: `${site} (site)`,
+    actions: ["cut", "crash", "stop", "freeze", "power_off"],
+    instances: 1,
+  }));
+  const isAlone = nodes.length + sites.length === 0 && !parts.some(({ type }) => type === "log");
   return [
     ...of("consumer", ["crash", "stop", "freeze"]),
-    ...(nodes.length > 0 || hasLog
-      ? machines
-      : [{ id: "nodes.rabbit", label: "The broker", actions: ofNodes, instances: 1 }]),
+    ...(isAlone
+      ? [{ id: "nodes.rabbit", label: "The broker", actions: ofNodes, instances: 1 }]
+      : machines),
+    ...sites,
     ...of("producer", ["crash", "stop", "freeze"]),
     ...of("shovel", ["crash", "stop"]),
     ...of("queue", ["purge"]),
@@ -91,21 +99,20 @@ export function timelineEntry(
   { target, action, at_s, for_s, hitsAll }: Fault,
   topology: Topology,
 ): string {
-  const name = quoted(target.slice("nodes.".length));
+  const name = quoted(target.slice(target.indexOf(".") + 1));
   const site = topology.nodes.find(({ id }) => id === target)?.site;
   const others = topology.nodes
     .filter((node) => node.id !== target && node.site === site)
     .map((node) => quoted(node.name));
-  const what =
-    action === "alarm"
-      ? { alarm: "memory", node: name }
-      : action === "partition"
-        ? { partition: flowList([flowList([name]), flowList(others)]) }
-        : { [action]: quoted(target) };
+  const special: Partial<Record<Fault["action"], Record<string, string>>> = {
+    alarm: { alarm: "memory", node: name },
+    partition: { partition: flowList([flowList([name]), flowList(others)]) },
+    cut: { cut: name },
+  };
   const hasSeveral = (topology.parts.find(({ id }) => id === target)?.count ?? 1) > 1;
   return flowMap({
     at: durationText(at_s),
-    ...what,
+    ...(special[action] ?? { [action]: quoted(target) }),
     count: hasSeveral && !hitsAll ? "1" : undefined,
     for: action === "purge" ? undefined : durationText(for_s),
   });
@@ -214,7 +221,7 @@ export function keepAsVariant(edit: Edit, variant: string, overrides: Overrides)
   const name = unusedName("what-if", (other) => edit.source.has(["variants", other]));
   edit.set(
     ["variants", name],
-    variant === "" ? "{}" : flowOf(edit.source, edit.source.at(["variants", variant])),
+    variant === "" ? "{}" : flowOf(edit.source, edit.source.at(["variants", variant]), true),
   );
   return keep(edit, name, overrides);
 }
