@@ -197,3 +197,44 @@ def test_only_so_many_queues_have_metrics_of_their_own(recorded, tmp_path):
     server.advance("1s")
     metrics = results_of(server, tmp_path / "out")
     assert (metrics["queues.amq.gen.enqueued"], metrics["queues.(others).enqueued"]) == (2, 3)
+
+
+@pytest.mark.parametrize("nodes", ["name: lone", "cluster: {nodes: [rabbit, b, c]}"])
+@pytest.mark.parametrize("fault", ["freeze", "power_off"])
+def test_it_can_be_reset_and_ended_in_the_middle_of_a_fault(recorded, tmp_path, nodes, fault):
+    server = recorded(nodes)
+    for _ in range(2):
+        server.sim("reset")
+        channel = server.channel()
+        for kind in ("classic", "quorum"):
+            channel.queue_declare(kind, durable=True, arguments={"x-queue-type": kind})
+            channel.basic_publish("", kind, b"held")
+            wait_for(lambda kind=kind, channel=channel: channel.basic_get(kind)[0])
+        channel.queue_declare("", exclusive=True)
+        channel.tx_select()
+        channel.basic_publish("", "classic", b"uncommitted")
+        server.sim("timeline", {fault: "nodes.rabbit"})
+    assert results_of(server, tmp_path / "out")["producers.real.published"] == 3
+    (mark,) = rows(tmp_path / "out/timeline.csv")
+    assert float(mark["until_s"]) >= float(mark["at_s"])
+
+
+def test_a_federated_exchange_follows_a_real_client_s_binding(serve):
+    server = serve(
+        scenario="""
+sites: [east, west]
+exchanges: {events: {type: topic}, events@west: {type: topic}}
+upstreams: {origin: {uri: "amqp://west"}}
+policies: {federate: {pattern: events, definition: {federation-upstream: origin}}}
+"""
+    )
+    east, west = server.channel("east"), server.channel("west")
+    queue = east.queue_declare("", exclusive=True).method.queue
+    east.queue_bind(queue, "events", "order.*")
+    server.advance("1min")
+    for key in ("stock.low", "order.paid"):
+        west.basic_publish("events", key, key)
+    server.advance("1min")
+    _, properties, body = east.basic_get(queue)
+    assert body == b"order.paid"
+    assert "x-received-from" in properties.headers

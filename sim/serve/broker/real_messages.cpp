@@ -21,7 +21,8 @@ std::size_t bytes_of(const engine::Field& field);
 
 std::size_t bytes_of(const engine::Table& table) {
   std::size_t bytes = 0;
-  for (const auto& [key, field] : table) bytes += sizeof(key) + key.size() + bytes_of(field);
+  for (const auto& [key, field] : table)
+    bytes += sizeof(std::string) + key.size() + bytes_of(field);
   return bytes;
 }
 

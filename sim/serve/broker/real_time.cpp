@@ -6,7 +6,6 @@
 #include <boost/asio/steady_timer.hpp>
 #include <exception>
 
-#include "sim/input/quantities.hpp"
 #include "sim/serve/broker/served_run.hpp"
 
 namespace brokersim::serve {
@@ -38,8 +37,7 @@ struct RealTime::Alarm {
 RealTime::RealTime(boost::asio::io_context& io, Callback on_node_change)
     : io_(io),
       alarm_(std::make_unique<Alarm>(Alarm{boost::asio::steady_timer(io)})),
-      on_node_change_(std::move(on_node_change)),
-      end_(kLongestDuration) {}
+      on_node_change_(std::move(on_node_change)) {}
 
 RealTime::~RealTime() = default;
 

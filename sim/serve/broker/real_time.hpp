@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/core/time.hpp"
+#include "sim/input/quantities.hpp"
 
 namespace boost::asio {
 class io_context;
@@ -76,7 +77,7 @@ class RealTime {
   Time anchor_ = 0;
   double speed_ = 1;
   bool is_paused_ = false;
-  Time end_;
+  Time end_ = kLongestDuration;
   Callback on_end_;
   /// Where each advance that is under way ends, in ascending order.
   std::vector<std::pair<Time, Callback>> advances_;
