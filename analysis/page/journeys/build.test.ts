@@ -114,8 +114,10 @@ journey(
 
     await page.locator(".cm-line", { hasText: "one for all" }).click();
     await page.locator('[data-part="queues.work"][aria-pressed=true]').waitFor();
-    await enter(page, "Name", "jobs");
-    await part(page, "queues.jobs").waitFor();
+    await setting(page, "Name").fill("jobs");
+    await page.keyboard.press("Tab");
+    await page.locator('[data-part="queues.jobs"][aria-pressed=true]').waitFor();
+    assert(await setting(page, "Type").evaluate((field) => field === document.activeElement));
 
     await typeAtEnd(page, "    third: {queue: jobs, prefech: 1}");
     await shows(page.getByRole("list", { name: "Problems" }), /Line 12.*prefech.*prefetch/);

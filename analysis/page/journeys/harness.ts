@@ -1,4 +1,5 @@
-// Drives the installed program in Chromium. A journey fails on any console error, and on any request that leaves it.
+// Drives the installed program in Chromium. A journey fails on any console error, and on any
+// request that leaves it.
 //
 //   BROKERSIM_BUILD  the build to install into a temporary prefix, with $CMAKE
 //   BROKERSIM        instead, a program to use as it is
@@ -183,7 +184,10 @@ export class Visit {
 let browser: Promise<Browser> | undefined;
 let unfinished = 0;
 
-/** A test with a folder and a window of its own. The window asks for reduced motion, so nothing plays by itself. */
+/**
+ * A test with a folder and a window of its own. The window asks for reduced motion, so nothing
+ * plays by itself.
+ */
 export function journey(name: string, steps: (visit: Visit) => Promise<void>): void {
   if (!name.includes(process.env.JOURNEY ?? "")) return;
   unfinished++;

@@ -87,7 +87,7 @@ consumers:
     await button(page, "Add a fault").click();
     await page.getByRole("radio", { name: "All 2" }).check();
     await slider(page, "Faults", "At").press("ArrowRight");
-    await shows(result(page), /loses [\d.]+ message/);
+    await shows(result(page), /Lost\s+Before\s*0\s+After\s*[1-9]/);
     await page.locator(".outcome > :not(.outdated) > .stage").waitFor();
     await visit.screen("what-if-fault");
     await button(page, "Keep").click();

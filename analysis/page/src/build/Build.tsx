@@ -6,17 +6,8 @@ import { Button, Empty, Notice, type Tone } from "../design/controls";
 import { counted } from "../design/format";
 import { Picture } from "../picture/Picture";
 import type { Highlight, Selection } from "../picture/props";
-import {
-  addPart,
-  BUILDABLE,
-  type Buildable,
-  canConnect,
-  connect,
-  disconnect,
-  hasOwnEntry,
-  pathsOfEdge,
-  removePart,
-} from "./changes";
+import { addPart, BUILDABLE, type Buildable, hasOwnEntry, removePart, renamePart } from "./changes";
+import { canConnect, connect, disconnect, pathsOfEdge } from "./connections";
 import type { ScenarioDocument, Valid } from "./document";
 import { Editor } from "./editor/Editor";
 import { RouteProbe } from "./RouteProbe";
@@ -69,8 +60,18 @@ function listed(words: string[]): string {
   return new Intl.ListFormat("en-GB").format(each);
 }
 
+type Selected = Selection & {
+  /** When it was made, if that is why it is selected. Its first field then takes the keyboard. */
+  madeAt?: number;
+  /**
+   * The ids that a part has had or may get by renaming. Its fields stay in place through that, and
+   * through undo.
+   */
+  otherIds?: PartId[];
+};
+
 export function Build({ doc }: { doc: ScenarioDocument }) {
-  const [selected, setSelected] = useState<(Selection & { isNew?: boolean }) | null>(null);
+  const [selected, setSelected] = useState<Selected | null>(null);
   const [highlight, setHighlight] = useState<Highlight | null>(null);
   const [note, setNote] = useState<{ tone: Tone; text: string; about: string }>();
   const valid = doc.valid.value;
@@ -78,7 +79,14 @@ export function Build({ doc }: { doc: ScenarioDocument }) {
   const parts = useMemo(() => new Map(topology?.parts.map((part) => [part.id, part])), [topology]);
   const flags = useMemo(() => valid && flagsOf(valid), [valid]);
 
-  const part = selected?.kind === "part" ? parts.get(selected.part) : undefined;
+  const ids = selected?.kind === "part" ? [selected.part, ...(selected.otherIds ?? [])] : [];
+  const part = ids.map((id) => parts.get(id)).find(Boolean);
+  const rename = (old: Part, name: string) => {
+    const id = `${old.kind}s.${name}`;
+    if (!parts.has(id))
+      setSelected((now) => now && { ...now, otherIds: [...(now.otherIds ?? []), id] });
+    return doc.change((edit, now) => renamePart(edit, now, old, name));
+  };
   const ends = selected?.kind === "edge" ? selected.edge : undefined;
   const edge = topology?.edges.find(
     ({ from, to, kind }) => from === ends?.from && to === ends.to && kind === ends.kind,
@@ -91,7 +99,7 @@ export function Build({ doc }: { doc: ScenarioDocument }) {
   const add = (kind: Buildable) => {
     doc
       .change((edit, now) => addPart(edit, now, kind, part?.id))
-      .then((id) => setSelected({ kind: "part", part: id, isNew: true }), refused);
+      .then((id) => setSelected({ kind: "part", part: id, madeAt: performance.now() }), refused);
   };
   const withParts =
     <Result,>(use: (from: Part, to: Part) => Result) =>
@@ -101,7 +109,11 @@ export function Build({ doc }: { doc: ScenarioDocument }) {
     };
   const onConnect = withParts((start, end) => {
     const select = (kind: Edge["kind"]) =>
-      setSelected({ kind: "edge", edge: { from: start.id, to: end.id, kind }, isNew: true });
+      setSelected({
+        kind: "edge",
+        edge: { from: start.id, to: end.id, kind },
+        madeAt: performance.now(),
+      });
     doc.change((edit, now) => connect(edit, now, start, end)).then(select, refused);
   });
   const remove = () => {
@@ -146,7 +158,13 @@ export function Build({ doc }: { doc: ScenarioDocument }) {
         {topology ? (
           <Picture
             topology={topology}
-            selected={part || link || selected?.kind === "group" ? selected : null}
+            selected={
+              part
+                ? { kind: "part", part: part.id }
+                : link || selected?.kind === "group"
+                  ? selected
+                  : null
+            }
             onSelect={setSelected}
             highlight={highlight}
             flags={flags}
@@ -199,19 +217,19 @@ export function Build({ doc }: { doc: ScenarioDocument }) {
         <>
           {part ? (
             <PartSettings
-              key={part.id}
+              key={JSON.stringify([ids[0], selected?.madeAt])}
               doc={doc}
               part={part}
-              isNew={selected?.isNew ?? false}
-              onRenamed={(id) => setSelected({ kind: "part", part: id })}
+              isNew={selected?.madeAt !== undefined}
+              onRename={(name) => rename(part, name)}
               onRemove={remove}
             />
           ) : link ? (
             <EdgeSettings
-              key={JSON.stringify(ends)}
+              key={JSON.stringify(selected)}
               doc={doc}
               {...link}
-              isNew={selected?.isNew ?? false}
+              isNew={selected?.madeAt !== undefined}
               onRemove={remove}
             />
           ) : (

@@ -20,11 +20,15 @@ export function DocumentActions({ doc }: { doc: ScenarioDocument }) {
   const isNew = doc.opened.version === null;
   const isEdited = doc.isEdited.value;
 
-  const save = () => {
+  const saveAll = async () => {
+    // A field commits what was typed in it when it is left.
+    if (document.activeElement?.closest(".setting")) (document.activeElement as HTMLElement).blur();
+    await doc.settled();
     if (isNew || doc.hasConflict.value) setDialog({});
-    else if (doc.isEdited.value)
-      doc.save().catch((failure: unknown) => setDialog({ failure: failure as Error }));
+    else if (doc.isEdited.value) await doc.save();
   };
+  const save = () =>
+    void saveAll().catch((failure: unknown) => setDialog({ failure: failure as Error }));
 
   useEffect(() => {
     const onKey = (event: KeyboardEvent) => {

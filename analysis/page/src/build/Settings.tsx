@@ -1,18 +1,11 @@
 // The main settings of what is selected. The YAML beside them has the rest.
 
 import type { ComponentChildren } from "preact";
-import type { Edge, Part, PartId } from "../api/types";
+import type { Edge, Part } from "../api/types";
 import { Button, Facts } from "../design/controls";
 import { Icon } from "../design/Icon";
-import {
-  hasOwnEntry,
-  isBuildable,
-  pathOf,
-  pathOfKnob,
-  pathsOfEdge,
-  removeBinding,
-  renamePart,
-} from "./changes";
+import { hasOwnEntry, isBuildable, pathOf, pathOfKnob } from "./changes";
+import { pathsOfEdge, removeBinding } from "./connections";
 import type { ScenarioDocument } from "./document";
 import { Setting, type SettingForm, TextField } from "./Setting";
 import type { Path } from "./yaml/source";
@@ -119,11 +112,11 @@ interface PartSettingsProps {
   part: Part;
   /** It has just been added. */
   isNew: boolean;
-  onRenamed: (id: PartId) => void;
+  onRename: (name: string) => Promise<unknown>;
   onRemove: () => void;
 }
 
-export function PartSettings({ doc, part, isNew, onRenamed, onRemove }: PartSettingsProps) {
+export function PartSettings({ doc, part, isNew, onRename, onRemove }: PartSettingsProps) {
   const source = doc.validYaml.value;
   const title = (
     <>
@@ -161,11 +154,17 @@ export function PartSettings({ doc, part, isNew, onRenamed, onRemove }: PartSett
       />
     );
   };
-  const rename = (name: string) =>
-    doc.change((edit, topology) => renamePart(edit, topology, part, name.trim())).then(onRenamed);
+
   return (
     <Panel title={title} onRemove={isOwn ? onRemove : undefined}>
-      {isOwn && <TextField label="Name" value={part.name} takesFocus={isNew} onCommit={rename} />}
+      {isOwn && (
+        <TextField
+          label="Name"
+          value={part.name}
+          takesFocus={isNew}
+          onCommit={(name) => onRename(name.trim())}
+        />
+      )}
       {Object.entries(formOf(part)).map(([key, form]) => setting(key, form))}
       {!isOwn && (
         <p class="muted small wide">

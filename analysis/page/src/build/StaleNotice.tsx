@@ -8,6 +8,8 @@ import "./build.css";
 export function StaleNotice({ doc }: { doc: ScenarioDocument }) {
   const checked = doc.verdict.value?.checked;
   const mistake = checked && !checked.topology ? checked.mistakes[0] : undefined;
+  if (doc.failure.value && !doc.valid.value)
+    return <Failure title="The scenario cannot be read" error={doc.failure.value} />;
   if (!mistake) return null;
   const mend = href("build", route.value.parameters);
   if (!doc.valid.value) {

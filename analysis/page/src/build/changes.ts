@@ -1,11 +1,11 @@
-// What the picture can do to a scenario, as edits of its text.
+// Adding, renaming and removing parts, as edits of the scenario's text.
 
-import type { Edge, Part, PartId, Topology } from "../api/types";
+import type { Part, PartId, Topology } from "../api/types";
 import { type Reference, referencesTo, renamed } from "./references";
 import { Refusal } from "./yaml/edit";
 import type { Edit } from "./yaml/edit";
 import type { Path, Source } from "./yaml/source";
-import { flowList, flowMap, flowOf, quoted } from "./yaml/write";
+import { flowMap, flowOf, quoted } from "./yaml/write";
 
 export const BUILDABLE = ["producer", "exchange", "queue", "consumer"] as const;
 export type Buildable = (typeof BUILDABLE)[number];
@@ -14,7 +14,10 @@ export function isBuildable(part: Part): part is Part & { kind: Buildable } {
   return BUILDABLE.some((kind) => kind === part.kind);
 }
 
-/** Where a part's settings go. A part that comes from definitions is changed by an entry of the same id. */
+/**
+ * Where a part's settings go. A part that comes from definitions is changed by an entry of the same
+ * id.
+ */
 export function pathOf(part: Part): Path {
   return part.yaml ?? [sectionOf(part), part.name];
 }
@@ -23,7 +26,10 @@ function sectionOf(part: Part): string {
   return part.id.slice(0, part.id.indexOf("."));
 }
 
-/** False for what only stands for something else in the text, such as a partition, or a client's own queue. */
+/**
+ * False for what only stands for something else in the text, such as a partition, or a client's own
+ * queue.
+ */
 export function hasOwnEntry(part: Part): boolean {
   return part.yaml?.length === 2 && part.yaml[0] === sectionOf(part) && part.yaml[1] === part.name;
 }
@@ -39,8 +45,13 @@ export function brokerName(source: Source, part: Part): string {
   );
 }
 
-/** The keys that put something new where this part is, if that is not where things go by default. */
-function placeOf(source: Source, part: Part | undefined): Record<string, string | undefined> {
+/**
+ * The keys that put something new where this part is, if that is not where things go by default.
+ */
+export function placeOf(
+  source: Source,
+  part: Part | undefined,
+): Record<string, string | undefined> {
   const isUsual = !part || part.vhost === (source.textAt(["vhost"]) ?? "/");
   return { site: part?.site && quoted(part.site), vhost: isUsual ? undefined : quoted(part.vhost) };
 }
@@ -52,7 +63,10 @@ export function unusedName(base: string, isTaken: (name: string) => boolean): st
   }
 }
 
-/** Adds a part with settings that run as they are. A consumer must have a queue: the given one, an unread one, or a new one. */
+/**
+ * Adds a part with settings that run as they are. A consumer must have a queue: the given one, an
+ * unread one, or a new one.
+ */
 export function addPart(edit: Edit, topology: Topology, kind: Buildable, beside?: PartId): PartId {
   const section = `${kind}s`;
   const name = unusedName(
@@ -95,8 +109,9 @@ function isAmbiguous(source: Source, { parts }: Topology, part: Part): boolean {
   );
 }
 
-export function renamePart(edit: Edit, topology: Topology, part: Part, name: string): PartId {
+export function renamePart(edit: Edit, topology: Topology, part: Part, name: string): void {
   const id = `${sectionOf(part)}.${name}`;
+  if (name === part.name) return;
   if (name === "") throw new Refusal("A name cannot be empty.");
   if (edit.source.has([sectionOf(part), name]) || topology.parts.some((other) => other.id === id)) {
     throw new Refusal(`Another ${part.kind} has that name.`);
@@ -111,10 +126,12 @@ export function renamePart(edit: Edit, topology: Topology, part: Part, name: str
       !keepsName || inBroker !== part.name || at > 0 || path.at(-2) === sectionOf(part),
   );
   edit.rewrite(renamed(edit.source, references, part.name, name));
-  return id;
 }
 
-/** Removes a part, and whatever would be an error without it. Returns words for those, such as "a binding". */
+/**
+ * Removes a part, and whatever would be an error without it. Returns words for those, such as "a
+ * binding".
+ */
 export function removePart(edit: Edit, topology: Topology, part: Part): string[] {
   if (isAmbiguous(edit.source, topology, part)) {
     throw new Refusal(
@@ -133,7 +150,7 @@ const WORDS: Record<string, string | undefined> = {
   ranges: "change in a range",
 };
 
-function removeEntry(edit: Edit, section: string, id: string | number): string[] {
+export function removeEntry(edit: Edit, section: string, id: string | number): string[] {
   const removed = [WORDS[section] ?? `${section.slice(0, -1)} ${id}`];
   for (;;) {
     const [path] = referencesTo(edit.source, section, String(id)).flatMap((reference) => {
@@ -152,24 +169,19 @@ function removeEntry(edit: Edit, section: string, id: string | number): string[]
   const count = edit.source.items(edit.source.at([section])).length;
   edit.remove([section, id]);
   // Paths count a list's items, so those to the later ones change.
-  for (
-    let later = Number(id) + 1;
-    typeof id === "number" && later < count && section !== "expect";
-    later++
-  ) {
-    const texts = renamed(
-      edit.source,
-      referencesTo(edit.source, section, String(later)),
-      String(later),
-      String(later - 1),
-    );
-    if (texts.size > 0) edit.rewrite(texts);
+  for (let later = Number(id) + 1; typeof id === "number" && later < count; later++) {
+    if (!edit.source.text.includes(`${section}.${later}`)) continue;
+    const references = referencesTo(edit.source, section, String(later));
+    edit.rewrite(renamed(edit.source, references, String(later), String(later - 1)));
   }
   if (flowOf(edit.source, edit.source.at([section])).length === 2) edit.remove([section]);
   return removed;
 }
 
-/** The least that must go with a reference. Nothing for a routing key, which may name a queue that does not exist. */
+/**
+ * The least that must go with a reference. Nothing for a routing key, which may name a queue that
+ * does not exist.
+ */
 function dependantOf(source: Source, { path, at }: Reference): Path | undefined {
   const isOneOfSeveral = path.length === 4 && source.items(source.at(path.slice(0, -1))).length > 1;
   const binding = path.indexOf("bindings");
@@ -201,160 +213,6 @@ function dependantOf(source: Source, { path, at }: Reference): Path | undefined 
   }
 }
 
-export function canConnect(from: Part, to: Part): boolean {
-  const isInReach = from.id !== to.id && from.site === to.site && from.vhost === to.vhost;
-  if (!isInReach || !isBuildable(from) || from.type === "log" || to.type === "log") return false;
-  if (to.kind === "consumer") return from.kind === "queue";
-  // A queue leads on by its dead letters, and a stream has none.
-  return (to.kind === "exchange" || to.kind === "queue") && from.type !== "stream";
-}
-
-/** Returns the kind of the edge that it makes. */
-export function connect(edit: Edit, topology: Topology, from: Part, to: Part): Edge["kind"] {
-  const path = pathOf(from);
-  const name = quoted(brokerName(edit.source, to));
-  const firstKey = (exchange: Part) =>
-    topology.edges.find((edge) => edge.from === exchange.id && edge.kind === "binding")?.keys[0]
-      ?.key;
-  // A key that the exchange's first binding takes, so that messages flow at once.
-  const fittingKey =
-    to.type === "direct" || to.type === "topic"
-      ? firstKey(to)?.replaceAll(/[*#]/g, "any")
-      : undefined;
-  if (from.kind === "producer") {
-    const hadExchange = (edit.source.textAt([...path, "exchange"]) ?? "") !== "";
-    if (to.kind === "queue") {
-      edit.set([...path, "routing_key"], name);
-      edit.remove([...path, "exchange"]);
-    } else {
-      edit.set([...path, "exchange"], quoted(to.name));
-      if (!hadExchange && fittingKey && !edit.source.has([...path, "routing_key"]))
-        edit.set([...path, "routing_key"], quoted(fittingKey));
-    }
-    edit.remove([...path, "topic"]);
-    return "publish";
-  }
-  if (from.kind === "consumer") {
-    const address =
-      to.kind === "queue"
-        ? { routing_key: name }
-        : { exchange: quoted(to.name), routing_key: fittingKey && quoted(fittingKey) };
-    edit.append([...path, "publishes"], flowMap(address));
-    return "publish";
-  }
-  if (from.kind === "exchange") {
-    edit.append(["bindings"], newBinding(edit.source, topology, from, to));
-    return "binding";
-  }
-  if (to.kind === "consumer") {
-    const list = [...pathOf(to), "queue"];
-    const read = topology.edges
-      .filter((edge) => edge.to === to.id && edge.kind === "consume")
-      .map((edge) => edge.from);
-    if (read.includes(from.id)) throw new Refusal(`${to.name} already reads ${from.name}.`);
-    const written = edit.source.textAt(list);
-    if (edit.source.has(list) && written === undefined) edit.append(list, quoted(from.name));
-    else
-      edit.set(
-        list,
-        flowList(
-          [
-            ...(written === undefined ? read.map((id) => id.slice("queues.".length)) : [written]),
-            from.name,
-          ].map(quoted),
-        ),
-      );
-    return "consume";
-  }
-  edit.set([...path, "arguments", "x-dead-letter-exchange"], to.kind === "queue" ? '""' : name);
-  if (to.kind === "queue") edit.set([...path, "arguments", "x-dead-letter-routing-key"], name);
-  else edit.remove([...path, "arguments", "x-dead-letter-routing-key"]);
-  return "dead-letter";
-}
-
-function newBinding(source: Source, topology: Topology, from: Part, to: Part): string {
-  const published = topology.edges.find((edge) => edge.to === from.id && edge.kind === "publish");
-  const taken =
-    topology.edges.find(
-      (edge) => edge.from === from.id && edge.to === to.id && edge.kind === "binding",
-    )?.keys ?? [];
-  const usual: Record<string, string | undefined> = {
-    topic: "#",
-    direct: published ? (published.keys[0]?.key ?? "") : brokerName(source, to),
-    // This key is the binding's weight.
-    "x-consistent-hash": "1",
-  };
-  const key = usual[from.type === "x-delayed-message" ? "direct" : (from.type ?? "")];
-  const isTaken = (other: string) => taken.some((binding) => binding.key === other);
-  if (taken.length > 0 && (key === undefined || key === "1"))
-    throw new Refusal(`${from.name} is already bound to ${to.name}.`);
-  return flowMap({
-    source: quoted(from.name),
-    destination: quoted(to.name),
-    destination_type: to.kind === "exchange" ? "exchange" : undefined,
-    routing_key:
-      key === undefined ? undefined : quoted(isTaken(key) ? unusedName("key", isTaken) : key),
-    arguments: from.type === "headers" ? "{x-match: all}" : undefined,
-    ...placeOf(source, from),
-  });
-}
-
-export function removeBinding(edit: Edit, path: Path): void {
-  if (path.length === 2) removeEntry(edit, "bindings", path[1] ?? 0);
-  else edit.remove(path);
-}
-
-/** The entries of the text that make an edge. None if it comes from definitions, a policy or a framework. */
-export function pathsOfEdge(source: Source, edge: Edge, from: Part, to: Part): Path[] {
-  const inside = (part: Part, ...keys: Path) => [...pathOf(part), ...keys];
-  const written = (...paths: Path[]) => paths.filter((path) => source.has(path));
-  const names = (path: Path, part: Part) =>
-    [part.name, brokerName(source, part)].includes(source.textAt(path) ?? "");
-  const itemsOf = (path: Path) => source.items(source.at(path)).map((_, index) => [...path, index]);
-  switch (edge.kind) {
-    case "binding":
-      return edge.keys.flatMap(({ yaml }) => (yaml ? [yaml] : []));
-    case "consume":
-      return [inside(to, "queue"), ...itemsOf(inside(to, "queue"))].filter((path) =>
-        names(path, from),
-      );
-    case "alternate":
-      return written(inside(from, "arguments", "alternate-exchange"));
-    case "dead-letter":
-      return written(
-        inside(from, "arguments", "x-dead-letter-exchange"),
-        inside(from, "arguments", "x-dead-letter-routing-key"),
-      );
-    case "retry":
-      return written(inside(from, "retry", "via"));
-    case "give-up":
-      return written(inside(from, "give_up"));
-    case "publish": {
-      const key = to.kind === "queue" ? "routing_key" : "exchange";
-      if (from.kind === "producer") return written(inside(from, key));
-      return itemsOf(inside(from, "publishes")).filter((path) => names([...path, key], to));
-    }
-  }
-}
-
-export function disconnect(edit: Edit, edge: Edge, from: Part, to: Part): void {
-  const paths = pathsOfEdge(edit.source, edge, from, to);
-  if (paths.length === 0)
-    throw new Refusal(
-      "The YAML does not hold this connection. It comes from definitions, a policy, a framework or a shovel.",
-    );
-  if (
-    edge.kind === "consume" &&
-    edit.source.items(edit.source.at([...pathOf(to), "queue"])).length < 2
-  ) {
-    throw new Refusal(`${to.name} needs a queue. Connect it to another first, or remove it.`);
-  }
-  for (const path of paths.reverse()) {
-    if (edge.kind === "binding") removeBinding(edit, path);
-    else unset(edit, path);
-  }
-}
-
 /** Removes a setting, and the maps inside its part that it leaves empty. */
 export function unset(edit: Edit, path: Path): void {
   edit.remove(path);
@@ -363,7 +221,10 @@ export function unset(edit: Edit, path: Path): void {
     unset(edit, parent);
 }
 
-/** Where a knob's value goes. A framework's setting may already be there in another spelling, or nested. */
+/**
+ * Where a knob's value goes. A framework's setting may already be there in another spelling, or
+ * nested.
+ */
 export function pathOfKnob(source: Source, dotted: string): Path {
   const path = keysOf(source, dotted);
   const letters = (key: unknown) =>
@@ -379,7 +240,10 @@ export function pathOfKnob(source: Source, dotted: string): Path {
   return (path[2] === "framework" && search(path.slice(0, 4))[0]) || path;
 }
 
-/** The keys that an override's path stands for. Ids may hold dots, so the longest key that exists wins. */
+/**
+ * The keys that an override's path stands for. Ids may hold dots, so the longest key that exists
+ * wins.
+ */
 export function keysOf(source: Source, dotted: string): Path {
   const path: string[] = [];
   for (let rest = dotted; rest !== "";) {

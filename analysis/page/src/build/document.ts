@@ -1,4 +1,5 @@
-// The text of an open scenario. The editor and the picture both change it here, so they share one history.
+// The text of an open scenario. The editor and the picture both change it here, so they share one
+// history.
 
 import { history, isolateHistory, redo, undo } from "@codemirror/commands";
 import { ChangeSet, EditorState, type Transaction } from "@codemirror/state";
@@ -33,7 +34,9 @@ function asInFile(text: string, file: string): string {
   return (file.startsWith("\ufeff") ? "\ufeff" : "") + text.replaceAll("\n", lineEnd);
 }
 
-/** The one splice that leaves the common start and end alone, so that the cursor stays where it is. */
+/**
+ * The one splice that leaves the common start and end alone, so that the cursor stays where it is.
+ */
 function difference(old: string, text: string): Splice {
   const shorter = Math.min(old.length, text.length);
   let [from, rest] = [0, 0];
@@ -51,7 +54,10 @@ export class ScenarioDocument {
   readonly text = computed(() => this.lines.value.toString());
   readonly yaml = computed(() => new Source(this.text.value));
   readonly isEdited = computed(() => this.text.value !== this.opened.text);
-  /** The file is no longer the one that the text was made from, so saving over it would lose something. */
+  /**
+   * The file is no longer the one that the text was made from, so saving over it would lose
+   * something.
+   */
   readonly hasConflict = computed(() => this.basis.value !== this.onDisk.value.version);
   /** False while a reload would lose the text. */
   readonly isKept = signal(true);
@@ -86,7 +92,10 @@ export class ScenarioDocument {
     this.state = signal(EditorState.create({ doc: inEditor(opened.text), extensions: history() }));
   }
 
-  /** Its text has the editor's line ends, so that it equals a valid source's text until there is an edit. */
+  /**
+   * Its text has the editor's line ends, so that it equals a valid source's text until there is an
+   * edit.
+   */
   get opened(): Opened {
     return this.inEditor.value;
   }
@@ -167,7 +176,15 @@ export class ScenarioDocument {
     return done;
   }
 
-  /** Writes the file that was opened, or with a name a new one. Neither replaces what it has not seen. */
+  /** Waits for the changes that are under way. */
+  async settled(): Promise<void> {
+    await this.changes;
+  }
+
+  /**
+   * Writes the file that was opened, or with a name a new one. Neither replaces what it has not
+   * seen.
+   */
   async save(newName?: string): Promise<void> {
     const [file, text] = [newName ?? this.opened.file, this.fileText];
     try {
@@ -266,7 +283,10 @@ export class ScenarioDocument {
     documents.set(this.key, this);
   }
 
-  /** Takes up the draft of an earlier visit. If that is not valid, the picture begins with the file's text. */
+  /**
+   * Takes up the draft of an earlier visit. If that is not valid, the picture begins with the
+   * file's text.
+   */
   async start(): Promise<void> {
     const draft = readDraft(this.key);
     await this.check();

@@ -1,4 +1,5 @@
-// The places in a scenario's text that name a part, so that renaming or removing it can take them along.
+// The places in a scenario's text that name a part, so that renaming or removing it can take them
+// along.
 
 import { isMap, isSeq } from "yaml";
 import type { Node, Path, Source } from "./yaml/source";
@@ -7,7 +8,10 @@ export interface Reference {
   /** The entry or item that holds it. */
   path: Path;
   node: Node;
-  /** Where the name begins in that text: 0 if it is the whole of it, and 7 in "queues.work.ready.max < 5". */
+  /**
+   * Where the name begins in that text: 0 if it is the whole of it, and 7 in "queues.work.ready.max
+   * < 5".
+   */
   at: number;
 }
 
@@ -36,7 +40,10 @@ const EXCHANGE_OF_KEY = new Map([
 
 const SECTIONS_WITH_PATHS = ["timeline", "variants", "sweep", "ranges", "expect"];
 
-/** A key or a value, with the words that lead to it. A variant's `a.b: {c: 1}` has the words a, b and c. */
+/**
+ * A key or a value, with the words that lead to it. A variant's `a.b: {c: 1}` has the words a, b
+ * and c.
+ */
 interface Visit {
   path: Path;
   words: string[];
@@ -90,7 +97,10 @@ export function isMapOfPaths(path: Path): boolean {
     : path.length === (section === "variants" ? 2 : section === "sweep" ? 1 : -1);
 }
 
-/** Everything that a scenario reads. What a top-level `x-` key holds counts only where an alias repeats it. */
+/**
+ * Everything that a scenario reads. What a top-level `x-` key holds counts only where an alias
+ * repeats it.
+ */
 function everything(source: Source): Visit[] {
   return [...visits(source, source.root, { path: [], words: [], beside: () => undefined })].filter(
     ({ path }) => !String(path[0]).startsWith("x-"),
@@ -124,7 +134,10 @@ function isWholeName(section: string, visit: Visit, isAlsoName: boolean): boolea
   );
 }
 
-/** Where paths such as `queues.ID.ready` stand in a text. An id may hold dots, so a longer one that fits wins. */
+/**
+ * Where paths such as `queues.ID.ready` stand in a text. An id may hold dots, so a longer one that
+ * fits wins.
+ */
 function pathsIn(text: string, prefix: string, id: string, otherIds: string[]): number[] {
   const fits = (at: number, name: string) =>
     text.startsWith(prefix + name, at) &&
@@ -142,7 +155,10 @@ function pathsIn(text: string, prefix: string, id: string, otherIds: string[]): 
   return places;
 }
 
-/** Those of `section.id`, with its own entry among them. For a list such as `bindings`, the id is a position. */
+/**
+ * Those of `section.id`, with its own entry among them. For a list such as `bindings`, the id is a
+ * position.
+ */
 export function referencesTo(source: Source, section: string, id: string): Reference[] {
   const isAlsoName = (source.textAt([section, id, "name"]) ?? id) === id;
   const otherIds = source.keys([section]);
@@ -155,7 +171,10 @@ export function referencesTo(source: Source, section: string, id: string): Refer
   });
 }
 
-/** The texts that give those references another name. One text may name it twice, and an alias may repeat that text. */
+/**
+ * The texts that give those references another name. One text may name it twice, and an alias may
+ * repeat that text.
+ */
 export function renamed(
   source: Source,
   references: Reference[],

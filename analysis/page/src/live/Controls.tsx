@@ -147,7 +147,7 @@ function AddFault({ snapshot, onClose }: { snapshot: Snapshot; onClose: () => vo
       <Field label="What">
         <Select
           value={action}
-          options={actions.map((value) => ({ value, label: FAULT_ACTIONS[value] }))}
+          options={actions.map((value) => ({ value, label: FAULT_ACTIONS[value][0] }))}
           onValue={setAction}
         />
       </Field>

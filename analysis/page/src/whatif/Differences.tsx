@@ -1,4 +1,5 @@
-// The figures that say most, before and after: a bar and an interval for each, and their paired difference.
+// The figures that say most, before and after: a bar and an interval for each, and their paired
+// difference.
 
 import type { Estimate, Results, RunSummary } from "../api/types";
 import {
@@ -12,7 +13,10 @@ import { seriesToken } from "../design/theme";
 
 const MOST_CARDS = 4;
 
-/** Throughput and p99 latency, and then what has changed. The other latencies would only say the same again. */
+/**
+ * Throughput and p99 latency, and then what has changed. The other latencies would only say the
+ * same again.
+ */
 function metricsOf({
   summary: {
     runs: [before, after],

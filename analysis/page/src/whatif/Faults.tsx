@@ -71,7 +71,10 @@ export function Faults({ topology, faults, clock, onFaults }: FaultsProps) {
         <Select
           label="What happens"
           value={fault.action}
-          options={(target?.actions ?? []).map((value) => ({ value, label: FAULT_ACTIONS[value] }))}
+          options={(target?.actions ?? []).map((value) => ({
+            value,
+            label: FAULT_ACTIONS[value][0],
+          }))}
           onValue={(action) => update({ action })}
         />
         {target && target.instances > 1 && (

@@ -7,7 +7,9 @@ import { formatNumber, formatRate, formatShare } from "../design/format";
 import { Icon } from "../design/Icon";
 import { type Change, knobsOf, stopsOf, valueOf } from "./change";
 
-/** How many consumers, and how many producers, have their sliders shown before another is asked for. */
+/**
+ * How many consumers, and how many producers, have their sliders shown before another is asked for.
+ */
 const FIRST_PARTS = 3;
 
 const LABELS = {

@@ -18,7 +18,9 @@ interface OutcomeProps {
   clock: Clock;
 }
 
-/** What is outdated fades at once. It keeps its place, so that nothing jumps while a slider moves. */
+/**
+ * What is outdated fades at once. It keeps its place, so that nothing jumps while a slider moves.
+ */
 export function Outcome({ runs, isSettled, clock, ...start }: OutcomeProps) {
   const [attempt, setAttempt] = useState(0);
   const { results, played, progress, error } = useComparison(runs, attempt);

@@ -5,16 +5,17 @@ import { pathOfKnob, unusedName } from "../build/changes";
 import type { Edit } from "../build/yaml/edit";
 import { flowList, flowMap, flowOf, quoted } from "../build/yaml/write";
 
+/** What each is called in its list, and before its target in the name of a run. */
 export const FAULT_ACTIONS = {
-  crash: "Crash",
-  stop: "Stop cleanly",
-  freeze: "Freeze",
-  power_off: "Cut the power",
-  partition: "Cut off from the rest",
-  alarm: "Memory alarm",
-  purge: "Purge",
-  cut: "Cut off from other sites",
-};
+  crash: ["Crash", "crash of"],
+  stop: ["Stop cleanly", "stop of"],
+  freeze: ["Freeze", "freeze of"],
+  power_off: ["Cut the power", "power cut of"],
+  partition: ["Cut off from the rest", "isolation of"],
+  alarm: ["Memory alarm", "alarm on"],
+  purge: ["Purge", "purge of"],
+  cut: ["Cut off from other sites", "isolation of"],
+} as const;
 
 export interface Fault {
   target: PartId;
@@ -26,7 +27,10 @@ export interface Fault {
 }
 
 export interface Change {
-  /** The variant that it starts from, if that is not the one that it is compared with. "" is the scenario as written. */
+  /**
+   * The variant that it starts from, if that is not the one that it is compared with. "" is the
+   * scenario as written.
+   */
   variant?: string;
   /** By path: the dispatch policy, and whatever else a knob needs in order to act. */
   policies: Record<string, string>;
@@ -164,7 +168,10 @@ const COUNTS = [1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 48, 64];
 const PREFETCHES = [1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50, 100, 250, 500, 1000];
 const FACTORS = [0.1, 0.25, 0.5, 0.6, 0.7, 0.8, 0.9, 1.1, 1.2, 1.3, 1.4, 1.5, 1.75, 2, 2.5, 3, 4];
 
-/** The values that a knob's slider stops at, with its own and its present one among them. No limit comes after the highest prefetch. */
+/**
+ * The values that a knob's slider stops at, with its own and its present one among them. No limit
+ * comes after the highest prefetch.
+ */
 export function stopsOf({ kind, path, value }: Knob, now: number, readsStream: boolean): number[] {
   const scaled = FACTORS.map((factor) => Number(((value || 10) * factor).toPrecision(3)));
   const counts =

@@ -1,4 +1,5 @@
-// Runs a what-if. Whatever comes back says which runs it is of, so that an old answer is never taken for the new one.
+// Runs a what-if. Whatever comes back says which runs it is of, so that an old answer is never
+// taken for the new one.
 
 import { useEffect, useState } from "preact/hooks";
 import { api } from "../api/client";
@@ -17,7 +18,10 @@ interface Of<Value> {
 export interface Comparison {
   results?: Of<Results>;
   played?: Of<PlayedRun[]>;
-  /** Set once the newest runs have proved long, and until they end. Any results are then of their first replications. */
+  /**
+   * Set once the newest runs have proved long, and until they end. Any results are then of their
+   * first replications.
+   */
   progress?: number;
   error?: Error;
 }

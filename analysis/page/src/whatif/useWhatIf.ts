@@ -8,6 +8,8 @@ import { useRequest } from "../app/useRequest";
 import { sentenceOf, type Valid } from "../build/document";
 import {
   type Change,
+  FAULT_ACTIONS,
+  faultsOf,
   knobsOf,
   NO_CHANGE,
   type Overrides,
@@ -43,12 +45,15 @@ function useChange(key: string): [Change, (change: Change) => void] {
 }
 
 /** What the answer calls the new run: "prefetch 1", or "changed" if there is more to say. */
-function nameOf(change: Change, topology: Topology, { set, faults }: Overrides): string {
+function nameOf(change: Change, topology: Topology, { set }: Overrides): string {
   const knobs = knobsOf(topology).filter(({ path }) => path in set);
   const [first, ...others] = [
     ...(set.dispatch ? [`${set.dispatch} dispatch`] : []),
     ...knobs.map((knob) => wordsOf(knob, valueOf(knob, change))),
-    ...faults.map(() => "fault"),
+    ...faultsOf(change, topology).map(
+      ({ action, target }) =>
+        `${FAULT_ACTIONS[action][1]} ${target.slice(target.indexOf(".") + 1)}`,
+    ),
   ];
   return first && others.length === 0 ? first : "changed";
 }
@@ -61,7 +66,8 @@ export function useWhatIf(key: string, { source, checked }: Valid) {
   const before = known(route.value.parameters.variant) ?? "";
   const after = known(change.variant) ?? before;
 
-  // Which sliders can do anything, and where they begin, depends on the variant and on the policies.
+  // Which sliders can do anything, and where they begin, depends on the variant and on the
+  // policies.
   const start = useRequest(
     async (signal) => {
       const ask = async (set?: Record<string, string>) => {

@@ -3,7 +3,7 @@ import { StateEffect } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import type { Checked } from "../../api/types";
-import { Badge } from "../../design/controls";
+import { Badge, Button } from "../../design/controls";
 import { counted } from "../../design/format";
 import { Icon } from "../../design/Icon";
 import { type ScenarioDocument, sentenceOf } from "../document";
@@ -118,6 +118,11 @@ export function Editor({ doc, selected, onCursor }: EditorProps) {
     <section class="panel yaml" aria-label="YAML">
       <header class="row">
         <h2 class="eyebrow grow">YAML</h2>
+        {doc.isEdited.value && (
+          <Button kind="quiet" title="Undo brings them back." onClick={() => doc.revert()}>
+            Discard edits
+          </Button>
+        )}
         <span role="status" aria-label="Verdict" aria-busy={!isCurrent}>
           {doc.failure.value ? (
             <Badge>Not checked</Badge>

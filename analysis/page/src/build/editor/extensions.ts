@@ -94,8 +94,7 @@ export const markSelected = StateEffect.define<{ from: number; to: number }[]>()
 const selectedText = StateField.define<DecorationSet>({
   create: () => Decoration.none,
   update(marks, { changes, effects }) {
-    const spans = effects.find((effect) => effect.is(markSelected))?.value as
-      { from: number; to: number }[] | undefined;
+    const spans = effects.find((effect) => effect.is(markSelected))?.value;
     const mark = Decoration.mark({ class: "yaml-selected" });
     return spans
       ? Decoration.set(

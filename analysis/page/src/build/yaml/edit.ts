@@ -43,8 +43,8 @@ const TOP_LEVEL_ORDER = [
 ];
 
 /**
- * Each method changes the value at one path and no other, also where anchors share it. Values are YAML on one line.
- * The result is read again, and a change that did anything else is refused.
+ * Each method changes the value at one path and no other, also where anchors share it. Values are
+ * YAML on one line. The result is read again, and a change that did anything else is refused.
  */
 export class Edit {
   /** Each step's offsets are in the text that the steps before it left. */
@@ -75,10 +75,14 @@ export class Edit {
     });
   }
 
-  /** Gives keys and scalars another text where they are written, and so wherever an alias repeats them. */
+  /**
+   * Gives keys and scalars another text where they are written, and so wherever an alias repeats
+   * them.
+   */
   rewrite(texts: ReadonlyMap<Node, string>): void {
     const splices = [...texts].map(([node, text]) => {
-      // Text with spaces, such as an expectation, needs no quotes if it had none and gains nothing odd.
+      // Text with spaces, such as an expectation, needs no quotes if it had none and gains nothing
+      // odd.
       const staysPlain =
         isScalar(node) &&
         node.type === "PLAIN" &&
@@ -315,13 +319,18 @@ export class Edit {
       if (!item) throw unusual();
       const anchored: Node[] = [];
       visit("key" in item ? item.value : item, {
-        Value: (_, node) => void (node.anchor && anchored.push(node as Node)),
+        Value: (_, node) => {
+          if (node.anchor) anchored.push(node as Node);
+        },
       });
       if (!anchored.some((node) => this.handOver(node, this.source.end(item)))) return item;
     }
   }
 
-  /** Moves a node's anchor, with a copy of its value, to its first alias after an offset. False if it has none there. */
+  /**
+   * Moves a node's anchor, with a copy of its value, to its first alias after an offset. False if
+   * it has none there.
+   */
   private handOver(node: Node, after: number): boolean {
     const heir = [...this.source.aliases].find(
       ([alias, target]) => target === node && alias.range[0] >= after,

@@ -1,4 +1,5 @@
-// YAML text with the place of every value, read as brokersim reads it: each scalar is text, and `<<` merges.
+// YAML text with the place of every value, read as brokersim reads it: each scalar is text, and
+// `<<` merges.
 
 import { isAlias, isMap, isScalar, isSeq, parseDocument, visit } from "yaml";
 import type { Alias, Pair, ParsedNode, Scalar } from "yaml";
@@ -59,7 +60,10 @@ export class Source {
     return isAlias(node) ? this.aliases.get(node) : (node ?? undefined);
   }
 
-  /** A map's entries, with those that it inherits. Its own win, and an earlier merge wins over a later one. */
+  /**
+   * A map's entries, with those that it inherits. Its own win, and an earlier merge wins over a
+   * later one.
+   */
   entries(node: Node | null | undefined): Map<string, Entry> {
     const map = this.resolve(node);
     let entries = map && this.merged.get(map);
@@ -77,7 +81,10 @@ export class Source {
     return entries;
   }
 
-  /** A list's items. Anything else is a list of one, as wherever a scenario takes "a name or a list". */
+  /**
+   * A list's items. Anything else is a list of one, as wherever a scenario takes "a name or a
+   * list".
+   */
   items(node: Node | null | undefined): Node[] {
     const list = this.resolve(node);
     return isSeq(list) ? list.items : node && !isNull(list) ? [node] : [];
@@ -136,7 +143,10 @@ export class Source {
     return end;
   }
 
-  /** The path to the innermost entry or item that is written on an offset's line, at or around that offset. */
+  /**
+   * The path to the innermost entry or item that is written on an offset's line, at or around that
+   * offset.
+   */
   pathAt(offset: number): Path {
     const path: (string | number)[] = [];
     for (let node: Node | null = this.root; isMap(node) || isSeq(node);) {

@@ -28,7 +28,10 @@ export function flowList(items: readonly string[]): string {
   return `[${items.join(", ")}]`;
 }
 
-/** A written value on one line, without its comments and anchors. With `expand`, it has no aliases either. */
+/**
+ * A written value on one line, without its comments and anchors. With `expand`, it has no aliases
+ * either.
+ */
 export function flowOf(source: Source, node: Node | null | undefined, expand = false): string {
   if (isAlias(node))
     return expand ? flowOf(source, source.resolve(node), expand) : `*${node.source}`;
@@ -44,7 +47,10 @@ export function flowOf(source: Source, node: Node | null | undefined, expand = f
     : quoted(node.source);
 }
 
-/** What someone typed as a value, such as `10ms` or `exponential: 10ms`. Undefined if it is not YAML. */
+/**
+ * What someone typed as a value, such as `10ms` or `exponential: 10ms`. Undefined if it is not
+ * YAML.
+ */
 export function typedValue(text: string): string | undefined {
   const source = new Source(text);
   return source.isValid && !isNull(source.root) ? flowOf(source, source.root, true) : undefined;
