@@ -1,20 +1,18 @@
 """What `capture` makes of a broker's counters and consumers."""
 
 import json
-import os
 import re
-import subprocess
 
 import pytest
 import yaml
 from made_up import CELERY, INTERVALS, SECONDS, MadeUpBroker, added, counter, level, random_counts
+from program import run_program
 
 WORK, FEW = random_counts(2, seed=1), random_counts(0.5, seed=2)
 
 
 def brokersim(*arguments):
-    command = [os.environ["BROKERSIM"], *arguments]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    done = run_program(*arguments, status=None)
     assert done.returncode in (0, 1), done.stderr
     return done.stdout
 

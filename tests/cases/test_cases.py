@@ -4,12 +4,11 @@ A new file or folder needs no change here, unless it is judged in a way of its o
 """
 
 import json
-import os
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
+from program import run_program
 
 HERE = Path(__file__).parent
 # `forms` holds topologies, and `live` needs a broker, so tests/live plays it.
@@ -17,9 +16,7 @@ JUDGED_OTHERWISE = {"forms", "live", "tables", "warnings"}
 
 
 def brokersim(*arguments):
-    return subprocess.run(
-        [os.environ["BROKERSIM"], *arguments], capture_output=True, text=True, check=False
-    )
+    return run_program(*arguments, status=None)
 
 
 def cases(pattern, but=()):

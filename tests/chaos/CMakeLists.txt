@@ -1,5 +1,4 @@
 # The cluster's tests take a sanitised build through the same search.
 if(NOT BROKERSIM_SANITIZE)
   brokersim_pytest(chaos test_chaos.py)
-  set_property(TEST chaos APPEND PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/sweep)
 endif()

@@ -2,12 +2,11 @@
 
 import csv
 import json
-import os
 import shutil
 import statistics
-import subprocess
 
 import pytest
+from program import run_program
 
 SCENARIO = """
 duration: 20s
@@ -28,14 +27,7 @@ def brokersim(tmp_path):
     (tmp_path / "arrivals.csv").write_text("time_ms,work_ms\n5,20\n900,30\n")
 
     def run(*arguments, status=0):
-        done = subprocess.run(
-            [os.environ["BROKERSIM"], *arguments],
-            cwd=tmp_path,
-            capture_output=True,
-            text=True,
-            check=False,
-        )
-        assert done.returncode == status, done.stderr
+        done = run_program(*arguments, status=status, cwd=tmp_path)
         return done.stdout if status == 0 else done.stdout + done.stderr
 
     return run

@@ -1,12 +1,12 @@
 """--junit, --markdown and `diff`."""
 
 import json
-import os
 import re
 import subprocess
 from xml.etree import ElementTree
 
 import pytest
+from program import run_program
 
 SCENARIO = """
 duration: 30s
@@ -27,9 +27,7 @@ def brokersim(tmp_path):
     (tmp_path / "fewer.yaml").write_text(SCENARIO.replace("count: 3", "count: 2"))
 
     def run(*arguments, status=0):
-        command = [os.environ["BROKERSIM"], *arguments]
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-        assert done.returncode == status, done.stdout + done.stderr
+        done = run_program(*arguments, status=status, cwd=tmp_path)
         return done.stderr if status == 2 else done.stdout
 
     return run

@@ -1,13 +1,12 @@
 """Shovels, federation and sites, through the program."""
 
 import json
-import os
 import random
-import subprocess
 from pathlib import Path
 
 import pytest
 import yaml
+from program import run_program
 
 REAL = Path(__file__).parents[2] / "bench/relays"
 SHOVEL = """
@@ -41,8 +40,7 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 
 
 def brokersim(*arguments, status=0):
-    done = subprocess.run([os.environ["BROKERSIM"], *arguments], capture_output=True, text=True)
-    assert done.returncode == status, done.stdout + done.stderr
+    done = run_program(*arguments, status=status)
     assert "hunter2" not in done.stdout + done.stderr
     return done.stdout if status == 0 else done.stderr
 

@@ -10,8 +10,8 @@ import time
 from pathlib import Path
 
 import pytest
+from program import PROGRAM, run_program
 
-PROGRAM = os.environ["BROKERSIM"]
 SCENARIO = """
 duration: 2s
 replications: 1
@@ -46,9 +46,7 @@ def _in_a_folder_with_a_scenario(tmp_path, monkeypatch):
 
 
 def brokersim(*arguments, status=0, **options):
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-    done = subprocess.run([PROGRAM, *arguments], text=True, timeout=120, **options)
-    assert done.returncode == status, done.stderr
+    done = run_program(*arguments, status=status, **options)
     return done.stderr
 
 

@@ -2,13 +2,12 @@
 
 import base64
 import json
-import os
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 import yaml
+from program import run_program
 
 CASES = Path(__file__).parent.parent / "cases/forms"
 EXPORT = {
@@ -34,9 +33,7 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 
 
 def brokersim(*arguments, status=0):
-    command = [os.environ["BROKERSIM"], *arguments]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
-    assert done.returncode == status, done.stdout + done.stderr
+    done = run_program(*arguments, status=status)
     assert "hunter2" not in done.stdout + done.stderr
     return done.stdout if status == 0 else done.stderr
 

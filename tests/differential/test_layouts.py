@@ -1,10 +1,10 @@
 """Random conversations give the same transcript on a lone node and on clusters."""
 
 import os
-import subprocess
 
 import pytest
 from generator import generate
+from program import run_program
 from stream_generator import generate_with_streams
 
 FIRST = int(os.environ.get("BROKERSIM_FIRST_SEED", "1"))
@@ -12,8 +12,7 @@ COUNT = int(os.environ.get("BROKERSIM_SCRIPTS", "20"))
 
 
 def transcript(file, *options):
-    command = [os.environ["BROKERSIM"], "script", file, *options]
-    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+    return run_program("script", file, *options).stdout.splitlines()
 
 
 @pytest.mark.parametrize("make", [generate, generate_with_streams])

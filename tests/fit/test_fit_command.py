@@ -5,21 +5,18 @@ Four pika consumers had a prefetch of 1 and acked after their work. By their own
 """
 
 import json
-import os
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
+from program import run_program
 
 RECORDED = Path(__file__).parent / "recorded"
 GIVEN = ["--given", "work.ack=after"]
 
 
 def brokersim(*arguments, status=0):
-    command = [os.environ["BROKERSIM"], *arguments]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert done.returncode == status, done.stderr
+    done = run_program(*arguments, status=status)
     return json.loads(done.stdout) if "--json" in arguments else done.stdout + done.stderr
 
 

@@ -1,10 +1,9 @@
 """A scenario's `ranges`, used as a user would."""
 
 import json
-import os
-import subprocess
 
 import pytest
+from program import run_program
 
 SCENARIO = """
 duration: 10s
@@ -31,14 +30,7 @@ def brokersim(tmp_path):
         if scenario:
             (tmp_path / "shop.yaml").write_text(scenario)
             arguments = ("shop.yaml", *arguments)
-        done = subprocess.run(
-            [os.environ["BROKERSIM"], command, *arguments],
-            cwd=tmp_path,
-            capture_output=True,
-            text=True,
-            check=False,
-        )
-        assert done.returncode == status, done.stderr
+        done = run_program(command, *arguments, status=status, cwd=tmp_path)
         return json.loads(done.stdout) if "--json" in arguments else done.stdout + done.stderr
 
     return run

@@ -1,12 +1,11 @@
 """The library's index is whole, and its scenarios stand alone."""
 
 import json
-import os
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
+from program import run_program
 
 ROOT = Path(__file__).resolve().parents[2]
 LIBRARY = ROOT / "scenarios"
@@ -14,8 +13,7 @@ SCENARIOS = sorted(LIBRARY.rglob("*.yaml"))
 
 
 def brokersim(*arguments: str, folder: Path) -> str:
-    command = [os.environ["BROKERSIM"], *arguments]
-    return subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE, text=True).stdout
+    return run_program(*arguments, cwd=folder).stdout
 
 
 def test_the_index_lists_each_scenario_and_no_other() -> None:

@@ -1,13 +1,11 @@
 """What a release stored still opens, whole."""
 
 import json
-import os
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+from program import ENVIRONMENT, run_program
 
 ROOT = Path(__file__).parents[2]
 RELEASE = Path(__file__).with_name("c536d9f")
@@ -18,11 +16,7 @@ CORRECTED = {"memory-alarm": ["nodes.rabbit.alarm_s > 189", "total.completed == 
 
 
 def brokersim(*arguments, status=0):
-    environment = {**os.environ, "BROKERSIM_PYTHON": sys.executable}
-    command = [os.environ["BROKERSIM"], *arguments]
-    done = subprocess.run(command, env=environment, capture_output=True, text=True)
-    assert done.returncode == status, done.stdout + done.stderr
-    return done.stdout
+    return run_program(*arguments, status=status, env=ENVIRONMENT).stdout
 
 
 def stored_summary(folder):

@@ -4,10 +4,10 @@ import json
 import os
 import random
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
+from program import run_program
 
 ROOT = Path(__file__).parents[2]
 HEAD = """
@@ -23,8 +23,7 @@ SENDS = "producers: {p: {routing_key: s, rate: 20/s, arrivals: constant}}\n"
 def brokersim(tmp_path):
     def play(command, scenario, *options):
         (tmp_path / "s.yaml").write_text(scenario)
-        arguments = [os.environ["BROKERSIM"], command, tmp_path / "s.yaml", *options]
-        return subprocess.run(arguments, capture_output=True, text=True, check=False)
+        return run_program(command, tmp_path / "s.yaml", *options, status=None)
 
     return play
 

@@ -5,12 +5,11 @@ docs/accuracy.md has the method.
 
 import functools
 import json
-import os
 import statistics
-import subprocess
 from pathlib import Path
 
 import pytest
+from program import summary
 
 CASES = sorted(path.parent for path in Path(__file__).parent.glob("*/measured.json"))
 SHARE_ALLOWED = {"completed": 0.05, "mean": 0.10, "p50": 0.10, "p90": 0.20, "p99": 0.20}
@@ -19,8 +18,7 @@ HOST_JITTER_MS = 1.5
 
 @functools.cache
 def real_and_simulated(case):
-    command = [os.environ["BROKERSIM"], "run", case / "scenario.yaml", "--json"]
-    simulated = json.loads(subprocess.check_output(command))["runs"][0]["metrics"]
+    simulated = summary("run", case / "scenario.yaml")["runs"][0]["metrics"]
     measured = json.loads((case / "measured.json").read_text())
     return {
         name: (statistics.median(runs), simulated[name]["value"]) for name, runs in measured.items()

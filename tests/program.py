@@ -10,16 +10,17 @@ PROGRAM = os.environ["BROKERSIM"]
 ENVIRONMENT = {**os.environ, "BROKERSIM_PYTHON": sys.executable}
 
 
-def brokersim(*arguments, status=0, program=PROGRAM, **environment):
-    done = subprocess.run(
-        [program, *map(str, arguments)],
-        capture_output=True,
-        text=True,
-        env={**ENVIRONMENT, **environment},
-        timeout=300,
-    )
-    assert done.returncode == status, done.stderr
+def run_program(*arguments, status=0, program=PROGRAM, **options):
+    """With a `status` of None, any is accepted. The options are those of subprocess.run."""
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": 300, **options}
+    done = subprocess.run([program, *map(str, arguments)], text=True, **options)
+    assert status in (None, done.returncode), f"{done.stdout}{done.stderr}"
     return done
+
+
+def brokersim(*arguments, status=0, program=PROGRAM, **environment):
+    """It draws plots with the Python that runs the tests."""
+    return run_program(*arguments, status=status, program=program, env=ENVIRONMENT | environment)
 
 
 def summary(*arguments, status=0):
