@@ -101,7 +101,10 @@ journey("management: simulated clients, the clock and a node's crash", async (vi
     `duration: 1h
 cluster: {nodes: [a, b, c]}
 exchanges: {events: {type: topic}}
-queues: {orders: {node: a}, mail: {type: quorum, node: b}}
+queues:
+  orders: {node: a, arguments: {x-dead-letter-exchange: "", x-dead-letter-routing-key: dead}}
+  mail: {type: quorum, node: b}
+  dead: {node: c}
 bindings:
   - {source: events, destination: orders, routing_key: "order.*"}
   - {source: events, destination: mail, routing_key: "#"}

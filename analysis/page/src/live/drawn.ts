@@ -134,7 +134,8 @@ class Drawing {
         rateOf(exchange, "publish_in"),
       );
     if (!used.some(({ name }) => name === "")) return;
-    const fed = new Set([...this.edges.values()].map(({ to }) => to));
+    const published = [...this.edges.values()].filter(({ kind }) => kind !== "dead-letter");
+    const fed = new Set(published.map(({ to }) => to));
     for (const { name, message_stats } of this.snapshot.queues) {
       if (message_stats?.publish && !fed.has(`queues.${name}`))
         this.join(PUBLISHERS, `queues.${name}`, "publish");
@@ -190,21 +191,26 @@ class Drawing {
     }
   }
 
-  /** What reaches a queue has come by its one edge, or by the only one whose source is not idle. */
+  /** What is published to a queue has come by its one edge, or by the only one that is not idle. */
   private shareArrivals() {
     const { exchanges, queues } = this.snapshot;
-    const published = new Map(
-      exchanges.map((one) => [`exchanges.${one.name}`, rateOf(one, "publish_in")]),
-    );
     const into = grouped([...this.edges.values()], ({ to }) => to);
-    const isIdle = ({ from, kind }: Edge) =>
-      kind === "binding" && (into.get(from) ?? []).every(({ rate }) => rate === 0);
-    const usesDefault = (published.get("exchanges.") ?? 0) > 0;
+    const before = ({ from, kind }: Edge) => (kind === "binding" ? (into.get(from) ?? []) : []);
+    // The API counts no dead letter as published.
+    const isDead = ({ kind }: Edge) => kind === "dead-letter";
+    const isBusy = (edge: Edge) =>
+      edge.kind === "publish" || before(edge).some((one) => !isDead(one) && one.rate !== 0);
+    const usesDefault =
+      rateOf(
+        exchanges.find(({ name }) => name === ""),
+        "publish_in",
+      ) > 0;
     for (const queue of queues) {
       const edges = into.get(`queues.${queue.name}`) ?? [];
       const arrivals = rateOf(queue, "publish");
-      const busy = arrivals === 0 ? [] : edges.filter((edge) => !isIdle(edge));
+      const busy = arrivals === 0 ? [] : edges.filter(isBusy);
       for (const edge of edges) {
+        if (isDead(edge) || before(edge).some(isDead)) continue;
         // Any queue may also be sent to by name, through the default exchange.
         const isSure = busy.length === 1 && (!usesDefault || edge.kind === "publish");
         edge.rate = !busy.includes(edge) ? 0 : isSure ? arrivals : NaN;

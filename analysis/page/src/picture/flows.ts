@@ -80,7 +80,8 @@ export class LiveDots {
 
   advance(readings: Readings, scale: Scale, seconds: number): Dot[] {
     return readings.diagram.links.flatMap((link) => {
-      const rate = readings.rate(link).at(-1) ?? 0;
+      // A rate that the broker cannot tell is NaN, and gets no dots.
+      const rate = readings.rate(link).slice(-1).find(Number.isFinite) ?? 0;
       const { unit, radius } = sizeFor(rate, 1, dotUnit(scale, 1));
       const flow = this.flows.get(link.id) ?? { owed: 0.5, travelled: [] };
       this.flows.set(link.id, flow);
