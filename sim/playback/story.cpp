@@ -40,6 +40,7 @@ std::string_view wording_of(const Step& step) {
       {"deleted", "It is deleted with queue {2}."},
       {"wiped", "A node's failure wipes it from queue {2}."},
       {"recovered", "Queue {2} has a copy that outlives the failure."},
+      {"fetched", "{3} fetches it, and keeps it until its next poll."},
       {"received", "It reaches the buffer of {3}."},
       {"handling", "A worker of {3} begins on it."},
       {"failed", "The handling fails."},

@@ -68,6 +68,7 @@ Tracker::Event Tracker::event_of(std::string_view what) {
                                                          {"unroutable", discarded},
                                                          {"lost", lost},
                                                          {"received", received},
+                                                         {"fetched", received},
                                                          {"handling", handling},
                                                          {"failed", failed},
                                                          {"republished", republished},
@@ -176,31 +177,39 @@ void Tracker::remove(Event event, PartIndex queue) {
   if (event == Event::expelled) send(at(queue, State::sent), "dead-letter").ended = ended;
 }
 
-void Tracker::take_in_consumer(Event event, PartIndex queue, Stop place) {
-  Copy* copy = event == Event::received ? find(queue, {State::sent}) : nullptr;
-  if (copy == nullptr) {
-    copy = event == Event::handling || event == Event::received
-               ? find(queue, {State::buffered, State::failed}, &place)
-               : find(queue, {State::handling, State::buffered, State::failed}, &place);
+void Tracker::receive(PartIndex queue, const Stop& place) {
+  if (graph_.parts()[queue].is_stream) {
+    // A poll takes what was fetched already, and a seek brings a failed message anew.
+    if (find(queue, {State::buffered}, &place) != nullptr) return;
+    if (Copy* failed = find(queue, {State::failed}, &place))
+      end(*failed, at(place.part, State::dropped, place.instance));
   }
-  if (copy == nullptr) copy = &find_or_add(queue, {});
+  listener_.crossed(graph_.edge(queue, place.part, "consume"));
+  move(find_or_add(queue, {State::sent}), at(place.part, State::buffered, place.instance));
+}
+
+void Tracker::take_in_consumer(Event event, PartIndex queue, Stop place) {
+  if (event == Event::received) return receive(queue, place);
+  Copy* held = event == Event::handling
+                   ? find(queue, {State::buffered, State::failed}, &place)
+                   : find(queue, {State::handling, State::buffered, State::failed}, &place);
+  // A reader may let go of what has only just arrived.
+  Copy& copy = held != nullptr ? *held : find_or_add(queue, {State::sent});
   const auto is = [&](State state) { return at(place.part, state, place.instance); };
   switch (event) {
-    case Event::received:
-      if (copy->stop.state == State::buffered) break;
-      listener_.crossed(graph_.edge(queue, place.part, "consume"));
-      move(*copy, is(State::buffered));
-      break;
-    case Event::handling: move(*copy, is(State::handling)); break;
-    case Event::republished: forward(*copy, place, "retry"); break;
-    case Event::parked: forward(*copy, place, "give-up"); break;
-    case Event::completed: end(*copy, is(State::done)); break;
+    case Event::handling: move(copy, is(State::handling)); break;
+    case Event::republished: forward(copy, place, "retry"); break;
+    case Event::parked: forward(copy, place, "give-up"); break;
+    case Event::completed: end(copy, is(State::done)); break;
     default: {
       // Its queue says what becomes of it, unless that has taken it back already.
-      const bool is_back = find(queue, {State::ready, State::sent}) != nullptr;
-      const bool ends = graph_.parts()[queue].is_stream || is_back;
-      event == Event::let_go&& ends ? static_cast<void>(end(*copy, is(State::dropped)))
-                                    : move(*copy, is(State::failed));
+      const bool is_over =
+          graph_.parts()[queue].is_stream || find(queue, {State::ready, State::sent}) != nullptr;
+      if (event == Event::let_go && is_over) {
+        end(copy, is(State::dropped));
+      } else {
+        move(copy, is(State::failed));
+      }
     }
   }
 }

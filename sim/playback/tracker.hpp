@@ -88,6 +88,7 @@ class Tracker {
   PartIndex part_of(std::string_view section, std::string_view id);
 
   void take_in_queue(Event event, PartIndex queue);
+  void receive(PartIndex queue, const Stop& place);
   void take_in_consumer(Event event, PartIndex queue, Stop place);
 
   Sending& send(const Stop& start, std::string_view kind);

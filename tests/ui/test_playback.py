@@ -151,3 +151,12 @@ def test_hundreds_of_queues_and_thousands_of_consumers_make_a_small_playback(ui)
     playback = ui.call("playback", run=spec(json.dumps(scenario)))
     assert len(playback["parts"]) == 1001
     assert len(json.dumps(playback, separators=",:")) < 2_500_000
+
+
+def test_what_a_member_of_a_log_has_fetched_is_in_its_own_buffer(ui):
+    text = """{duration: 10s, topics: {t: {partitions: 2}},
+              producers: {p: {exchange: t, routing_key: {cycle: [a, b, c, d]}, rate: 50/s}},
+              consumers: {c: {topic: t, count: 2, service: 50ms}}}"""
+    consumer = ui.call("playback", run=spec(text))["parts"]["consumers.c"]
+    own = sum(sum(instance["buffered"]) for instance in consumer["instances"])
+    assert own == pytest.approx(sum(consumer["buffered"]), 0.01)

@@ -54,6 +54,7 @@ void Fetcher::hear_answer(std::uint32_t number) {
   for (auto& [partition, place] : context_.owned) place.fetched = place.offered;
   context_.consumer.meters.buffered.add(static_cast<std::int64_t>(answer_.size()), context_.now());
   each_task(answer_.take_all(), [&](Task& task) {
+    context_.consumer.trace("fetched", task);
     task.received = context_.now();
     buffer_.push_back(task);
   });
