@@ -1,5 +1,5 @@
 description: One message can never be handled. What does it stop, on a queue and on a log?
-duration: 1min
+duration: 30s
 sample_interval: 1s
 network: {latency: 0.5ms}
 
@@ -30,9 +30,9 @@ variants:
 expect:
   # On a queue it wastes one worker, and the others carry the load.
   - {that: producers.good.latency_ms.max < 60ms, variant: queue}
-  # On a log its partition stops: a quarter of 100/s for 50s.
-  - {that: total.unfinished > 1100, variant: log}
-  - {that: total.unfinished < 1400, variant: log}
+  # On a log its partition stops: a quarter of 100/s for 20s.
+  - {that: total.unfinished > 400, variant: log}
+  - {that: total.unfinished < 600, variant: log}
   # The application must move it aside itself, as to a dead-letter topic.
   - {that: consumers.workers.failed == 3, variant: log-parks}
   - {that: queues.parked.ready.final == 1, variant: log-parks}
