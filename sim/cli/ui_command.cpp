@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -19,7 +20,7 @@ namespace {
 
 struct UiOptions {
   std::string target;
-  std::uint16_t port = 0;
+  std::optional<std::uint16_t> port;
   bool no_open = false;
   bool is_worker = false;
 };
@@ -73,7 +74,9 @@ void add_ui_command(CLI::App& app, ExitStatus& /*status*/) {
                    "A scenario, definitions, a result folder, a captured one or any folder; "
                    "without it, the gallery")
       ->type_name("");
-  command->add_option("--port", options->port, "The port on 127.0.0.1; by default, a free one")
+  command
+      ->add_option("--port", options->port,
+                   "The port on 127.0.0.1; 0 for any. By default, 15680 or the next that is free")
       ->type_name("PORT");
   command->add_flag("--no-open", options->no_open, "Only print the address; do not open a browser");
   command->add_flag("--worker", options->is_worker)->group("");

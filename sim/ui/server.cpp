@@ -32,6 +32,19 @@ std::pair<Folder, Json> resolve_target(const std::filesystem::path& given) {
   return {Folder(target.parent_path()), stands_for_folder ? "." : target.filename().string()};
 }
 
+http::Server listen(boost::asio::io_context& io, std::optional<std::uint16_t> port,
+                    const http::Handler& handler) {
+  constexpr int kMostTried = 20;
+  for (std::uint16_t usual = kUsualPort; !port && usual < kUsualPort + kMostTried; ++usual) {
+    try {
+      return {io, {.port = usual}, handler};
+    } catch (const std::runtime_error&) {
+      continue;
+    }
+  }
+  return {io, {.port = port.value_or(0)}, handler};
+}
+
 class Routes {
  public:
   Routes(boost::asio::io_context& io, const Options& options, const std::pair<Folder, Json>& target)
@@ -93,7 +106,7 @@ void serve(const Options& options,
   boost::asio::signal_set signals(io, SIGINT, SIGTERM, SIGHUP);
   signals.async_wait([&io](boost::system::error_code /*error*/, int /*signal*/) { io.stop(); });
   Routes routes(io, options, resolve_target(options.target));
-  const http::Server server(io, {.port = options.port}, std::bind_front(&Routes::handle, &routes));
+  const http::Server server = listen(io, options.port, std::bind_front(&Routes::handle, &routes));
   on_listening(server.url());
   io.run();
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,11 +12,14 @@
 
 namespace brokersim::ui {
 
+/// A browser keeps unsaved text for one port, so the page should come back on the same one.
+inline constexpr std::uint16_t kUsualPort = 15680;
+
 struct Options {
   /// A file or a folder; empty for the gallery and the current folder.
   std::filesystem::path target;
-  /// 0 picks a free one.
-  std::uint16_t port = 0;
+  /// 0 picks a free one. Without it, the first that is free from kUsualPort on.
+  std::optional<std::uint16_t> port;
   // What comes with the program.
   std::filesystem::path page, examples, schema;
   /// The arguments with which this program becomes a worker.

@@ -88,7 +88,7 @@ def start(tmp_path, folder):
 
 @pytest.fixture
 def ui(start):
-    return start("--no-open")
+    return start("--no-open", "--port", "0")
 
 
 @pytest.fixture

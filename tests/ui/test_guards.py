@@ -161,3 +161,9 @@ def test_a_folder_that_is_deleted_gives_failures_and_no_crash(ui, folder):
     shutil.rmtree(folder)
     assert ui.fail("gallery")["message"]
     assert ui.fail("save", file="x.yaml", text=SMALL, version=None)["kind"] == "refused"
+
+
+def test_without_a_port_each_takes_one_of_the_usual_few(start):
+    first, second = start("--no-open"), start("--no-open")
+    assert first.port != second.port
+    assert {first.port, second.port} <= set(range(15680, 15700))
