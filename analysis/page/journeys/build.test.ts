@@ -117,7 +117,11 @@ journey(
     await setting(page, "Name").fill("jobs");
     await page.keyboard.press("Tab");
     await page.locator('[data-part="queues.jobs"][aria-pressed=true]').waitFor();
-    assert(await setting(page, "Type").evaluate((field) => field === document.activeElement));
+    assert(
+      await page
+        .getByRole("combobox", { name: "Type" })
+        .evaluate((field) => field === document.activeElement),
+    );
 
     await typeAtEnd(page, "    third: {queue: jobs, prefech: 1}");
     await shows(page.getByRole("list", { name: "Problems" }), /Line 12.*prefech.*prefetch/);
@@ -184,12 +188,11 @@ journey(
     await button(page, "Download").click();
     await (await download).saveAs(`${visit.folder}/downloaded.txt`);
     assert.equal(visit.read("downloaded.txt"), `${SHOP}seed: 7  # offline`);
-    await button(page, "Close").click();
 
     const theirs = `${SHOP}# Someone else's line.\r\n`;
     visit.write("shop.yaml", theirs);
     await visit.start("ui", "--port", new URL(address).port, "--no-open");
-    await button(page, "Save").click();
+    await button(page, "Try again").click();
     await page.getByRole("dialog", { name: "changed on disk" }).waitFor();
     await visit.screen("build-conflict");
     await page.reload();

@@ -190,7 +190,7 @@ export function Build({ doc }: { doc: ScenarioDocument }) {
               {doc.failure.value.message} {doc.isKept.value && "Your text is kept in this browser."}
             </Notice>
           )}
-          {isStale && topology && (
+          {isStale && topology && !doc.failure.value && (
             <Notice tone="warn">The YAML has an error, so this is its last valid state.</Notice>
           )}
           {note?.about === doc.text.value && (

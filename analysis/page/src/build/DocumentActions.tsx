@@ -2,10 +2,10 @@
 
 import { redoDepth, undoDepth } from "@codemirror/commands";
 import { useEffect, useState } from "preact/hooks";
-import { ApiError } from "../api/client";
+
 import { amend } from "../app/route";
 import { Badge, Button, Dialog, Field, Input, Notice } from "../design/controls";
-import type { ScenarioDocument } from "./document";
+import { isConflict, type ScenarioDocument } from "./document";
 
 function download(name: string, text: string) {
   const link = document.createElement("a");
@@ -111,8 +111,10 @@ function SaveDialog({ doc, failure, onClose }: SaveDialogProps) {
   const { version, save_as, file } = doc.opened;
   const hasConflict = doc.hasConflict.value;
   const [name, setName] = useState(
-    version === null ? save_as : file.replace(/(\.ya?ml)?$/, "-mine$1"),
+    hasConflict ? file.replace(/(\.ya?ml)?$/, "-mine$1") : version === null ? save_as : file,
   );
+  // A conflict without a newer file is a file that has gone, and saving makes it anew.
+  const isRetry = name === file && version !== null && !hasConflict && !isConflict(failure);
   const [error, setError] = useState<string>();
   const namesFiles = file !== save_as && /\b(definitions|trace|samples|file):/.test(doc.text.value);
 
@@ -120,15 +122,16 @@ function SaveDialog({ doc, failure, onClose }: SaveDialogProps) {
     event.preventDefault();
     const typed = name.trim();
     const newName = /\.ya?ml$/.test(typed) ? typed : `${typed}.yaml`;
-    doc.save(newName).then(
+    doc.save(isRetry ? undefined : newName).then(
       () => {
         onClose();
-        amend({ file: newName });
+        if (!isRetry) amend({ file: newName });
       },
       (problem: unknown) => {
-        const exists = problem instanceof ApiError && problem.kind === "conflict";
         setError(
-          exists ? `${newName} exists already. Choose another name.` : (problem as Error).message,
+          isConflict(problem)
+            ? `${newName} exists already. Choose another name.`
+            : (problem as Error).message,
         );
       },
     );
@@ -167,7 +170,7 @@ function SaveDialog({ doc, failure, onClose }: SaveDialogProps) {
         </Field>
         <div class="row wrap">
           <Button kind="primary" type="submit">
-            Save
+            {isRetry ? "Try again" : "Save"}
           </Button>
           <Button onClick={() => download(name, doc.fileText)}>Download</Button>
           <span class="grow" />

@@ -49,6 +49,10 @@ export function sentenceOf({ cause, remedy }: Mistake): string {
   return remedy ? `${cause}; ${remedy}` : cause;
 }
 
+export function isConflict(error: unknown): boolean {
+  return error instanceof ApiError && error.kind === "conflict";
+}
+
 export class ScenarioDocument {
   readonly state;
   readonly text = computed(() => this.lines.value.toString());
@@ -200,8 +204,7 @@ export class ScenarioDocument {
       });
       this.keep();
     } catch (error) {
-      if (newName === undefined && error instanceof ApiError && error.kind === "conflict")
-        await this.reread();
+      if (newName === undefined && isConflict(error)) await this.reread();
       throw error;
     }
     // The files that it names are now looked for beside the new one.

@@ -44,7 +44,7 @@ function useChange(key: string): [Change, (change: Change) => void] {
   return [change, remember];
 }
 
-/** What the answer calls the new run: "prefetch 1", or "changed" if there is more to say. */
+/** What the answer calls the new run: "prefetch 1", or "your change" if there is more to say. */
 function nameOf(change: Change, topology: Topology, { set }: Overrides): string {
   const knobs = knobsOf(topology).filter(({ path }) => path in set);
   const [first, ...others] = [
@@ -55,7 +55,7 @@ function nameOf(change: Change, topology: Topology, { set }: Overrides): string 
         `${FAULT_ACTIONS[action][1]} ${target.slice(target.indexOf(".") + 1)}`,
     ),
   ];
-  return first && others.length === 0 ? first : "changed";
+  return first && others.length === 0 ? first : "your change";
 }
 
 /** `before` and `after` are variants, or "" for the scenario as it is written. */
