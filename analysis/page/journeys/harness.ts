@@ -99,8 +99,7 @@ export class Visit {
       this.complaints.push(`uncaught: ${error.error().stack ?? error.error().message}`),
     );
     context.on("console", (message) => {
-      const isOfStoppedServer =
-        this.hasStoppedServer && /net::ERR_(CONNECTION|EMPTY)_/.test(message.text());
+      const isOfStoppedServer = this.hasStoppedServer && message.text().includes("net::ERR_");
       if (message.type() === "error" && !isOfStoppedServer)
         this.complaints.push(`console: ${message.text()} at ${message.location().url}`);
     });

@@ -1,6 +1,6 @@
 // One value of the YAML, as a field.
 
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Field, Input, Select } from "../design/controls";
 import { unset } from "./changes";
 import type { ScenarioDocument } from "./document";
@@ -26,8 +26,8 @@ export function TextField({ label, value, placeholder, takesFocus, onCommit }: T
     setTyped(undefined);
     setError(undefined);
   };
-  useEffect(forget, [value]);
-  useEffect(() => {
+  useLayoutEffect(forget, [value]);
+  useLayoutEffect(() => {
     if (takesFocus) box.current?.querySelector("input")?.select();
   }, [takesFocus]);
   return (
