@@ -39,7 +39,11 @@ Message client_view(const Envelope& envelope, std::uint32_t delivery_count, cons
   if (has_deaths) set(headers, "x-death", {death_header(notes, context, catalog)});
   if (delivery_count > 0)
     set(headers, "x-delivery-count", {std::int64_t{delivery_count}, FieldType::int64});
-  if (delay_header_changed) set(headers, "x-delay", {notes.delay_ms.value_or(0)});
+  if (delay_header_changed) {
+    const std::int64_t delay = notes.delay_ms.value_or(0);
+    set(headers, "x-delay",
+        {delay, std::in_range<std::int32_t>(delay) ? FieldType::int32 : FieldType::int64});
+  }
   message.properties = std::make_shared<const Properties>(std::move(properties));
   return message;
 }

@@ -81,7 +81,8 @@ def test_an_advance_ends_a_delay(serve):
     server.advance("23h")
     assert drain(channel, "q") == []
     server.advance("1h")
-    assert drain(channel, "q") == [b"x"]
+    # This pika would read a negative number of 64 bits as unsigned.
+    assert channel.basic_get("q")[1].headers == {"x-delay": -86_400_000}
 
 
 def test_dates_begin_as_real_ones_and_move_with_the_clock(server):
