@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "engine/amqp/message.hpp"
 
@@ -16,6 +17,8 @@ struct Payload {
   std::string body;
 };
 
+/// How the `reply_to` of a request for a direct reply begins, once the broker has filled it in.
+inline constexpr std::string_view kReplyAddress = "amq.rabbitmq.reply-to.";
 inline constexpr const char* kCorrelationId = "correlation_id";
 
 /// Null if it has none.

@@ -103,6 +103,25 @@ def test_a_simulated_consumer_answers_a_real_call(serve, nodes):
     assert replies[0].correlation_id == "call 7"
 
 
+@pytest.mark.parametrize("nodes", NODES)
+def test_a_real_caller_may_have_its_reply_sent_to_any_queue(recorded, tmp_path, nodes):
+    server = recorded(f"""{nodes}
+queues: {{calls: {{}}, work: {{}}, log: {{type: stream}}, mine: {{}}}}
+consumers: {{server: {{queue: calls}}, worker: {{queue: work}}}}
+""")
+    channel = server.channel()
+    for queue in ("work", "log", "nowhere", "mine"):
+        channel.basic_publish(
+            "", "calls", b"", pika.BasicProperties(reply_to=queue, correlation_id=queue)
+        )
+    _, reply, body = next(channel.consume("mine", auto_ack=True, inactivity_timeout=PATIENCE_S))
+    assert (reply.correlation_id, body) == ("mine", b"")
+    server.advance("1min")
+    results = results_of(server, tmp_path / "out")
+    assert results["consumers.server.completed"] == 4
+    assert results["consumers.worker.completed"] == results["queues.log.enqueued"] == 1
+
+
 @pytest.mark.parametrize("reply_to", ["direct", "exclusive"])
 def test_a_real_server_answers_simulated_calls(recorded, tmp_path, reply_to):
     server = recorded(f"""

@@ -1,6 +1,7 @@
 #include "sim/model/consumer/success_policy.hpp"
 
 #include <memory>
+#include <string_view>
 #include <utility>
 
 #include "sim/model/payload.hpp"
@@ -80,17 +81,27 @@ bool SuccessPolicy::has_child(const Task& task, std::size_t entry) const {
 [[gnu::noinline]] void SuccessPolicy::reply(const Task& task) {
   if (!context_.channel.is_open()) return;
   context_.trace("replied", task);
-  const Ledger& ledger = context_.recorder.ledger();
+  Ledger& ledger = context_.recorder.ledger();
   engine::Message answer{.exchange = default_exchange_,
                          .routing_key = task.reply_to,
                          .body = reply_body(ledger[task.body].sequence)};
-  if (const auto real = ledger.payload(task.body)) {
-    if (const engine::Field* id = correlation_id_of(real->message)) {
-      answer.properties = std::make_shared<const engine::Properties>(
-          engine::Properties{.others = {{kCorrelationId, *id}}});
-    }
+  const auto real = ledger.payload(task.body);
+  if (const engine::Field* id = real ? correlation_id_of(real->message) : nullptr) {
+    answer.properties = std::make_shared<const engine::Properties>(
+        engine::Properties{.others = {{kCorrelationId, *id}}});
   }
+  const std::string_view address = context_.services.names.name_of(task.reply_to);
+  if (!real || address.starts_with(kReplyAddress)) {
+    return context_.channel.forward({std::move(answer)});
+  }
+  // A real caller may name any queue, and whoever reads that needs the message in the ledger.
+  Identity identity = ledger.identity(task.body);
+  identity.born = context_.now();
+  identity.key = identity.key.with("reply");
+  const Body body = ledger.create_real(identity, std::make_shared<const Payload>(Payload{answer}));
+  answer.body = body;
   context_.channel.forward({std::move(answer)});
+  ledger.release(body);
 }
 
 void SuccessPolicy::publish_child(const Task& task, std::size_t entry, const ClientTime& spent) {

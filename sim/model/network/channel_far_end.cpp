@@ -59,7 +59,7 @@ void ChannelFarEnd::publish_ahead(Body body, MessageClass& messages) {
 void ChannelFarEnd::forward() {
   if (declares_on_publish_) declare_before_publishing();
   auto [message, from, onward] = near_end_.forwards_.take_front();
-  if (!is_reply(message.body)) {
+  if (from != kNone<QueueId>) {
     // The job is marked as forwarded first, because routing may lead straight back to the job's own
     // queue.
     Fate& fate = ledger_.job(message.body, from).fate;

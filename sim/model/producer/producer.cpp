@@ -91,7 +91,12 @@ void Producer::channel_lost() {
 }
 
 void Producer::delivered(Task& reply) {
-  rpc_->answered(reply.body);
+  if (is_reply(reply.body)) {
+    rpc_->answered(reply.body);
+  } else if (reply.queue != kNone<QueueId>) {
+    // A real client has sent something else to the queue for replies.
+    services_.recorder.delivery_lost(reply.body, reply.queue);
+  }
   services_.tasks.release(reply);
   pump();
 }

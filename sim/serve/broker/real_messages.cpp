@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <charconv>
-#include <string_view>
 #include <utility>
 
 #include "sim/metrics/streams/stream_ledger.hpp"
@@ -14,8 +13,6 @@ namespace {
 // What the engine's and the ledger's records take, beside a payload's own bytes.
 constexpr std::int64_t kBytesOfCopy = 100;
 constexpr std::int64_t kBytesOfPayload = 500;
-
-constexpr std::string_view kReplyAddress = "amq.rabbitmq.reply-to.";
 
 std::size_t bytes_of(const engine::Field& field);
 
