@@ -18,6 +18,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "sim/http/plain_address.hpp"
+
 namespace brokersim::http {
 namespace {
 
@@ -26,17 +28,14 @@ namespace beast = boost::beast::http;
 using Tcp = asio::ip::tcp;
 using Error = boost::system::error_code;
 
+/// The unfinished bodies of all connections may be this many times the limit of one.
+constexpr std::size_t kMostFullBodies = 4;
+
 std::string lower_case(std::string text) {
   for (char& letter : text) {
     letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   }
   return text;
-}
-
-/// A socket that listens on "::" sees an IPv4 address as ::ffff:127.0.0.1.
-asio::ip::address unmapped(const asio::ip::address& address) {
-  if (!address.is_v6() || !address.to_v6().is_v4_mapped()) return address;
-  return asio::ip::make_address_v4(asio::ip::v4_mapped, address.to_v6());
 }
 
 /// A child process that inherited a socket would keep it open.
@@ -89,6 +88,7 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
   Handler handler;
   Tcp::acceptor acceptor;
   std::set<Connection*> connections;
+  std::size_t unfinished_bytes = 0;
 
  private:
   asio::steady_timer pause_;
@@ -101,7 +101,10 @@ class Server::Connection : public std::enable_shared_from_this<Connection> {
       : listener_(std::move(listener)), socket_(std::move(socket)), timer_(socket_.get_executor()) {
     listener_->connections.insert(this);
   }
-  ~Connection() { listener_->connections.erase(this); }
+  ~Connection() {
+    count_unfinished(0);
+    listener_->connections.erase(this);
+  }
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
 
@@ -109,7 +112,7 @@ class Server::Connection : public std::enable_shared_from_this<Connection> {
     Error gone;
     close_on_exec(socket_.native_handle());
     socket_.set_option(Tcp::no_delay(true), gone);
-    peer_ = unmapped(socket_.remote_endpoint(gone).address());
+    peer_ = plain_address(socket_.remote_endpoint(gone));
     if (gone) return;
     if (listener_->connections.size() <= limits().connections) return await_request();
     refuse(503, fmt::format("This server takes {} connections at once.", limits().connections));
@@ -174,9 +177,19 @@ class Server::Connection : public std::enable_shared_from_this<Connection> {
       }
       if (error || header_bytes_ > limits().header_bytes) return refuse_unreadable(error);
       if (was_in_header && !take_header()) return;
+      count_unfinished(parser_->get().body().size());
+      if (listener_->unfinished_bytes > kMostFullBodies * limits().body_bytes) {
+        return refuse(503, "Too many large requests are arriving at once.");
+      }
     }
+    count_unfinished(0);
     request_.body = std::move(parser_->get().body());
     handle();
+  }
+
+  void count_unfinished(std::size_t bytes) {
+    listener_->unfinished_bytes -= std::exchange(unfinished_bytes_, bytes);
+    listener_->unfinished_bytes += bytes;
   }
 
   void refuse_unreadable(Error error) {
@@ -201,7 +214,7 @@ class Server::Connection : public std::enable_shared_from_this<Connection> {
                                     std::string(field.value()));
     }
     Error gone;
-    const asio::ip::address reached = unmapped(socket_.local_endpoint(gone).address());
+    const asio::ip::address reached = plain_address(socket_.local_endpoint(gone));
     const std::string host = lower_case(std::string(message[beast::field::host]));
     if (message.count(beast::field::host) != 1) {
       refuse(400, "A request needs one Host header.");
@@ -234,6 +247,8 @@ class Server::Connection : public std::enable_shared_from_this<Connection> {
   }
 
   void refuse(unsigned status, const std::string& why) {
+    parser_.reset();
+    count_unfinished(0);
     answer(text_response(why + "\n", status), false);
   }
 
@@ -269,6 +284,7 @@ class Server::Connection : public std::enable_shared_from_this<Connection> {
   std::optional<beast::request_parser<beast::string_body>> parser_;
   Request request_;
   std::size_t header_bytes_ = 0;
+  std::size_t unfinished_bytes_ = 0;
   bool is_head_ = false;
   std::uint64_t answered_ = 0;
 };

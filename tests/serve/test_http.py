@@ -3,6 +3,7 @@
 import contextlib
 import http.client
 import os
+import select
 import socket
 
 import pytest
@@ -106,6 +107,18 @@ def test_one_connection_too_many_is_refused(serve):
             held.enter_context(connect(server))
         assert status_of(server, WHO + USUAL + b"\r\n") == 503
     wait_for(lambda: status_of(server, WHO + USUAL + b"\r\n") == 200)
+
+
+def test_unfinished_bodies_have_a_limit_together(serve):
+    server = serve()
+    with contextlib.ExitStack() as held:
+        senders = [held.enter_context(connect(server)) for _ in range(5)]
+        for sender in senders:
+            with contextlib.suppress(ConnectionError):
+                sender.sendall(PUT + b"Content-Length: 33554432\r\n\r\n" + b" " * 27_000_000)
+        refused, _, _ = select.select(senders, [], [], PATIENCE_S)
+        assert [response_from(sender).status for sender in refused] == [503]
+        assert status_of(server, PUT + b"Content-Length: 2\r\n\r\n{}") == 201
 
 
 def test_only_the_files_of_the_page_are_served(serve, tmp_path):

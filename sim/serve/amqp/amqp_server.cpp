@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "engine/amqp/refusals.hpp"
+#include "sim/http/plain_address.hpp"
 #include "sim/serve/amqp/client_socket.hpp"
 #include "sim/serve/amqp/limits.hpp"
 
@@ -22,6 +23,7 @@ namespace {
 
 using boost::asio::ip::tcp;
 using boost::system::error_code;
+using http::plain_address;
 
 /// How long a listener rests when it has no descriptor for a connection, or has lost its port.
 constexpr std::chrono::milliseconds kListenerPause{100};
@@ -44,12 +46,6 @@ void keep_freed_memory() {
   mallopt(M_TRIM_THRESHOLD, 16 << 20);
   mallopt(M_MMAP_THRESHOLD, 4 << 20);
 #endif
-}
-
-boost::asio::ip::address plain_address(const tcp::endpoint& end) {
-  auto address = end.address();
-  if (!address.is_v6() || !address.to_v6().is_v4_mapped()) return address;
-  return make_address_v4(boost::asio::ip::v4_mapped, address.to_v6());
 }
 
 ConnectionInfo info_of(const tcp::endpoint& peer, const tcp::endpoint& own, NodeId node) {
@@ -168,7 +164,6 @@ AmqpServer::AmqpServer(boost::asio::io_context& io, ServedBroker& broker, const 
     : parts_(new Parts{io, {broker, access}}) {
   keep_freed_memory();
   broker.on_node_change([this] { parts_->nodes_changed(); });
-  broker.on_reset([this] { parts_->nodes_changed(); });
 }
 
 // NOLINTNEXTLINE(bugprone-exception-escape): cancelling a timer does not fail.
