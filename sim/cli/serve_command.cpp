@@ -88,23 +88,22 @@ void serve_until_stopped(const ServeOptions& options) {
   CommandOutput output(options, {});
   // Standard output has only the line of URLs, for the program that has started this one.
   output.page() = Page(stderr);
+  const auto note = [&](const std::string& text) {
+    output.page().item("Note:", Tone::caution, text);
+  };
   const auto announce = [&](const std::string& urls, const std::vector<std::string>& notes) {
-    for (std::size_t i = 0; i < std::min(notes.size(), kMostNotes); ++i)
-      output.page().item("Note:", Tone::caution, notes[i]);
-    if (notes.size() > kMostNotes) {
-      output.page().item("Note:", Tone::caution,
-                         fmt::format("and {} more.", notes.size() - kMostNotes));
-    }
+    for (std::size_t i = 0; i < std::min(notes.size(), kMostNotes); ++i) note(notes[i]);
+    if (notes.size() > kMostNotes) note(fmt::format("and {} more.", notes.size() - kMostNotes));
     if (!served.unused_keys.empty()) {
-      output.page().item(
-          "Note:", Tone::caution,
-          fmt::format("serve plays one run, until Ctrl-C or --until, and has no use for `{}`.",
-                      fmt::join(served.unused_keys, "`, `")));
+      note(fmt::format("serve plays one run, until Ctrl-C or --until, and has no use for `{}`.",
+                       fmt::join(served.unused_keys, "`, `")));
     }
     fmt::print("{}\n", urls);
     static_cast<void>(std::fflush(stdout));
   };
-  if (const auto results = serve::run_server(served.file, options.for_server(served), announce)) {
+  serve::ServerOptions server = options.for_server(served);
+  server.on_warning = note;
+  if (const auto results = serve::run_server(served.file, server, announce)) {
     write_served_results(served.file, *results, output);
   }
 }

@@ -124,7 +124,7 @@ DEFINITIONS = {
     ("section", "change", "reason"),
     [
         ("permissions", {"user": "nobody"}, "vhost_or_user_not_found"),
-        ("users", {"limits": {"max-channels": 1}}, "limits for users"),
+        ("exchanges", {"name": "later", "type": "x-delayed-message"}, "--delay-plugin"),
         ("policies", {"pattern": "("}, "regular expression"),
         ("queues", {"name": "r", "arguments": {"x-max-priority": 1}}, "x-max-priority"),
         ("bindings", {"destination": "absent"}, "absent"),
@@ -137,6 +137,22 @@ def test_a_bad_import_changes_nothing(server, section, change, reason):
     assert status == 400
     assert reason in body["reason"]
     assert get(server, "definitions") == before
+
+
+def test_an_import_says_what_of_it_has_no_effect(serve, tmp_path):
+    with (tmp_path / "notes").open("w") as notes:
+        server = serve(stderr=notes)
+    cap = {"pattern": "q", "definition": {"max-length": 1}, "priority": 0, "apply-to": "queues"}
+    kept = {"vhost": "v", "name": "cap", "component": "operator_policy", "value": cap}
+    others = [kept | {"component": kind, "value": {}} for kind in ("shovel", "vhost-limits")]
+    for _ in range(2):
+        body = DEFINITIONS | {"parameters": [*others, kept]}
+        assert server.request("POST", "/api/definitions", body)[0] == 204
+    assert get(server, "queues/v/q")["operator_policy"] == "cap"
+    assert get(server, "parameters") == get(server, "parameters/operator_policy/v") == [kept]
+    assert get(server, "parameters/shovel") == get(server, "vhost-limits") == []
+    said = (tmp_path / "notes").read_text()
+    assert (said.count("shovels"), said.count("limits")) == (1, 1)
 
 
 def test_an_export_comes_back_the_same_by_the_api_and_by_a_file(server, serve, tmp_path):
@@ -239,6 +255,16 @@ def test_a_cluster_shows_its_faults_and_answers_while_it_can(serve):
     server.sim("timeline", {"crash": "nodes.a"})
     assert publish(server, "q")[0] == 503
     assert server.request("PUT", "/api/queues/%2F/new", {})[0] == 503
+
+
+def test_a_request_waits_for_an_election(serve):
+    server = serve(scenario="cluster: {nodes: [a, b, c]}")
+    put(server, "queues/%2F/q", {"durable": True, "arguments": {"x-queue-type": "quorum"}})
+    assert get(server, "queues/%2F/q")["leader"] == "rabbit@a"
+    server.sim("speed", {"speed": 1e-6})
+    server.sim("timeline", {"crash": "nodes.a"})
+    assert publish(server, "q") == (200, {"routed": True})
+    put(server, "queues/%2F/new", {"durable": True})
 
 
 def test_an_alarm_fails_the_health_check_and_refuses_a_publish(server):

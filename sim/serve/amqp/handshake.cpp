@@ -24,6 +24,10 @@ std::optional<Login> amqplain_login(std::string_view response) {
 
 }  // namespace
 
+const char* release_of(engine::Version version) {
+  return version == engine::Version::v3_13 ? "3.13.7" : "4.2.5";
+}
+
 wire::ConnectionStart greeting(engine::Version version) {
   const bool is_old = version == engine::Version::v3_13;
   engine::Table capabilities;
@@ -40,7 +44,7 @@ wire::ConnectionStart greeting(engine::Version version) {
                                   {"information", "A simulated broker, for tests"},
                                   {"platform", "brokersim"},
                                   {"product", "RabbitMQ"},
-                                  {"version", is_old ? "3.13.7" : "4.2.5"}}) {
+                                  {"version", release_of(version)}}) {
     set(properties, key, {std::string(text)});
   }
   return {0, 9, std::move(properties), is_old ? "AMQPLAIN PLAIN" : "AMQPLAIN PLAIN ANONYMOUS",

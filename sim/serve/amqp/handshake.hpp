@@ -8,6 +8,9 @@
 
 namespace brokersim::serve {
 
+/// The release of RabbitMQ that the engine follows, such as 4.2.5.
+const char* release_of(engine::Version version);
+
 /// What a server of that version says first.
 wire::ConnectionStart greeting(engine::Version version);
 

@@ -50,14 +50,16 @@ ProtocolError undecodable(const wire::Frame& frame, const wire::Malformed& error
   return {kCode, "cannot decode " + as_numbers(frame.fields().substr(0, 255)), frame.method_id()};
 }
 
+std::string_view advice_after(const engine::Refusal& why) {
+  const bool lacks_plugin = why.reply_text == "unknown exchange type 'x-delayed-message'";
+  return lacks_plugin ? "; start brokersim serve with --delay-plugin" : "";
+}
+
 void send_close(wire::Output& output, std::uint16_t channel, const engine::Refusal& why,
                 wire::MethodId culprit) {
   if (is_crash(why)) culprit = 0;
   const auto code = static_cast<std::uint16_t>(why.code);
-  std::string text = reply_text_of(why);
-  if (why.reply_text == "unknown exchange type 'x-delayed-message'") {
-    text += "; start brokersim serve with --delay-plugin";
-  }
+  const std::string text = reply_text_of(why).append(advice_after(why));
   const auto class_id = static_cast<std::uint16_t>(culprit >> 16);
   const auto method_id = static_cast<std::uint16_t>(culprit);
   if (channel == 0) {

@@ -25,6 +25,9 @@ ProtocolError unexpected_frame(const wire::Frame& frame);
 /// For a method frame.
 ProtocolError undecodable(const wire::Frame& frame, const wire::Malformed& error);
 
+/// What to add to its text, if an option of `serve` would have avoided it.
+std::string_view advice_after(const engine::Refusal& why);
+
 /// channel.close or, on channel 0, connection.close.
 void send_close(wire::Output& output, std::uint16_t channel, const engine::Refusal& why,
                 wire::MethodId culprit);

@@ -22,6 +22,9 @@ constexpr microseconds kShortestSleep{100};
 constexpr milliseconds kLongestSleepWhenFull{100};
 constexpr std::chrono::hours kLongestSleep{1};
 
+/// On RabbitMQ a request that comes just after a leader's crash waits for the next leader.
+constexpr Duration kTimeForElection = 2 * kSecond;
+
 constexpr microseconds kLookInterval{250};
 /// A socket's handler may come just after the first look.
 constexpr int kQuietLooks = 2;
@@ -88,13 +91,17 @@ void RealTime::catch_up() {
 }
 
 bool RealTime::await(const std::function<bool()>& is_answered) {
-  const bool has_answer = run_events([&] { return run_->settle(is_answered); });
+  return settle(is_answered, is_paused_ ? 0 : kTimeForElection);
+}
+
+bool RealTime::settle(const std::function<bool()>& is_done, Duration extra_time) {
+  const bool has_answer = run_events([&] { return run_->settle(is_done, extra_time); });
   anchor_ += std::max<Duration>(run_->now() - due(), 0);
   return has_answer;
 }
 
 void RealTime::settle() {
-  await([] { return false; });
+  settle([] { return false; }, 0);
 }
 
 void RealTime::step() {
@@ -185,8 +192,8 @@ void RealTime::wait_for_quiet(Callback then, Wall::time_point deadline, int quie
   if (quiet_looks == kQuietLooks || Wall::now() > deadline) return then();
   const auto timer = std::make_shared<boost::asio::steady_timer>(io_, kLookInterval);
   timer->async_wait([this, timer, then = std::move(then), deadline, quiet_looks,
-                     uses = uses_](const boost::system::error_code& /*error*/) {
-    wait_for_quiet(then, deadline, uses == uses_ ? quiet_looks + 1 : 0);
+                     uses = uses_](const boost::system::error_code& /*error*/) mutable {
+    wait_for_quiet(std::move(then), deadline, uses == uses_ ? quiet_looks + 1 : 0);
   });
 }
 

@@ -37,6 +37,7 @@ class RealTime {
   void enter();
   /// Runs what is due at once, without waiting for the present handler to end.
   void step();
+  /// See ServedBroker::await().
   bool await(const std::function<bool()>& is_answered);
 
   [[nodiscard]] bool is_paused() const { return is_paused_; }
@@ -64,6 +65,7 @@ class RealTime {
   void anchor();
   bool run_events(const std::function<bool()>& work);
   void catch_up();
+  bool settle(const std::function<bool()>& is_done, Duration extra_time);
   void settle();
   void sleep();
   void wait_for_quiet(Callback then, Wall::time_point deadline, int quiet_looks);

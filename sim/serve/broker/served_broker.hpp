@@ -61,7 +61,8 @@ class ServedBroker {
   /// For a message that the engine is showing at this moment. A simulated one gets a made-up body.
   std::shared_ptr<const Payload> payload_of(const engine::Message& message);
   /// For a front end that cannot wait: lets a cluster answer what was sent, until `is_answered`.
-  /// This moves the clock by a few milliseconds at most, and says whether the answer came.
+  /// Says whether the answer came. This moves the clock: by a few milliseconds if it is paused, and
+  /// else for as long as an election may take.
   bool await(const std::function<bool()>& is_answered);
 
   [[nodiscard]] NodeState state_of(NodeId node) const;

@@ -147,10 +147,11 @@ bool ServedRun::run_to(Time target, std::chrono::steady_clock::time_point deadli
   return has_arrived;
 }
 
-bool ServedRun::settle(const std::function<bool()>& is_done) {
+bool ServedRun::settle(const std::function<bool()>& is_done, Duration extra_time) {
   const ClusterSpec& spec = scenario_.cluster;
   const double step = spec.latency.mean() + static_cast<double>(spec.flush_time + spec.fsync_time);
-  const Duration patience = cluster_ != nullptr ? to_duration(kMostStepsOfAnswer * step) : 0;
+  const Duration patience =
+      cluster_ != nullptr ? to_duration(kMostStepsOfAnswer * step) + extra_time : 0;
   for (Time last_answer = now(); !is_done() && next_event() <= last_answer + patience;) {
     const std::uint64_t answers = answers_;
     run_until(next_event() + 1);

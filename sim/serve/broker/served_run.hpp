@@ -40,8 +40,9 @@ class ServedRun final : cluster::MembershipListener {
 
   /// Runs all events up to and at that time. False if it had to stop short at the deadline.
   bool run_to(Time target, std::chrono::steady_clock::time_point deadline);
-  /// Runs the events by which a cluster answers what was sent, or until `is_done`.
-  bool settle(const std::function<bool()>& is_done);
+  /// Runs the events by which a cluster answers what was sent, or until `is_done`. It waits
+  /// `extra_time` longer than a healthy cluster needs.
+  bool settle(const std::function<bool()>& is_done, Duration extra_time);
   /// Must follow the two above, outside any handler of a front end. True if a node has changed.
   bool attend();
 

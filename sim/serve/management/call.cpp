@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/serve/amqp/handshake.hpp"
+
 namespace brokersim::serve::api {
 
 std::optional<NodeId> Services::first_running_node() const {
@@ -22,9 +24,7 @@ std::optional<NodeId> Services::node_named(const std::string& name) const {
   return std::nullopt;
 }
 
-std::string Services::version() const {
-  return broker.scenario().broker.version == engine::Version::v3_13 ? "3.13.7" : "4.2.5";
-}
+std::string Services::version() const { return release_of(broker.scenario().broker.version); }
 
 std::string Call::exchange(const char* part) const {
   return parts.at(part) == "amq.default" ? "" : checked_name(parts.at(part));

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -69,6 +70,8 @@ struct Answer {
   /// Null for none.
   Json body;
   std::string location;
+  /// What of the request has no effect here. They are fixed sentences, and so there are few.
+  std::set<std::string> warnings;
 };
 
 inline Answer stored(bool existed) { return {.status = existed ? 204U : 201U}; }

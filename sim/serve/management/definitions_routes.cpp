@@ -1,4 +1,4 @@
-// Exporting and importing definitions.
+// Exporting and importing definitions, and the lists of their parameters and limits.
 
 #include <utility>
 
@@ -93,10 +93,25 @@ Answer get_definitions(Call& call) {
   return {200, std::move(definitions)};
 }
 
-Answer post_definitions(Call& call) {
-  import_definitions(call);
-  return {};
+Answer post_definitions(Call& call) { return {.warnings = import_definitions(call)}; }
+
+/// As in an export, these are the operator policies.
+Answer list_parameters(Call& call) {
+  Json definitions{{"parameters", Json::array()}};
+  if (!call.has("component") || call["component"] == "operator_policy") {
+    for (const std::string& vhost : call.vhosts())
+      export_policies(call.services, vhost, definitions);
+  }
+  return list_answer(call, definitions["parameters"]);
 }
+
+Answer list_global_parameters(Call& call) {
+  const Json name{{"name", "cluster_name"}, {"value", call.services.cluster_name}};
+  return list_answer(call, Json::array({name}));
+}
+
+/// No user or virtual host has any.
+Answer list_limits(Call& call) { return list_answer(call, Json::array()); }
 
 }  // namespace
 
@@ -107,6 +122,13 @@ std::vector<Route> definitions_routes() {
       {"POST", "definitions", administrator, post_definitions},
       {"GET", "definitions/:vhost", administrator, get_definitions},
       {"POST", "definitions/:vhost", administrator, post_definitions},
+      {"GET", "parameters", policymaker, list_parameters},
+      {"GET", "parameters/:component", policymaker, list_parameters},
+      {"GET", "parameters/:component/:vhost", policymaker, list_parameters},
+      {"GET", "global-parameters", policymaker, list_global_parameters},
+      {"GET", "vhost-limits", management, list_limits},
+      {"GET", "vhost-limits/:vhost", management, list_limits},
+      {"GET", "user-limits", administrator, list_limits},
   };
 }
 

@@ -12,6 +12,11 @@
 namespace brokersim::serve::api {
 namespace {
 
+constexpr const char* kLimitsWarning =
+    "An import's limits of users and virtual hosts are not enforced.";
+constexpr const char* kLinksWarning =
+    "An import's shovels and federation upstreams are left out. They run only from serve's FILE.";
+
 std::string name_in(const Json& item) {
   require_keys(item, {"name"});
   return text_in(item, "name");
@@ -53,13 +58,18 @@ class Import {
 
   void check(const Json& definitions) {
     if (!call_.has("vhost")) check_cluster(definitions);
-    if (!member(definitions, "limits").empty()) throw unsupported("limits for virtual hosts");
+    note_limits(definitions);
     for (const Json& item : section_in(definitions, "parameters")) {
       const std::string component = text_in(item, "component");
-      if (component != "operator_policy") {
-        throw unsupported(fmt::format("parameters of the kind '{}' in this API", component));
+      if (component == "operator_policy") {
+        add_policy(item, read_policy(name_in(item), member(item, "value"), true));
+      } else if (component == "vhost-limits") {
+        warnings_.insert(kLimitsWarning);
+      } else if (component == "shovel" || component.starts_with("federation-upstream")) {
+        warnings_.insert(kLinksWarning);
+      } else {
+        throw unsupported(fmt::format("parameters of the kind '{}'", component));
       }
-      add_policy(item, read_policy(name_in(item), member(item, "value"), true));
     }
     for (const Json& item : section_in(definitions, "policies")) {
       add_policy(item, read_policy(name_in(item), item, false));
@@ -90,11 +100,15 @@ class Import {
     }
   }
 
+  [[nodiscard]] const std::set<std::string>& warnings() const { return warnings_; }
+
  private:
+  void note_limits(const Json& item) {
+    if (!member(item, "limits").empty()) warnings_.insert(kLimitsWarning);
+  }
+
   void check_cluster(const Json& definitions) {
-    for (const Json& item : section_in(definitions, "users")) {
-      if (!member(item, "limits").empty()) throw unsupported("limits for users");
-    }
+    for (const Json& item : section_in(definitions, "users")) note_limits(item);
     for (const char* section : kAccessSections) {
       for (const Json& item : section_in(definitions, section)) {
         import_access_item(access_, section, item);
@@ -102,7 +116,7 @@ class Import {
     }
     for (const Json& item : section_in(definitions, "vhosts")) {
       const std::string name = name_in(item);
-      if (!member(item, "limits").empty()) throw unsupported("limits for virtual hosts");
+      note_limits(item);
       open(name, read_default_queue_type(item));
       const Access::Key key{name, call_.user.name};
       if (!services_.access.vhosts().contains(name) && !access_.permissions().contains(key)) {
@@ -168,6 +182,10 @@ class Import {
     const engine::ExchangeDeclaration exchange = read_exchange(name_in(item), item, true);
     if (exchange.name.starts_with("amq.")) return;
     if (scratch_.broker.inspector().exchange(vhost, exchange.name)) return;
+    // The copy has every plugin.
+    if (exchange.type == "x-delayed-message" && !services_.broker.has_delay_plugin()) {
+      throw unsupported("x-delayed-message exchanges unless serve is started with --delay-plugin");
+    }
     add(vhost, exchange, ExchangeSpec{.vhost = vhost, .declaration = exchange});
   }
 
@@ -191,6 +209,7 @@ class Import {
   ScratchBroker scratch_;
   Declarer declarer_{scratch_.broker};
   std::map<std::string, Additions> additions_;
+  std::set<std::string> warnings_;
 };
 
 }  // namespace
@@ -210,10 +229,11 @@ void import_access_item(Access& access, std::string_view section, const Json& it
                                                 read_topic_permissions(item)));
 }
 
-void import_definitions(Call& call) {
+std::set<std::string> import_definitions(Call& call) {
   Import plan(call);
   plan.check(parse_object(call.request.body, "failed_to_parse_json"));
   plan.apply();
+  return plan.warnings();
 }
 
 }  // namespace brokersim::serve::api

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -15,7 +16,8 @@ inline constexpr std::array kAccessSections{"users", "vhosts", "permissions", "t
 void import_access_item(Access& access, std::string_view section, const Json& item);
 
 /// Imports the request's definitions, into the path's virtual host if it has one. All of them are
-/// first tried on a copy, so an ApiError for a bad item leaves nothing changed.
-void import_definitions(Call& call);
+/// first tried on a copy, so an ApiError for a bad item leaves nothing changed. Gives a sentence
+/// for each kind of item that has no effect here.
+std::set<std::string> import_definitions(Call& call);
 
 }  // namespace brokersim::serve::api

@@ -11,6 +11,7 @@
 #include "sim/http/message.hpp"
 #include "sim/input/json_nesting.hpp"
 #include "sim/input/text.hpp"
+#include "sim/serve/amqp/protocol_error.hpp"
 
 namespace brokersim::serve::api {
 namespace {
@@ -54,7 +55,8 @@ ApiError unsupported(std::string_view what) {
 ApiError error_of(const engine::Refusal& refusal) {
   if (refusal.code == engine::ReplyCode::access_refused) return not_authorised("Access refused.");
   const std::string reply = refusal.reply_text.value_or("");
-  const std::string& text = reply.empty() ? refusal.text : reply;
+  std::string text = reply.empty() ? refusal.text : reply;
+  text += advice_after(refusal);
   return refusal.code == engine::ReplyCode::not_found ? not_found(text) : bad_request(text);
 }
 

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "sim/input/text.hpp"
@@ -80,6 +81,9 @@ http::Response response_of(const api::Answer& answer) {
   if (!answer.body.is_null())
     response = http::json_response(api::text_of(answer.body), answer.status);
   if (!answer.location.empty()) response.headers.emplace_back("Location", answer.location);
+  for (const std::string& warning : answer.warnings) {
+    response.headers.emplace_back("Warning", fmt::format(R"(299 brokersim "{}")", warning));
+  }
   return response;
 }
 
@@ -98,6 +102,8 @@ http::Response response_of(const ApiError& error, const http::Request& request) 
 struct Management::Parts {
   api::Services services;
   std::vector<std::string> warnings;
+  std::function<void(const std::string&)> on_warning;
+  std::set<std::string> given_warnings;
   Access first_access;
   std::vector<Route> routes = all_routes();
 
@@ -110,7 +116,7 @@ struct Management::Parts {
     for (const auto& [name, notes] : first_access.vhosts()) services.broker.engine().vhost(name);
   }
 
-  http::Response dispatch(Call& call) const {
+  http::Response dispatch(Call& call) {
     require_role(call, Role::management);
     std::vector<std::string_view> allowed;
     for (const Route& route : routes) {
@@ -121,7 +127,11 @@ struct Management::Parts {
       call.parts = std::move(*parts);
       require_role(call, route.role);
       if (call.has("vhost")) require_vhost(call);
-      return response_of(route.answer(call));
+      const api::Answer answer = route.answer(call);
+      for (const std::string& warning : answer.warnings) {
+        if (given_warnings.insert(warning).second) on_warning(warning);
+      }
+      return response_of(answer);
     }
     if (allowed.empty()) {
       throw ApiError(404, "Object Not Found",
@@ -137,8 +147,9 @@ struct Management::Parts {
 };
 
 Management::Management(ServedBroker& broker, Access& access, AmqpServer& amqp,
-                       const ScenarioFile& file)
+                       const ScenarioFile& file, std::function<void(const std::string&)> on_warning)
     : parts_(std::make_unique<Parts>(api::Services{broker, access, amqp})) {
+  parts_->on_warning = std::move(on_warning);
   parts_->first_access = api::first_access(broker, file, parts_->warnings);
   parts_->begin();
   broker.on_reset([this] { parts_->begin(); });

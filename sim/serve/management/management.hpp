@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -30,7 +31,9 @@ struct ListeningPort {
 class Management {
  public:
   /// Fills `access` from the scenario and its definitions, now and after each reset of the broker.
-  Management(ServedBroker& broker, Access& access, AmqpServer& amqp, const ScenarioFile& file);
+  /// `on_warning` is told once of each kind of setting that a request had, and that has no effect.
+  Management(ServedBroker& broker, Access& access, AmqpServer& amqp, const ScenarioFile& file,
+             std::function<void(const std::string&)> on_warning);
   ~Management();
   Management(const Management&) = delete;
   Management& operator=(const Management&) = delete;

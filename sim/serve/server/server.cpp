@@ -135,7 +135,7 @@ std::optional<ServedResults> run_server(const ScenarioFile& file, const ServerOp
   if (options.until) broker.clock().end_at(*options.until, [&] { io.stop(); });
   Access access;
   AmqpServer amqp(io, broker, access);
-  Management management(broker, access, amqp, file);
+  Management management(broker, access, amqp, file, options.on_warning);
 
   const auto route = [&](const http::Request& request, const http::Respond& respond) {
     if (auto file = page_file(options.page, request)) return respond(std::move(*file));

@@ -22,6 +22,8 @@ struct ServerOptions {
   ServeSettings broker;
   /// The folder of the built page, which has the management view.
   std::filesystem::path page;
+  /// Told what of a request has no effect, once for each kind.
+  std::function<void(const std::string&)> on_warning = [](const std::string& /*warning*/) {};
 };
 
 /// Told one line of JSON with the URLs, and what of the definitions was left out.
