@@ -36,5 +36,6 @@ add_custom_command(OUTPUT ${page}/app.js
   COMMENT "Bundling the page"
   VERBATIM)
 add_custom_target(page ALL DEPENDS ${page}/app.js)
+add_dependencies(brokersim page)
 
 install(DIRECTORY ${page} DESTINATION ${CMAKE_INSTALL_DATADIR}/brokersim)
