@@ -9,22 +9,14 @@ const part = (within: Page | Locator, id: string) =>
 const seek = (page: Page, seconds: number) => page.getByLabel("Virtual time").fill(String(seconds));
 const cursor = async (page: Page) => Number(await page.getByLabel("Virtual time").inputValue());
 
-async function readsAStory(page: Page, picture: Locator) {
-  await page.getByRole("radio", { name: "Single messages" }).check();
-  await part(picture, "consumers.slow").press("Enter");
-  const inspector = page.getByRole("complementary");
-  await inspector
-    .getByRole("button", { name: /^web:0:\d+$/ })
-    .first()
-    .click();
-  await shows(inspector.getByRole("list"), /work[^]*slow/);
-}
-
 journey("watch: from the gallery to one message's story", async (visit) => {
   const { page } = visit;
   await visit.ui();
   await shows(page.getByRole("main"), "A rolling restart");
   await visit.screen("gallery");
+  await page.getByRole("button", { name: "Switch to the dark theme" }).click();
+  await page.reload();
+  await page.getByRole("button", { name: "Switch to the light theme" }).click();
   await page.getByLabel("Search the scenarios").fill("one worker slow p99");
   await page.getByRole("link", { name: /One worker in four/ }).click();
   await shows(page.locator(".answer"), /p99 .*311.* 7\d/);
@@ -36,16 +28,17 @@ journey("watch: from the gallery to one message's story", async (visit) => {
   const busy = async (picture: Locator) =>
     Number(/(\d+)% busy/.exec(await part(picture, "consumers.slow").innerText())?.[1]);
   let lead = 0;
-  for (const seconds of [60, 100, 140, 180]) {
+  for (const seconds of [60, 120, 180, 240]) {
     await seek(page, seconds);
-    await shows(page.getByRole("group", { name: "Playback" }), `${Math.floor(seconds / 60)}:`);
+    await shows(page.getByRole("group", { name: "Playback" }), `${seconds / 60}:00`);
     lead += (await busy(roundRobin)) - (await busy(fair));
   }
   assert(lead > 40, `${lead}`);
+  await shows(page.getByRole("figure").first(), /Throughput\s+round-robin\s+1\d\d\/s/);
   await visit.screen("watch");
 
   await page.keyboard.press(" ");
-  await eventually(async () => assert((await cursor(page)) > 180));
+  await eventually(async () => assert((await cursor(page)) > 240));
   await page.getByRole("button", { name: "Pause" }).click();
 
   const chart = page.locator(".seekable").first();
@@ -55,7 +48,21 @@ journey("watch: from the gallery to one message's story", async (visit) => {
 
   await part(roundRobin, "consumers.fast").click({ position: { x: 40, y: 15 } });
   await shows(page.getByRole("complementary"), /Prefetch[^]*Busy/);
-  await readsAStory(page, roundRobin);
+
+  // Zooming in shows single messages. At this moment the slow worker has one in hand.
+  await seek(page, 37.6);
+  await page.keyboard.press("Escape");
+  await page.getByRole("button", { name: "Zoom in" }).click();
+  await page.getByText("Each dot is one message").nth(1).waitFor();
+  const card = part(roundRobin, "consumers.slow");
+  await eventually(async () => {
+    const { x = 0, y = 0, width = 0, height = 0 } = (await card.boundingBox()) ?? {};
+    await page.mouse.move(x + 0.89 * width, y + 0.52 * height);
+    assert.equal(await page.locator(".over-dot").count(), 1);
+  });
+  await page.mouse.down();
+  await page.mouse.up();
+  await shows(page.getByRole("complementary").getByRole("list"), /web publishes[^]*slow completes/);
   await visit.screen("story");
 });
 
@@ -135,6 +142,15 @@ journey("watch: report.html plays without a server", async (visit) => {
   await page.getByRole("button", { name: "Play", exact: true }).click();
   await eventually(async () => assert((await cursor(page)) > 0));
   await page.getByRole("button", { name: "Pause" }).click();
-  await readsAStory(page, page.getByRole("group", { name: "Picture of round-robin" }));
+
+  // The keyboard alone also leads to a story.
+  await page.keyboard.press("m");
+  await part(page, "consumers.slow").first().press("Enter");
+  const inspector = page.getByRole("complementary");
+  await inspector
+    .getByRole("button", { name: /^web:0:\d+$/ })
+    .first()
+    .press("Enter");
+  await shows(inspector.getByRole("list"), /Completed by slow/);
   await visit.screen("report");
 });
