@@ -23,9 +23,13 @@ effect(() => {
 
 /** Keeps the choice across visits. A report does not, since a file may have no storage. */
 export function rememberTheme() {
-  const stored = localStorage.getItem("brokersim.theme");
-  if (stored === "light" || stored === "dark") chosen.value = stored;
-  effect(() => localStorage.setItem("brokersim.theme", chosen.value ?? "system"));
+  try {
+    const stored = localStorage.getItem("brokersim.theme");
+    if (stored === "light" || stored === "dark") chosen.value = stored;
+    effect(() => localStorage.setItem("brokersim.theme", chosen.value ?? "system"));
+  } catch {
+    // A browser that blocks storage keeps the choice only until the next load.
+  }
 }
 
 /** Switching back to the system's theme follows the system again. */

@@ -64,6 +64,13 @@ const fanOut = (name: (i: number) => string) =>
     ]).flat(),
   ]);
 
+async function until(holds: () => boolean) {
+  for (let tries = 0; !holds(); tries++) {
+    assert(tries < 6000, `never: ${holds.toString()}`);
+    await setTimeout(10);
+  }
+}
+
 test("a retry loop is laid out from left to right, and no boxes overlap", () => {
   const ids = ["producers.web", "queues.work", "consumers.worker", "queues.wait"];
   const back = "queues.wait > queues.work";
@@ -175,12 +182,7 @@ test("the clock is held until the messages at the cursor have come", async () =>
   const clock = new Clock();
   clock.end.value = 100;
   const stop = windows.follow(clock, 2);
-  const limitBecomes = async (limit: number) => {
-    for (let tries = 0; clock.limits.get(windows) !== limit; tries++) {
-      assert(tries < 6000, `the limit stays ${clock.limits.get(windows) ?? "unset"}`);
-      await setTimeout(10);
-    }
-  };
+  const limitBecomes = (limit: number) => until(() => clock.limits.get(windows) === limit);
   clock.seek(30);
   assert.equal(clock.limits.get(windows), 30);
   await limitBecomes(48);
@@ -189,6 +191,25 @@ test("the clock is held until the messages at the cursor have come", async () =>
   stop();
   assert.deepEqual(asked, [30, 48]);
   assert.equal(clock.limits.size, 0);
+});
+
+test("a failure to fetch the next messages is shown when the cursor gets there", async () => {
+  let hasFailed = false;
+  const messages = (from_s: number): Promise<Messages> => {
+    hasFailed = from_s > 0;
+    return hasFailed
+      ? Promise.reject(new Error("gone"))
+      : Promise.resolve({ from_s, to_s: 8, parts: [], tracks: [] });
+  };
+  const windows = new MessageWindows({ playback: playbackOf(topologyOf([]), []), messages });
+  const clock = new Clock();
+  clock.end.value = 100;
+  const stop = windows.follow(clock, 2);
+  await until(() => hasFailed);
+  assert.equal(windows.state.value.kind, "ready");
+  clock.seek(6);
+  assert.deepEqual(windows.state.value, { kind: "failed", error: "gone" });
+  stop();
 });
 
 test("marks and leaders hold from their moment on", () => {

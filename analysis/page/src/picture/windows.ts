@@ -21,7 +21,7 @@ export type WindowState =
 export class MessageWindows {
   readonly state = signal<WindowState>({ kind: "loading" });
   private readonly held = signal<Messages[]>([]);
-  private asking?: { from_s: number; cancel: () => void };
+  private asking?: { from_s: number; cancel: () => void; failure?: WindowState };
 
   constructor(private readonly run: PlayedRun) {}
 
@@ -30,7 +30,7 @@ export class MessageWindows {
     const stop = effect(() => {
       const [time, speed, held] = [clock.time.value, clock.speed.value, this.held.value];
       const usable = (window: Messages) =>
-        window.to_s >= this.run.playback.until_s ? Infinity : window.to_s - ahead * speed;
+        window.to_s + 1e-6 >= this.run.playback.until_s ? Infinity : window.to_s - ahead * speed;
       untracked(() => {
         const stored = this.run.messages ? undefined : this.run.playback.messages;
         const limit = stored
@@ -67,9 +67,8 @@ export class MessageWindows {
       held.findLast((window) => window.from_s <= when + 1e-9 && when < end(window));
     const current = covering(time);
     if (!current) {
-      if (this.state.value.kind === "failed" && this.asking?.from_s === time) return time;
-      this.become({ kind: "loading" });
       this.ask(time, speed);
+      this.become(this.asking?.failure ?? { kind: "loading" });
       return time;
     }
     this.become(
@@ -96,8 +95,9 @@ export class MessageWindows {
       this.run.messages?.(from_s, to_s, request.signal).then(
         (window) => (this.held.value = [...this.held.value.slice(-3), { ...window, from_s }]),
         (error: unknown) => {
-          if (!request.signal.aborted)
-            this.state.value = { kind: "failed", error: (error as Error).message };
+          if (request.signal.aborted || !this.asking) return;
+          this.asking.failure = { kind: "failed", error: (error as Error).message };
+          if (this.state.value.kind === "loading") this.become(this.asking.failure);
         },
       );
     }, REST_MS);
