@@ -60,11 +60,12 @@ export class Painter {
     const slots = shape.tankSlots(box);
     const isLog = shape.isLog(box.first);
     const ready = readings.of(box, "ready")[frameOf(box)] ?? 0;
-    const counted = isLog ? undefined : singles?.census.get(box)?.waiting[0];
+    const census = isLog ? undefined : singles?.census.get(box);
     const full = Math.min(isLog ? scale.retained : scale.ready, box.first.max_length ?? Infinity);
-    if (counted !== undefined) {
+    if (census) {
       // Under the dots, and in place of those that only wait and so have no track.
-      this.slots(Math.min(counted, slots), (i) => shape.tankSlot(box, i), "line-strong", 3);
+      const depth = census.leftOut && (census.waiting[0] ?? 0);
+      this.slots(Math.min(depth, slots), (i) => shape.tankSlot(box, i), "line-strong", 3);
     } else if (full <= slots) {
       this.slots(ready, (i) => shape.tankSlot(box, i), "accent");
     } else if (ready >= 0.5) {

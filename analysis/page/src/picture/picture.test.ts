@@ -164,7 +164,7 @@ test("single messages wait where and as long as their tracks say", () => {
   const census = (id: string, time: number) => singles.at(time).census.get(box(diagram, id));
   assert.deepEqual(census("queues.work", 5)?.waiting, [7]);
   assert.deepEqual(census("queues.work", 10.5)?.waiting, [4]);
-  assert.deepEqual(census("consumers.slow", 10.5), { waiting: [2], busy: [1] });
+  assert.deepEqual(census("consumers.slow", 10.5), { waiting: [2], busy: [1], leftOut: 0 });
   assert.deepEqual(
     singles.at(12.5).dots.map(({ message }) => message),
     ["web:0:2"],

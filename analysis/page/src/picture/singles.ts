@@ -49,6 +49,8 @@ export interface Flash extends Point {
 export interface Census {
   waiting: number[];
   busy: number[];
+  /** Those of the waiting that have no track, and so no dot. */
+  leftOut: number;
 }
 
 export interface Snapshot {
@@ -156,7 +158,7 @@ export class Singles {
     for (const box of this.diagram.boxes) {
       const leftOut = box.gauge === "tank" ? this.leftOut(box) : 0;
       if (box.gauge === "tank" || box.gauge === "lanes")
-        snapshot.census.set(box, { waiting: [leftOut], busy: [] });
+        snapshot.census.set(box, { waiting: [leftOut], busy: [], leftOut });
     }
     for (const line of this.lines) this.closeUp(line, time);
     for (const visit of this.visits) {
