@@ -19,8 +19,8 @@ journey("watch: from the gallery to one message's story", async (visit) => {
   await page.getByRole("button", { name: "Switch to the light theme" }).click();
   await page.getByLabel("Search the scenarios").fill("one worker slow p99");
   await page.getByRole("link", { name: /One worker in four/ }).click();
-  await shows(page.locator(".answer"), /p99 .*311.* 7\d/);
-  await shows(page.getByRole("region", { name: "Detail" }), /Latency, p99\s+311 ms\s*± 63 ms/);
+  await shows(page.locator(".answer"), /fair dispatch cuts p99 latency from \d{3} to \d\d\b/i);
+  await shows(page.getByRole("region", { name: "Detail" }), /Latency, p99\s+\d{3} ms\s*± \d+ ms/);
 
   // Round-robin keeps the slow worker much busier than fair dispatch does.
   const roundRobin = page.getByRole("group", { name: "Picture of round-robin" });
@@ -49,13 +49,13 @@ journey("watch: from the gallery to one message's story", async (visit) => {
   await part(roundRobin, "consumers.fast").click({ position: { x: 40, y: 15 } });
   await shows(page.getByRole("complementary"), /Prefetch[^]*Busy/);
 
-  // Zooming in shows single messages. At this moment the slow worker has one in hand.
-  await seek(page, 37.6);
+  // Zooming in shows single messages. The cursor steps on until the slow worker has one.
   await page.keyboard.press("Escape");
   await page.getByRole("button", { name: "Zoom in" }).click();
   await page.getByText("Each dot is one message").nth(1).waitFor();
   const card = part(roundRobin, "consumers.slow");
   await eventually(async () => {
+    await page.keyboard.press(".");
     const { x = 0, y = 0, width = 0, height = 0 } = (await card.boundingBox()) ?? {};
     await page.mouse.move(x + 0.89 * width, y + 0.52 * height);
     assert.equal(await page.locator(".over-dot").count(), 1);

@@ -68,7 +68,9 @@ export function flowDots(readings: Readings, scale: Scale, speed: number): (time
       const stride = crowding > 1 ? 2 ** Math.floor(Math.log2(crowding)) : 1;
       const dots: Dot[] = [];
       for (let k = Math.ceil(first / stride) * stride; k <= last; k += stride) {
-        dots.push(dotOn(link, ((time - timeOf((k + 0.5) * unit)) / speed) * DOT_SPEED, radius));
+        const travelled = ((time - timeOf((k + 0.5) * unit)) / speed) * DOT_SPEED;
+        // Where the count stands still, the last dot's time is that at which it moves on.
+        if (travelled >= 0) dots.push(dotOn(link, travelled, radius));
       }
       return dots;
     });

@@ -160,7 +160,9 @@ export class Painter {
     };
     fill("line", () => 1);
     if (box.kind === "queue")
-      fill("accent", ({ ready }) => Math.sqrt((ready?.[frame] ?? 0) / full));
+      fill(shape.isLog(box.first) ? "faint" : "accent", ({ ready }) =>
+        Math.sqrt((ready?.[frame] ?? 0) / full),
+      );
     else
       fill(
         "consumer",

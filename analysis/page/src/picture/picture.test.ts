@@ -142,6 +142,13 @@ test("dots leave at the links' relative rates, and stop when the flow does", () 
   assert.equal(perSecond("queues.b", 60), 0);
 });
 
+test("no dot waits on a link while its flow is interrupted", () => {
+  const topology = topologyOf(["producers.web > queues.a"]);
+  const playback = { ...playbackOf(topology, [[1, 0, 1]]), frame_s: 10.5, frames: 3 };
+  const readings = new Readings(playback, drawUp(topology));
+  assert.deepEqual(flowDots(readings, scaleOf([readings]), 1)(18), []);
+});
+
 test("single messages wait where and as long as their tracks say", () => {
   const parts = ["producers.web", "queues.work", "consumers.slow"];
   const diagram = drawUp(
