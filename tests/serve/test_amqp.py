@@ -53,7 +53,7 @@ BEFORE_HEADERS = b"\xff\xfc" + short(b"text/plain") + short(b"gzip")
 AFTER_HEADERS = b"".join(
     [
         b"\2\7",
-        *map(short, [b"correlation", b"replies", b"+060000", b"id"]),
+        *map(short, [b"correlation", b"replies", b"60000", b"id"]),
         struct.pack(">Q", 1_700_000_001),
         *map(short, [b"type", b"guest", b"app", b"cluster"]),
     ]
@@ -125,7 +125,7 @@ def test_field_types_survive_dead_lettering(connect):
     assert [entry for entry in ENTRIES if entry not in properties] == []
     assert b"\4timeT" in properties
     assert b"\5countl" + struct.pack(">q", 1) in properties
-    assert properties.endswith(AFTER_HEADERS.replace(short(b"+060000"), b""))
+    assert properties.endswith(AFTER_HEADERS.replace(short(b"60000"), b""))
 
 
 def test_field_types_survive_a_stream(connect):
