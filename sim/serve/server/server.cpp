@@ -138,7 +138,7 @@ std::optional<ServedResults> run_server(const ScenarioFile& file, const ServerOp
   Management management(broker, access, amqp, file, options.on_warning);
 
   const auto route = [&](const http::Request& request, const http::Respond& respond) {
-    if (auto file = page_file(options.page, request)) return respond(std::move(*file));
+    if (auto asset = page_file(options.page, request)) return respond(std::move(*asset));
     if (request.path.empty() || request.path.front() != "sim") {
       return respond(management.answer(request));
     }
