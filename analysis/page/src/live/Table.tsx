@@ -5,6 +5,7 @@ import { counted, formatNumber } from "../design/format";
 import type { IconName } from "../design/Icon";
 
 const MOST_ROWS = 200;
+const alphabet = new Intl.Collator("en", { numeric: true });
 
 export interface Column<T> {
   label: string;
@@ -33,7 +34,7 @@ export function Table<T>({ noun, icon, rows, columns, advice, tools, isCurrent }
   const sortValue = (row: T) => columns[order.column]?.value(row) ?? "";
   const compare = (one: T, other: T) => {
     const [a, b] = [sortValue(one), sortValue(other)];
-    return order.sign * (a < b ? -1 : Number(a > b));
+    return order.sign * (typeof a === "number" ? a - Number(b) : alphabet.compare(a, String(b)));
   };
   const wanted = filter.trim().toLowerCase();
   const matches = (value: string | number) =>
