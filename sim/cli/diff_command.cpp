@@ -1,13 +1,15 @@
 #include <fmt/format.h>
 
-#include <array>
+#include <algorithm>
 #include <filesystem>
 #include <memory>
 
 #include "sim/cli/simulate.hpp"
+#include "sim/experiment/plans.hpp"
 #include "sim/input/yaml_parser.hpp"
 #include "sim/results/stored_summary.hpp"
 #include "sim/review/difference_view.hpp"
+#include "sim/review/junit.hpp"
 #include "sim/review/markdown.hpp"
 #include "sim/review/verdicts.hpp"
 
@@ -45,7 +47,8 @@ class DiffSide {
   /// Beside a stored comparison, a scenario runs its variants, or else those of the other.
   void plan_beside(const DiffSide& other) {
     if (!file_) return;
-    if (!other.is_stored() || other.summary_.heading.at("command") != "compare") {
+    if (!other.is_stored()) return plan_with_variants(*other.file_);
+    if (other.summary_.heading.at("command") != "compare") {
       experiment_ = Experiment::as_written(*file_);
       return;
     }
@@ -66,6 +69,22 @@ class DiffSide {
   }
 
  private:
+  /// An outage is often a variant, so a change may do its harm only there.
+  void plan_with_variants(const ScenarioFile& other) {
+    experiment_ = Experiment{*file_, plan_variants(*file_)};
+    const std::vector<Variant> theirs = other.variants();
+    const auto is_as_written = [&](const Variant& own) {
+      return own.overrides.empty() && std::ranges::any_of(theirs, [&](const Variant& variant) {
+               return variant.name == own.name && variant.overrides.empty();
+             });
+    };
+    if (std::ranges::any_of(file_->variants(), is_as_written)) return;
+    std::vector<RunPlan>& plans = experiment_->plans;
+    RunPlan plain = plan_run(*file_);
+    if (!plans.empty() || !theirs.empty()) plain.name = "as written";
+    plans.insert(plans.begin(), std::move(plain));
+  }
+
   std::optional<ScenarioFile> file_;
   std::optional<std::filesystem::path> stored_scenario_;
   std::optional<Experiment> experiment_;
@@ -125,9 +144,16 @@ ExitStatus diff(const DiffOptions& options) {
     review::print_difference(page, difference);
   }
   const bool has_failed = print_new_failures(page, after);
-  options.review.write(after, [&] { return review::markdown_of(difference, after); });
   const bool is_worse =
       options.fails_if_worse && difference.has(review::FigureChange::Finding::worse);
+  std::vector<review::RunVerdicts> guards;
+  if (options.fails_if_worse) {
+    guards.push_back({"diff",
+                      {{is_worse ? review::Verdict::Kind::fails : review::Verdict::Kind::holds,
+                        "no figure is worse", review::answer_of(difference).front()}}});
+  }
+  options.review.write([&] { return review::junit_of(after, guards); },
+                       [&] { return review::markdown_of(difference, after); });
   return has_failed || is_worse ? ExitStatus::expectation_failed : ExitStatus::done;
 }
 

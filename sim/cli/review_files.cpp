@@ -51,11 +51,16 @@ void ReviewFiles::prepare() const {
     throw InputError(origin_named("--markdown"), "--junit names this file too", "name another");
 }
 
-void ReviewFiles::write(const Summary& summary, const std::function<std::string()>& comment) const {
+void ReviewFiles::write(const Summary& summary) const {
+  write([&] { return review::junit_of(summary); }, [&] { return review::markdown_of(summary); });
+}
+
+void ReviewFiles::write(const std::function<std::string()>& tests,
+                        const std::function<std::string()>& comment) const {
   // Either may be standard output, and must then follow what was printed.
   if (junit || markdown) static_cast<void>(std::fflush(stdout));
-  if (junit) replace_file(*junit, review::junit_of(summary));
-  if (markdown) replace_file(*markdown, comment ? comment() : review::markdown_of(summary));
+  if (junit) replace_file(*junit, tests());
+  if (markdown) replace_file(*markdown, comment());
 }
 
 }  // namespace brokersim::cli

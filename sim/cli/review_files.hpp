@@ -18,8 +18,10 @@ struct ReviewFiles {
 
   /// Makes their folders, and throws InputError now if a file could not be written after the run.
   void prepare() const;
-  /// The Markdown is that of the summary, unless `comment` makes another.
-  void write(const Summary& summary, const std::function<std::string()>& comment = {}) const;
+  void write(const Summary& summary) const;
+  /// Each text is made only if its file was asked for.
+  void write(const std::function<std::string()>& tests,
+             const std::function<std::string()>& comment) const;
 };
 
 }  // namespace brokersim::cli

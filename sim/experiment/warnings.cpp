@@ -61,7 +61,8 @@ class WarningFinder {
     check_readers();
     check_discards();
     check_total("lost", "losing",
-                "got lost: a crash or a closed channel left no copy to deliver again");
+                "got lost: a crash or a closed channel left no copy to deliver again, or a dead "
+                "letter found its target out of reach");
     check_total("unroutable", "unroutable", "matched no binding, and reached no queue");
     check_traffic();
     add_causes();

@@ -64,12 +64,13 @@ std::string suite_of(const std::string& scenario, const RunVerdicts& run, TestCo
 
 }  // namespace
 
-std::string junit_of(const Summary& summary) {
+std::string junit_of(const Summary& summary, const std::vector<RunVerdicts>& more) {
   const std::string scenario = summary.heading.at("scenario");
   TestCounts all;
   std::string suites;
   for (const std::size_t index : judged_runs(summary))
     suites += suite_of(scenario, verdicts_in(summary.entry(index)), all);
+  for (const RunVerdicts& other : more) suites += suite_of(scenario, other, all);
   return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"{}\" {}>\n{}</testsuites>\n",
       xml_text(scenario), all.attributes(), suites);

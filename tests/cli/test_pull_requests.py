@@ -99,6 +99,16 @@ def test_diff_names_the_setting_and_what_got_worse(brokersim):
     assert brokersim("diff", "fewer.yaml", "shop.yaml", "--fail-if-worse").startswith("Better: ")
 
 
+def test_harm_in_one_variant_fails_the_job_and_its_tests(brokersim, tmp_path):
+    outage = "variants: {outage: {timeline: [{at: 1s, stop: consumers.pool, for: 2s}]}}\n"
+    limited = SCENARIO.replace("{work: {}}", "{work: {arguments: {x-max-length: 50}}}")
+    (tmp_path / "old.yaml").write_text(SCENARIO + outage)
+    (tmp_path / "new.yaml").write_text(limited + outage)
+    brokersim("diff", "old.yaml", "new.yaml", "--fail-if-worse", "--junit", "junit.xml", status=1)
+    [failure] = ElementTree.parse(tmp_path / "junit.xml").findall(".//failure")
+    assert failure.get("message").startswith("Worse: discarded messages in outage, from 0 to ")
+
+
 def test_a_folder_stands_for_its_scenario(brokersim):
     brokersim("run", "shop.yaml", "-o", "old", "--no-plots")
     brokersim("run", "fewer.yaml", "-o", "new", "--no-plots")
