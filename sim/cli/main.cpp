@@ -9,10 +9,10 @@
 #include "sim/cli/commands.hpp"
 #include "sim/cli/memory_watch.hpp"
 #include "sim/cli/standard_streams.hpp"
-#include "sim/cli/target_options.hpp"
 #include "sim/cli/usage.hpp"
 #include "sim/input/input_error.hpp"
 #include "sim/input/text.hpp"
+#include "sim/scenario/credentials.hpp"
 
 namespace brokersim::cli {
 namespace {
@@ -24,7 +24,7 @@ ExitStatus dispatch(int argc, char** argv) {
   app.set_version_flag("--version", "brokersim " BROKERSIM_VERSION);
   app.require_subcommand(1);
   app.failure_message([](const CLI::App* command, const CLI::Error& error) {
-    return without_credentials(explain_usage(command, error));
+    return with_logins_hidden(explain_usage(command, error));
   });
 
   ExitStatus status = ExitStatus::done;
@@ -74,14 +74,14 @@ int main(int argc, char** argv) {
     brokersim::cli::finish_standard_output();
     return static_cast<int>(status);
   } catch (const brokersim::InputError& error) {
-    fmt::print(stderr, "{}\n", brokersim::cli::without_credentials(error.what()));
+    fmt::print(stderr, "{}\n", brokersim::with_logins_hidden(error.what()));
     return static_cast<int>(ExitStatus::bad_input);
   } catch (const std::bad_alloc&) {
     fmt::print(stderr, "brokersim: out of memory; use fewer --jobs, or a smaller scenario\n");
     return static_cast<int>(ExitStatus::failed);
   } catch (const std::exception& error) {
     fmt::print(stderr, "brokersim: {}\n",
-               brokersim::printable_lines(brokersim::cli::without_credentials(error.what())));
+               brokersim::printable_lines(brokersim::with_logins_hidden(error.what())));
     return static_cast<int>(ExitStatus::failed);
   }
 }

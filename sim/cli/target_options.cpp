@@ -1,7 +1,5 @@
 #include "sim/cli/target_options.hpp"
 
-#include <algorithm>
-
 #include "sim/input/quantities.hpp"
 #include "sim/input/yaml_parser.hpp"
 
@@ -47,24 +45,6 @@ Duration parse_timeout(const std::string& text) {
     throw InputError(origin, "is out of range", "give from 1s to 1h");
   }
   return timeout;
-}
-
-std::string without_credentials(std::string_view text) {
-  std::string safe;
-  while (!text.empty()) {
-    std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
-    text.remove_prefix(line.size());
-    // A password may hold anything, so all up to the line's last @ goes.
-    const std::size_t scheme = std::min(
-        {line.find("amqp:/"), line.find("amqps:/"), line.find("http:/"), line.find("https:/")});
-    const std::size_t at = line.rfind('@');
-    if (at != std::string_view::npos && scheme < at) {
-      safe.append(line.substr(0, line.find(':', scheme))).append("://***");
-      line.remove_prefix(at);
-    }
-    safe.append(line);
-  }
-  return safe;
 }
 
 }  // namespace brokersim::cli

@@ -2,7 +2,6 @@
 
 #include <CLI/CLI.hpp>
 #include <string>
-#include <string_view>
 
 #include "bench/live/live.hpp"
 
@@ -24,8 +23,5 @@ class TargetOptions {
 void add_tls_options(CLI::App& command, std::string& ca_file, std::string& cert_file,
                      std::string& key_file);
 Duration parse_timeout(const std::string& text);
-
-/// For messages, which may quote a URL that was given in the wrong place.
-std::string without_credentials(std::string_view text);
 
 }  // namespace brokersim::cli

@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "engine/core/time.hpp"
@@ -27,13 +26,5 @@ struct AmqpUri {
 
 /// One URI or a list of them. Throws InputError, which quotes none of it.
 std::vector<AmqpUri> as_uris(const YamlNode& node);
-
-// Credentials are dropped as input is read, so that no later code can leak them. What is left of a
-// URI is its scheme, host, port, virtual host, `heartbeat` and `connection_timeout`.
-
-/// From each value, at any depth, whose key ends in `uri`.
-void drop_credentials(YamlNode& node);
-/// From each URI in a command-line argument that sets such a key.
-std::string without_credentials(std::string_view argument);
 
 }  // namespace brokersim

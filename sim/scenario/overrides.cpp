@@ -6,7 +6,7 @@
 #include "sim/input/text.hpp"
 #include "sim/input/yaml_parser.hpp"
 #include "sim/input/yaml_writer.hpp"
-#include "sim/scenario/amqp_uri.hpp"
+#include "sim/scenario/credentials.hpp"
 #include "sim/scenario/paths/ranges.hpp"
 #include "sim/scenario/scenario_file.hpp"
 
@@ -16,7 +16,7 @@ namespace {
 /// The path, and the rest as it was typed.
 Override split_assignment(std::string_view typed, const std::string& option, const char* form) {
   checked_utf8(typed, origin_named(option));
-  const std::string clean = without_credentials(typed);
+  const std::string clean = without_relay_credentials(typed);
   const std::string_view text = clean;
   const Origin origin = origin_named(fmt::format("{} {}", option, text));
   const std::size_t equals = text.find('=');

@@ -10,8 +10,8 @@
 #include "sim/input/text.hpp"
 #include "sim/input/yaml_parser.hpp"
 #include "sim/input/yaml_writer.hpp"
-#include "sim/scenario/amqp_uri.hpp"
 #include "sim/scenario/contents.hpp"
+#include "sim/scenario/credentials.hpp"
 #include "sim/scenario/definitions/broker_settings.hpp"
 #include "sim/scenario/definitions/forms.hpp"
 #include "sim/scenario/frameworks/frameworks.hpp"
@@ -83,7 +83,7 @@ ScenarioFile ScenarioFile::from_text(std::string_view yaml, const std::filesyste
                      "begin with a line like `duration: 1min`");
   }
   std::erase_if(root.children, [](const YamlNode& entry) { return entry.key.starts_with("x-"); });
-  drop_credentials(root);
+  drop_scenario_credentials(root);
   if (root.find("name") == nullptr) {
     const std::string stem = file.stem().string();
     root.add("name", YamlNode::string(stem.substr(0, find_invalid_utf8(stem))));

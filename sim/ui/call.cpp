@@ -11,7 +11,7 @@
 #include "sim/input/read_guard.hpp"
 #include "sim/input/yaml_parser.hpp"
 #include "sim/input/yaml_writer.hpp"
-#include "sim/scenario/amqp_uri.hpp"
+#include "sim/scenario/credentials.hpp"
 #include "sim/ui/failure.hpp"
 
 namespace brokersim::ui {
@@ -127,8 +127,8 @@ Json mistakes_json(const InputError& error, const std::string& own_file) {
   for (const auto& [origin, cause, remedy] : error.mistakes()) {
     Json& mistake = list.emplace_back(Json{{"line", origin.line},
                                            {"column", origin.column},
-                                           {"cause", without_credentials(cause)},
-                                           {"remedy", without_credentials(remedy)}});
+                                           {"cause", with_logins_hidden(cause)},
+                                           {"remedy", with_logins_hidden(remedy)}});
     if (origin.source && *origin.source != own_file) mistake["source"] = *origin.source;
   }
   return list;

@@ -14,7 +14,7 @@
 #include "sim/playback/playback.hpp"
 #include "sim/scenario/advice/check.hpp"
 #include "sim/scenario/advice/route.hpp"
-#include "sim/scenario/amqp_uri.hpp"
+#include "sim/scenario/credentials.hpp"
 #include "sim/ui/documents.hpp"
 #include "sim/ui/failure.hpp"
 #include "sim/ui/runs.hpp"
@@ -146,7 +146,7 @@ void work() {
     Call call;
     Call::tell("result", answer_to(call));
   } catch (const InputError& error) {
-    Json failure = Failure("input", without_credentials(error.what())).json();
+    Json failure = Failure("input", with_logins_hidden(error.what())).json();
     failure["mistakes"] = mistakes_json(error, "");
     Call::tell("failure", failure);
   } catch (const Failure& failure) {

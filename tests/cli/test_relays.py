@@ -229,12 +229,30 @@ def test_a_mistake_is_explained(text, change, message):
     assert message in run(text, change, status=2)
 
 
+def test_a_uri_in_a_header_stays_whole_wherever_it_is_set():
+    uri = "https://me:word@host/page?id=1"
+    text = f"""
+exchanges: {{e: {{type: headers}}}}
+queues: {{q: {{}}}}
+bindings: [{{source: e, destination: q, arguments: {{uri: '{uri}'}}}}]
+producers: {{p: {{exchange: e, rate: 1/s}}}}
+variants: {{v: {{producers.p.headers.uri: '{uri}'}}}}
+"""
+    for said in (
+        run(text, f"producers.p.headers.uri={uri}"),
+        run(text, command=("compare", "--json")),
+    ):
+        assert json.loads(said)["runs"][0]["metrics"]["queues.q.enqueued"]["value"] > 0
+    assert "reaches 1 queue" in run(text, command=("route", "--exchange=e", f"--header=uri={uri}"))
+
+
 def test_credentials_reach_no_file_and_no_output():
     text = TWO_SITES.replace("amqp://east", "amqp://me:hunter2@x/hunter2@east?password=hunter2@")
     text += """
 variants:
   v: {shovels.s.src-uri: ['amqps://me:hunter2@east']}
   w: {shovels.s.src-uri: ['amqp://'], shovels.s.src-uri.0: 'amqp://me:hunter2@east'}
+sweep: {shovels.s.dest-uri: ['amqp://me:hunter2@west']}
 """
     command = ("compare", "-o", "out", "--no-plots")
     run(text, "shovels.s.dest-uri=amqp://me:hunter2,hunter2@west", command=command)

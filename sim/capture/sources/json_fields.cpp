@@ -4,7 +4,7 @@
 
 #include "sim/input/json_nesting.hpp"
 #include "sim/input/scalars.hpp"
-#include "sim/scenario/definitions/sanitise.hpp"
+#include "sim/scenario/credentials.hpp"
 
 namespace brokersim::capture {
 

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "sim/input/text.hpp"
-#include "sim/scenario/definitions/sanitise.hpp"
+#include "sim/scenario/credentials.hpp"
 
 namespace brokersim::capture {
 namespace {

@@ -6,8 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "sim/input/text.hpp"
-#include "sim/scenario/amqp_uri.hpp"
+#include "sim/scenario/credentials.hpp"
 
 namespace brokersim {
 namespace {
@@ -32,14 +31,6 @@ void keep_only(YamlNode& map, const FieldNames& names) {
   });
 }
 
-bool names_a_secret(std::string_view key) {
-  const std::string word = lower_case(key);
-  return std::ranges::any_of(
-      FieldNames{"passw", "secret", "credential", "access_token", "access-token", "authorization",
-                 "api_key", "api-key", "apikey"},
-      [&](std::string_view part) { return word.find(part) != std::string::npos; });
-}
-
 /// Arguments are free text, and may hold URIs with passwords or other secrets.
 void redact(YamlNode& node, bool is_secret) {
   for (YamlNode& child : node.children) redact(child, is_secret || names_a_secret(child.key));
@@ -48,19 +39,6 @@ void redact(YamlNode& node, bool is_secret) {
 }
 
 }  // namespace
-
-std::string without_url_secrets(std::string text) {
-  const std::size_t scheme_end = text.find("://");
-  if (scheme_end == std::string::npos) return text;
-  if (const std::size_t at = text.rfind('@'); at != std::string::npos && at > scheme_end) {
-    text.replace(scheme_end + 3, at - scheme_end - 3, "redacted");
-  }
-  if (const std::size_t query = text.find('?', scheme_end);
-      query != std::string::npos && names_a_secret(text.substr(query))) {
-    text.erase(query);
-  }
-  return text;
-}
 
 std::string_view section_of_parameter(std::string_view component) {
   if (component == "shovel") return "shovels";
@@ -91,7 +69,7 @@ void sanitise_item(YamlNode& item, std::string_view section) {
     item.erase("value");
   }
   if (YamlNode* value = item.find("value")) {
-    drop_credentials(*value);
+    drop_relay_credentials(*value);
     for (YamlNode& field : value->children) {
       if (field.key.ends_with("publish-properties")) field.erase("user_id");
     }

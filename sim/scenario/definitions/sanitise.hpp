@@ -1,6 +1,5 @@
 #pragma once
 
-#include <string>
 #include <string_view>
 
 #include "sim/input/yaml_node.hpp"
@@ -12,9 +11,6 @@ namespace brokersim {
 /// Whether the section's items are kept. Of any other, such as `users`, only the length is.
 bool is_kept_section(std::string_view section);
 bool is_kept_field(std::string_view section, std::string_view field);
-
-/// Without the login of a URL in it, or a query that names a secret.
-std::string without_url_secrets(std::string text);
 
 /// The scenario's section for a plugin's runtime parameters. Empty if they are not simulated.
 std::string_view section_of_parameter(std::string_view component);

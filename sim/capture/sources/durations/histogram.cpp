@@ -11,7 +11,7 @@
 #include "sim/input/quantities.hpp"
 #include "sim/input/scalars.hpp"
 #include "sim/input/text.hpp"
-#include "sim/scenario/definitions/sanitise.hpp"
+#include "sim/scenario/credentials.hpp"
 #include "sim/scenario/files/samples_file.hpp"
 
 namespace brokersim::capture {

@@ -6,7 +6,7 @@
 #include "sim/capture/sources/durations/recorded.hpp"
 #include "sim/input/quantities.hpp"
 #include "sim/input/text.hpp"
-#include "sim/scenario/definitions/sanitise.hpp"
+#include "sim/scenario/credentials.hpp"
 #include "sim/scenario/files/samples_file.hpp"
 #include "sim/scenario/files/table_doubts.hpp"
 #include "sim/scenario/files/timestamps.hpp"
