@@ -14,7 +14,7 @@ namespace brokersim {
 namespace {
 
 bool may_name_a_file(const Override& change) {
-  return std::ranges::any_of(std::array{"trace", "samples", "definitions", "profile"},
+  return std::ranges::any_of(std::array{"trace", "samples", "definitions", "profile", "file"},
                              [&](const char* key) {
                                return change.path.find(key) != std::string::npos ||
                                       change.value.find(key) != std::string::npos;

@@ -203,3 +203,24 @@ def test_a_file_size_limit_gets_a_message():
     before = files()
     assert "File too large" in brokersim(*RUN, "--seed=2", status=3, preexec_fn=limit)
     assert files() == before
+
+
+RATES = "time_s,rate\n0,20\n10,20\n"
+
+
+@pytest.mark.parametrize("command", ["compare", "sweep"])
+def test_a_rate_file_that_only_one_run_names_is_copied(command):
+    Path("peak.csv").write_text(RATES)
+    vary = "--vary=producers.*.rate=1/s,{file: peak.csv}"
+    brokersim(command, "shop.yaml", vary, "-o", "out", "--no-plots")
+    Path("peak.csv").unlink()
+    brokersim(command, "out/scenario.yaml", "-o", "again", "--no-plots")
+    assert files("again")["summary.json"] == files()["summary.json"]
+
+
+def test_a_rate_file_may_be_a_pipe():
+    Path("peak.csv").write_text(RATES)
+    for name, folder in (("peak.csv", "out"), ("/dev/stdin", "again")):
+        rate = f"--set=producers.*.rate={{file: {name}}}"
+        brokersim("run", "shop.yaml", rate, "-o", folder, "--no-plots", input=RATES)
+    assert files("again")["summary.json"] == files()["summary.json"]

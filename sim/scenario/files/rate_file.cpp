@@ -19,12 +19,12 @@ namespace {
 RateSeries read_rate_series(const std::filesystem::path& file, const std::string& wanted,
                             const Origin& asked_at) {
   const Origin source = origin_named(file.string());
-  const std::string bytes = read_file(file, kMostCsvBytes, asked_at);
+  std::string bytes = read_file(file, kMostCsvBytes, asked_at);
   const std::string_view text = checked_utf8(bytes, source);
   const std::size_t first = text.find_first_not_of("[ \t\r\n");
   const bool is_json = first != std::string_view::npos && text[first] == '{';
   return is_json ? read_prometheus_series(text, source, wanted)
-                 : read_csv_series(file, wanted, asked_at);
+                 : read_csv_series(std::move(bytes), source, wanted);
 }
 
 /// The query in a series' name may show that its values are no rate.

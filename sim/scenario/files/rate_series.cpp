@@ -150,10 +150,8 @@ std::string labels_of(const YamlNode& series) {
 
 }  // namespace
 
-RateSeries read_csv_series(const std::filesystem::path& file, const std::string& wanted,
-                           const Origin& asked_at) {
-  CsvFile csv(file, asked_at);
-  const Origin source = origin_named(file.string());
+RateSeries read_csv_series(std::string bytes, const Origin& source, const std::string& wanted) {
+  CsvFile csv(source, std::move(bytes));
   const RateColumns columns = find_rate_columns(csv, wanted, source);
   RateSeries series{.name = csv.columns()[columns.value],
                     .origin = {source.source, csv.header_line()}};

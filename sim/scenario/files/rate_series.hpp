@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -37,8 +36,7 @@ struct RateSeries {
 
 // These throw InputError. `wanted` picks among several series, and may be empty.
 
-RateSeries read_csv_series(const std::filesystem::path& file, const std::string& wanted,
-                           const Origin& asked_at);
+RateSeries read_csv_series(std::string bytes, const Origin& source, const std::string& wanted);
 RateSeries read_prometheus_series(std::string_view json, const Origin& source,
                                   const std::string& wanted);
 
