@@ -11,7 +11,7 @@
 #include "sim/capture/fit/inference.hpp"
 #include "sim/cli/plotter.hpp"
 #include "sim/cli/simulation_options.hpp"
-#include "sim/results/output_file.hpp"
+#include "sim/results/replace_file.hpp"
 #include "sim/terminal/progress_bar.hpp"
 
 namespace brokersim::cli {
@@ -26,10 +26,9 @@ auto with_progress(const FitOptions& options, const Work& work) {
 
 /// An earlier plot goes first, so that it is never taken for this fit's.
 void write_fit(const std::filesystem::path& folder, const std::string& json) {
-  const std::filesystem::path draft = folder / ".brokersim-fit";
-  write_file(draft, json);
-  for (const char* plot : {"fit.png", "fit.svg"}) std::filesystem::remove(folder / plot);
-  std::filesystem::rename(draft, folder / "fit.json");
+  write_by_draft(folder / "fit.json", folder / ".brokersim-fit", json, [&] {
+    for (const char* plot : {"fit.png", "fit.svg"}) std::filesystem::remove(folder / plot);
+  });
 }
 
 }  // namespace

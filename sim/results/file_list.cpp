@@ -9,7 +9,7 @@
 #include <system_error>
 #include <utility>
 
-#include "sim/results/output_file.hpp"
+#include "sim/results/replace_file.hpp"
 #include "sim/results/summary.hpp"
 #include "sim/results/sweep_label.hpp"
 
@@ -116,14 +116,8 @@ std::optional<FileNames> read_file_list(const fs::path& folder) {
 }
 
 void write_file_list(const fs::path& folder, const FileNames& names) {
-  const fs::path draft = folder / fmt::format(".{}", kFileListName);
-  try {
-    write_file(draft, Json{{"files", names}}.dump(1) + "\n");
-  } catch (const std::system_error&) {
-    fs::remove(draft);
-    throw;
-  }
-  fs::rename(draft, folder / kFileListName);
+  write_by_draft(folder / kFileListName, folder / fmt::format(".{}", kFileListName),
+                 Json{{"files", names}}.dump(1) + "\n");
 }
 
 FileNames own_files(const fs::path& folder) {

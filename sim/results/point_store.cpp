@@ -4,7 +4,7 @@
 #include <sstream>
 #include <utility>
 
-#include "sim/results/output_file.hpp"
+#include "sim/results/replace_file.hpp"
 
 // A packed entry is one line of JSON with its metrics as a list of pairs, because parsing an object
 // that keeps its order takes time in the square of its size.
@@ -25,9 +25,7 @@ void PointStore::put_packed(std::size_t index, std::string_view packed) {
     in_memory_[index] = packed;
     return;
   }
-  const std::filesystem::path draft = folder_ / "draft";
-  write_file(draft, packed);
-  std::filesystem::rename(draft, file_of(index));
+  write_by_draft(file_of(index), folder_ / "draft", packed);
 }
 
 bool PointStore::has(std::size_t index) const { return Json::accept(packed(index)); }

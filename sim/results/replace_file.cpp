@@ -10,6 +10,18 @@
 
 namespace brokersim {
 
+void write_by_draft(const std::filesystem::path& file, const std::filesystem::path& draft,
+                    std::string_view text, const std::function<void()>& make_room) {
+  try {
+    write_file(draft, text);
+    if (make_room) make_room();
+    rename(draft, file);
+  } catch (const std::system_error&) {
+    remove(draft);
+    throw;
+  }
+}
+
 void replace_file(const std::filesystem::path& file, std::string_view text) {
   // /dev/stdout may lead to a regular file, which already holds what was printed.
   if (file.parent_path() == "/dev" || (exists(file) && !is_regular_file(file))) {
@@ -19,14 +31,7 @@ void replace_file(const std::filesystem::path& file, std::string_view text) {
   }
   const HeldSignals held;
   const std::filesystem::path target = weakly_canonical(file);
-  const std::filesystem::path draft = fmt::format("{}.{}.draft", target.string(), getpid());
-  try {
-    write_file(draft, text);
-    rename(draft, target);
-  } catch (const std::system_error&) {
-    remove(draft);
-    throw;
-  }
+  write_by_draft(target, fmt::format("{}.{}.draft", target.string(), getpid()), text);
 }
 
 }  // namespace brokersim

@@ -7,7 +7,7 @@
 
 #include "sim/input/text.hpp"
 #include "sim/results/held_signals.hpp"
-#include "sim/results/output_file.hpp"
+#include "sim/results/replace_file.hpp"
 #include "sim/terminal/text.hpp"
 
 namespace brokersim::capture {
@@ -37,16 +37,10 @@ void CaptureFolder::write(const std::string& name, std::string_view text) {
   if (is_same) {
     unchanged_.push_back(name);
   } else {
-    const fs::path draft = path_ / ".brokersim-file";
-    try {
-      write_file(draft, text);
-    } catch (const std::system_error&) {
-      fs::remove(draft);
-      throw;
-    }
-    fs::create_directories(file.parent_path());
-    if (fs::exists(fs::symlink_status(file))) fs::rename(file, place_for_earlier(name));
-    fs::rename(draft, file);
+    write_by_draft(file, path_ / ".brokersim-file", text, [&] {
+      fs::create_directories(file.parent_path());
+      if (fs::exists(fs::symlink_status(file))) fs::rename(file, place_for_earlier(name));
+    });
   }
   if (!earlier_) return;
   for (const std::string& same : std::exchange(unchanged_, {})) {
