@@ -91,7 +91,7 @@ void print_fit(Page& page, const live::Calibration& calibration) {
 
 live::Calibration calibrate_with_progress(const live::Target& target, Duration time) {
   ProgressBar bar;
-  return live::calibrate(target, time, [&bar](double share) { bar.show(share); });
+  return live::calibrate(target, time, bar.callback());
 }
 
 void run_calibrate(const CalibrateOptions& options) {

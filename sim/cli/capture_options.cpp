@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <chrono>
-#include <cstdlib>
 
 #include "sim/capture/sources/management.hpp"
 #include "sim/capture/sources/prometheus.hpp"
@@ -14,6 +13,7 @@
 #include "sim/input/text.hpp"
 #include "sim/input/yaml_parser.hpp"
 #include "sim/scenario/files/timestamps.hpp"
+#include "sim/terminal/environment.hpp"
 #include "sim/terminal/interruption.hpp"
 #include "sim/terminal/progress_bar.hpp"
 #include "sim/terminal/text.hpp"
@@ -24,11 +24,6 @@ namespace {
 
 constexpr Duration kLongestWatch = kDay;
 constexpr Duration kLongestPastPeriod = 7 * kDay;
-
-std::optional<std::string> from_environment(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): never set here
-  return value != nullptr && *value != '\0' ? std::optional<std::string>(value) : std::nullopt;
-}
 
 /// A date and time, `now` or `now-2h`.
 Time parse_moment(const std::string& text, Time now, const char* option) {

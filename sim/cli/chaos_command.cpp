@@ -31,7 +31,7 @@ struct ChaosOptions : SimulationOptions {
 
 Finding find_with_progress(const FaultSearch& search, std::size_t budget, unsigned jobs) {
   ProgressBar bar("at most ");
-  return search.find(budget, {jobs, [&bar](double share) { bar.show(share); }});
+  return search.find(budget, {jobs, bar.callback()});
 }
 
 std::vector<std::string> names_of_kinds(const chaos::FaultSpace& space) {

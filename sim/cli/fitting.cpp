@@ -21,7 +21,7 @@ template <typename Work>
 auto with_progress(const FitOptions& options, const Work& work) {
   static_cast<void>(std::fflush(stdout));
   ProgressBar bar;
-  return work(RunnerOptions{options.jobs, [&bar](double share) { bar.show(share); }});
+  return work(RunnerOptions{options.jobs, bar.callback()});
 }
 
 /// An earlier plot goes first, so that it is never taken for this fit's.

@@ -48,7 +48,7 @@ std::vector<Override> lowered_heartbeats(const Scenario& scenario, const live::T
 
 live::LiveResult play_with_progress(const RunPlan& plan, const live::Target& target) {
   ProgressBar bar;
-  return live::play(plan, target, [&bar](double share) { bar.show(share); });
+  return live::play(plan, target, bar.callback());
 }
 
 ExitStatus run_live(const LiveOptions& options) {

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <chrono>
 #include <condition_variable>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <limits>
@@ -16,6 +15,7 @@
 #include "sim/cli/commands.hpp"
 #include "sim/input/quantities.hpp"
 #include "sim/results/held_signals.hpp"
+#include "sim/terminal/environment.hpp"
 
 namespace brokersim::cli {
 namespace {
@@ -50,9 +50,8 @@ double control_group_limit() {
 }
 
 double memory_budget() {
-  const char* chosen = std::getenv("BROKERSIM_MEMORY");  // NOLINT(concurrency-mt-unsafe): not set
-  if (chosen != nullptr && *chosen != '\0') {
-    YamlNode size = YamlNode::plain(chosen);
+  if (const auto chosen = from_environment("BROKERSIM_MEMORY")) {
+    YamlNode size = YamlNode::plain(*chosen);
     size.origin = origin_named("BROKERSIM_MEMORY");
     return as_size(size);
   }

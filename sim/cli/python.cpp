@@ -9,7 +9,6 @@
 
 #include <array>
 #include <csignal>
-#include <cstdlib>
 #include <filesystem>
 #include <optional>
 #include <sstream>
@@ -18,6 +17,7 @@
 
 #include "sim/cli/shipped_files.hpp"
 #include "sim/input/input_error.hpp"
+#include "sim/terminal/environment.hpp"
 
 namespace brokersim::cli {
 namespace {
@@ -112,13 +112,11 @@ std::optional<ScriptOutcome> run_script(const std::string& python, const std::st
 /// The first python3 on PATH is often a version manager's, which lacks the system's packages.
 /// After pip's installation, the one beside this program is that of its virtual environment.
 std::vector<std::string> pythons_to_try() {
-  if (const char* chosen = std::getenv("BROKERSIM_PYTHON"); chosen != nullptr && *chosen != '\0')
-    return {chosen};
-  const char* path = std::getenv("PATH");
+  if (const auto chosen = from_environment("BROKERSIM_PYTHON")) return {*chosen};
   const std::filesystem::path beside =
       std::filesystem::read_symlink("/proc/self/exe").parent_path();
   std::istringstream folders(
-      fmt::format("{}:{}:/usr/bin", path != nullptr ? path : "", beside.string()));
+      fmt::format("{}:{}:/usr/bin", from_environment("PATH").value_or(""), beside.string()));
   std::vector<std::string> pythons;
   for (std::string folder; std::getline(folders, folder, ':');) {
     if (folder.starts_with('/')) pythons.push_back(folder + "/python3");

@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <cstdlib>
 #include <stdexcept>
+
+#include "sim/terminal/environment.hpp"
 
 namespace brokersim::cli {
 
@@ -18,8 +19,7 @@ fs::path beside_program(const fs::path& name) {
 }  // namespace
 
 fs::path shipped_page() {
-  const char* chosen = std::getenv("BROKERSIM_PAGE");  // NOLINT(concurrency-mt-unsafe): read only
-  if (chosen != nullptr && *chosen != '\0') return chosen;
+  if (const auto chosen = from_environment("BROKERSIM_PAGE")) return *chosen;
   const fs::path built = beside_program("page");
   return exists(built / "index.html") ? built
                                       : beside_program(BROKERSIM_SHARE_FROM_PROGRAM "/page");

@@ -29,9 +29,8 @@ void print_precision(Page& page, const Precision& precision, const std::vector<R
 ExperimentResult run_with_progress(const Experiment& experiment, unsigned jobs, bool wants_series) {
   // How many rounds a precision takes is not known beforehand, so the bar shows the current one.
   ProgressBar bar(experiment.precision ? "at least " : "");
-  return run_experiment(experiment, {.jobs = jobs,
-                                     .on_progress = [&bar](double share) { bar.show(share); },
-                                     .wants_series = wants_series});
+  return run_experiment(
+      experiment, {.jobs = jobs, .on_progress = bar.callback(), .wants_series = wants_series});
 }
 
 ExitStatus simulate(std::string_view command, const Experiment& experiment,

@@ -63,7 +63,7 @@ void run_here(StoredSweep& sweep, const std::vector<std::size_t>& points, unsign
            [&](std::size_t index, const RunResult& run) {
              sweep.store().put(points[index], summary_entry(run));
            },
-           {jobs, [&bar](double share) { bar.show(share); }, true});
+           {jobs, bar.callback(), true});
 }
 
 ExitStatus run_sweep(const SweepOptions& options) {

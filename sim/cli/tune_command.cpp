@@ -24,7 +24,7 @@ struct TuneOptions : SimulationOptions {
 
 Tuning tune_with_progress(const ScenarioFile& file, const Search& search, unsigned jobs) {
   ProgressBar bar("at most ");
-  return tune(file, search, {jobs, [&bar](double share) { bar.show(share); }});
+  return tune(file, search, {jobs, bar.callback()});
 }
 
 Summary summary_of_tuning(const Scenario& scenario, const TuneOptions& options,

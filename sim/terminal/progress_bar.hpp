@@ -16,6 +16,10 @@ class ProgressBar {
 
   /// A share below the last one begins a new round of work.
   void show(double share);
+  /// Calls show(), for as long as the bar lives.
+  auto callback() {
+    return [this](double share) { show(share); };
+  }
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -5,16 +5,15 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 
 #include "sim/input/text.hpp"
+#include "sim/terminal/environment.hpp"
 
 namespace brokersim {
 namespace {
 
 bool wants_colour(std::FILE* stream) {
-  const char* refusal = std::getenv("NO_COLOR");  // NOLINT(concurrency-mt-unsafe): never set here
-  return isatty(fileno(stream)) != 0 && (refusal == nullptr || *refusal == '\0');
+  return isatty(fileno(stream)) != 0 && !from_environment("NO_COLOR");
 }
 
 std::vector<std::size_t> column_widths(const std::vector<std::vector<std::string>>& rows) {

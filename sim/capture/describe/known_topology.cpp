@@ -276,8 +276,7 @@ std::vector<const engine::Binding*> KnownTopology::bindings_behind(const ObjectN
       if (binding->destination_type == engine::DestinationType::exchange)
         reach(binding->destination);
     }
-    if (const auto alternate = probe_->route(exchange.vhost, name, "").hops.front().alternate)
-      reach(*alternate);
+    if (const auto alternate = probe_->first_hop(exchange.vhost, name).alternate) reach(*alternate);
   }
   return found;
 }
@@ -285,7 +284,7 @@ std::vector<const engine::Binding*> KnownTopology::bindings_behind(const ObjectN
 std::vector<Route> KnownTopology::routes_from(const ObjectName& exchange) {
   constexpr std::size_t kMostPairedBindings = 30;
   constexpr std::size_t kHashedKeysForBinding = 12;
-  const engine::Hop first = probe_->route(exchange.vhost, exchange.name, "").hops.front();
+  const engine::Hop first = probe_->first_hop(exchange.vhost, exchange.name);
   if (first.outcome == engine::Hop::Outcome::missing ||
       first.outcome == engine::Hop::Outcome::internal)
     return {};
@@ -306,11 +305,9 @@ std::vector<Route> KnownTopology::routes_from(const ObjectName& exchange) {
       try_message(fmt::format("key-{}", i));
   }
   for (const engine::Binding* binding : bindings) {
-    engine::Table headers = binding->arguments;
-    std::erase_if(headers, [](const auto& entry) { return entry.first.starts_with("x-"); });
     const bool ignores_key =
         binding->source == exchange.name && (first.type == "fanout" || first.type == "headers");
-    try_message(ignores_key ? "" : example_key(binding->routing_key), headers);
+    try_message(ignores_key ? "" : example_key(binding->routing_key), example_headers(*binding));
   }
   if (first.type == "topic" && bindings.size() <= kMostPairedBindings) {
     for (const engine::Binding* one : bindings) {

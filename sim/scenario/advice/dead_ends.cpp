@@ -77,7 +77,7 @@ void check_dead_letter_exchange(RoutingProbe& probe, const RoutingProbe::Queue& 
                                 bool has_targets, std::vector<Warning>& warnings) {
   const auto& key = queue.settings.dead_letter_routing_key;
   const std::string& exchange = *queue.settings.dead_letter_exchange;
-  const engine::Hop hop = probe.route(queue.spec->vhost, exchange, key.value_or("")).hops.front();
+  const engine::Hop hop = probe.first_hop(queue.spec->vhost, exchange, key.value_or(""));
   const std::string subject = "queues." + queue.spec->id;
   const bool is_bare = hop.binding_count == 0 && !exchange.empty();
   if (hop.outcome == engine::Hop::Outcome::missing) {
@@ -108,10 +108,9 @@ std::vector<Warning> find_dead_ends(RoutingProbe& probe) {
   }
   find_loops(probe, edges, warnings);
   for (const ExchangeSpec& exchange : probe.topology().exchanges) {
-    const auto alternate =
-        probe.route(exchange.vhost, exchange.declaration.name, "").hops.front().alternate;
-    if (!alternate || probe.route(exchange.vhost, *alternate, "").hops.front().outcome !=
-                          engine::Hop::Outcome::missing)
+    const auto alternate = probe.first_hop(exchange.vhost, exchange.declaration.name).alternate;
+    if (!alternate ||
+        probe.first_hop(exchange.vhost, *alternate).outcome != engine::Hop::Outcome::missing)
       continue;
     warnings.push_back({"alternate-missing", "exchanges." + exchange.id,
                         fmt::format("its alternate exchange {} does not exist, so what it cannot "

@@ -119,7 +119,7 @@ class FlowFinder {
   void follow(const Flow& flow, const ConsumerSpec& consumer, const Address& address,
               const Scenario& scenario) {
     const std::string& vhost = consumer.client.vhost;
-    const std::string type = probe_.route(vhost, address.exchange, "").hops.front().type;
+    const std::string type = probe_.first_hop(vhost, address.exchange).type;
     if (type == "headers" || (!address.routing_key && type != "fanout")) return;
     std::vector<std::string> keys = keys_of(address, consumer, scenario);
     if (keys.empty()) keys.emplace_back();

@@ -62,6 +62,11 @@ RoutingProbe::Route RoutingProbe::route(const std::string& vhost, const std::str
   return result;
 }
 
+engine::Hop RoutingProbe::first_hop(const std::string& vhost, const std::string& exchange,
+                                    const std::string& key) {
+  return std::move(route(vhost, exchange, key).hops.front());
+}
+
 std::vector<std::size_t> RoutingProbe::dead_letter_targets(const Queue& queue) {
   if (!queue.settings.dead_letter_exchange) return {};
   return targets_from(queue, queue.spec->vhost, *queue.settings.dead_letter_exchange,
@@ -108,6 +113,12 @@ std::string example_key(const std::string& binding_key) {
       words, [](std::string_view word) { return word == "*" || word == "#"; },
       std::string_view("x"));
   return fmt::format("{}", fmt::join(words, "."));
+}
+
+engine::Table example_headers(const engine::Binding& binding) {
+  engine::Table headers = binding.arguments;
+  std::erase_if(headers, [](const auto& entry) { return entry.first.starts_with("x-"); });
+  return headers;
 }
 
 }  // namespace brokersim

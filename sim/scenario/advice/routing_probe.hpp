@@ -47,6 +47,9 @@ class RoutingProbe {
 
   Route route(const std::string& vhost, const std::string& exchange, const std::string& key,
               const engine::Table& headers = {});
+  /// What that exchange itself does with a message, which also shows its type and its alternate.
+  engine::Hop first_hop(const std::string& vhost, const std::string& exchange,
+                        const std::string& key = "");
   /// Where the queue's dead letters can go, judging by the keys that it is bound with.
   std::vector<std::size_t> dead_letter_targets(const Queue& queue);
   /// Where its relays can take its messages, judging likewise.
@@ -66,5 +69,7 @@ class RoutingProbe {
 
 /// A routing key that the binding key matches, also as a topic pattern.
 std::string example_key(const std::string& binding_key);
+/// Headers that match a binding of a headers exchange.
+engine::Table example_headers(const engine::Binding& binding);
 
 }  // namespace brokersim

@@ -112,8 +112,7 @@ class StarterTraffic {
           .emplace(queue.spec->vhost, *queue.settings.dead_letter_exchange);
     }
     for (const ExchangeSpec& exchange : probe_.topology().exchanges) {
-      const auto alternate =
-          probe_.route(exchange.vhost, exchange.declaration.name, "").hops.front().alternate;
+      const auto alternate = probe_.first_hop(exchange.vhost, exchange.declaration.name).alternate;
       if (alternate) found.emplace(exchange.vhost, *alternate);
     }
     std::erase_if(found, [&](const Name& name) { return main.contains(name); });
@@ -133,18 +132,12 @@ class StarterTraffic {
     return found;
   }
 
-  static engine::Table headers_matching(const engine::Binding& binding) {
-    engine::Table headers = binding.arguments;
-    std::erase_if(headers, [](const auto& entry) { return entry.first.starts_with("x-"); });
-    return headers;
-  }
-
   void publish_to_exchange(const Name& exchange,
                            const std::vector<const engine::Binding*>& bindings) {
     const auto& [vhost, name] = exchange;
-    const std::string type = probe_.route(vhost, name, "").hops.front().type;
+    const std::string type = probe_.first_hop(vhost, name).type;
     const engine::Table headers =
-        type == "headers" ? headers_matching(*bindings.front()) : engine::Table();
+        type == "headers" ? example_headers(*bindings.front()) : engine::Table();
     YamlNode keys = YamlNode::list();
     std::vector<std::size_t> reached;
     std::set<std::size_t> seen;

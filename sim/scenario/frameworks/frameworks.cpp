@@ -7,6 +7,7 @@
 #include <iterator>
 #include <list>
 #include <map>
+#include <memory>
 #include <span>
 #include <utility>
 
@@ -93,7 +94,7 @@ void refuse_other_dispatch(const YamlNode& root, Translation& plain, Mistakes& m
 /// One consumer whose framework is being replaced. It never moves, as `plain` refers to `settings`.
 struct Consumer {
   Consumer(YamlNode& root, const std::string& consumer_id, Choice choice,
-           Translation::Agreements& agreements, Mistakes& mistakes)
+           const std::shared_ptr<Translation::Agreements>& agreements, Mistakes& mistakes)
       : id(consumer_id),
         framework(std::move(choice.framework)),
         settings(std::move(choice.settings), mistakes),
@@ -107,7 +108,7 @@ struct Consumer {
 
 std::list<Consumer> translate_consumers(YamlNode& root, Mistakes& mistakes) {
   std::list<Consumer> consumers;
-  Translation::Agreements agreements;
+  const auto agreements = std::make_shared<Translation::Agreements>();
   for (const std::string& id : consumers_with_framework(root)) {
     mistakes.attempt([&] {
       YamlNode& entry = *root.find("consumers")->find(id);

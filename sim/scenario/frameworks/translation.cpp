@@ -69,12 +69,13 @@ std::vector<std::string> queues_of(const YamlNode& consumer) {
 }
 
 Translation::Translation(YamlNode& root, std::string consumer, Origin origin,
-                         const Settings& settings, Agreements& agreements, Mistakes& mistakes)
+                         const Settings& settings, std::shared_ptr<Agreements> agreements,
+                         Mistakes& mistakes)
     : root_(root),
       consumer_(std::move(consumer)),
       origin_(std::move(origin)),
       settings_(settings),
-      agreements_(agreements),
+      agreements_(std::move(agreements)),
       mistakes_(mistakes) {}
 
 const YamlNode& Translation::consumer() const { return *node_at(root_, {"consumers", consumer_}); }
@@ -130,7 +131,7 @@ void Translation::set_at(const Path& path, const std::string& value, const Sourc
 
 void Translation::agree_on(const std::string& subject, const std::string& value,
                            const Sources& from) {
-  if (agreements_.try_emplace(subject, value).first->second == value) return;
+  if (agreements_->try_emplace(subject, value).first->second == value) return;
   fail(from, fmt::format("this consumer and an earlier one differ on {}", subject),
        "give both the same setting, or give each its own queue and producer");
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,7 +32,7 @@ class Translation {
   using Agreements = std::map<std::string, std::string>;
 
   Translation(YamlNode& root, std::string consumer, Origin origin, const Settings& settings,
-              Agreements& agreements, Mistakes& mistakes);
+              std::shared_ptr<Agreements> agreements, Mistakes& mistakes);
 
   /// A plain key of the consumer, or null. Like any node here, it is valid until the next change.
   [[nodiscard]] const YamlNode* find(std::string_view key) const { return consumer().find(key); }
@@ -99,7 +100,7 @@ class Translation {
   std::string consumer_;
   Origin origin_;
   const Settings& settings_;
-  Agreements& agreements_;
+  std::shared_ptr<Agreements> agreements_;
   Mistakes& mistakes_;
   std::vector<std::string> changes_;
   std::vector<Warning> warnings_;

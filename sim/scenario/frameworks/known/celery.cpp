@@ -246,6 +246,14 @@ std::string pauses(Settings& settings, Duration countdown) {
                      duration_text(longest / divisor), has_jitter ? ", jitter: 100%" : "");
 }
 
+/// A 0 is a pause here, and a max_retries of None means for ever, so neither turns retries off.
+bool asks_for_no_retry(const Setting* setting) {
+  const YamlNode& value = setting->value;
+  if (value.is_list()) return value.children.empty();
+  const bool is_empty = is_none(value) && setting->name != "max_retries";
+  return is_empty || value.is("()") || lower_case(value.text) == "false";
+}
+
 void translate_retries(Settings& settings, Translation& plain) {
   const Settings::Patterns all{"autoretry_for", "max_retries", "countdown", "default_retry_delay",
                                "retry_*"};
@@ -265,14 +273,8 @@ void translate_retries(Settings& settings, Translation& plain) {
   }
   const std::string waits = pauses(settings, countdown);
   settings.find("autoretry_for");
-  const auto is_off = [](const Setting* setting) {
-    const YamlNode& value = setting->value;
-    if (value.is_list()) return value.children.empty();
-    const bool is_empty = is_none(value) && setting->name != "max_retries";
-    return is_empty || value.is("()") || lower_case(value.text) == "false";
-  };
-  if (std::ranges::any_of(settings.matching({"autoretry_for"}), is_off) ||
-      std::ranges::all_of(settings.matching(all), is_off) || retries == 0) {
+  if (std::ranges::any_of(settings.matching({"autoretry_for"}), asks_for_no_retry) ||
+      std::ranges::all_of(settings.matching(all), asks_for_no_retry) || retries == 0) {
     return;
   }
   plain.set("retry",
