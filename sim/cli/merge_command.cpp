@@ -3,6 +3,7 @@
 
 #include "sim/cli/stored_sweep.hpp"
 #include "sim/results/folder_lock.hpp"
+#include "sim/results/shard_set.hpp"
 
 namespace brokersim::cli {
 namespace {

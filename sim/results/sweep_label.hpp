@@ -3,7 +3,6 @@
 #include <filesystem>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "sim/experiment/grid.hpp"
 
@@ -14,9 +13,12 @@ inline std::filesystem::path sweep_draft_in(const std::filesystem::path& folder)
   return folder / ".brokersim-sweep";
 }
 
+/// Of the scenario, its grid and the files that it reads.
+std::string digest_of(const PortableScenario& scenario);
+
 /// sweep.json: whose points a folder holds. Points may be joined only if these agree.
 struct SweepLabel {
-  /// A digest of the scenario, its grid and the files that it reads.
+  /// Its digest.
   std::string scenario;
   /// A digest of the program.
   std::string build;
@@ -32,18 +34,6 @@ struct SweepLabel {
   [[nodiscard]] std::string mismatch(const SweepLabel& other) const;
 
   bool operator==(const SweepLabel&) const = default;
-};
-
-/// The folders of all shards of one sweep.
-struct ShardSet {
-  /// In the order of their numbers.
-  std::vector<std::filesystem::path> folders;
-  /// The label of the whole sweep.
-  SweepLabel label;
-  ScenarioFile file;
-
-  /// Throws InputError for a shard that is missing, repeated, unfinished or foreign.
-  static ShardSet gather(const std::vector<std::string>& folders);
 };
 
 }  // namespace brokersim

@@ -6,12 +6,12 @@
 #include <cctype>
 #include <cmath>
 #include <functional>
-#include <map>
 #include <optional>
 #include <utility>
 
 #include "sim/results/stored_summary.hpp"
 #include "sim/terminal/figure_names.hpp"
+#include "sim/terminal/run_facts.hpp"
 #include "sim/terminal/units.hpp"
 
 namespace brokersim {
@@ -25,60 +25,6 @@ constexpr double kLeastChange = 0.02;
 constexpr const char* kThroughput = "total.throughput";
 constexpr const char* kTailLatency = "total.latency_ms.p99";
 constexpr const char* kLastCompletion = "total.last_completion_s";
-
-/// What the sentences need of one run. A sweep's whole entries would not all fit in memory.
-struct RunFacts {
-  RunFacts(const Json& entry, const std::vector<std::string>& expected) {
-    const Json& parameters = entry.at("parameters");
-    const std::string own = entry.at("name");
-    const bool is_policy = parameters.value("dispatch", Json()) == own;
-    name = !is_policy          ? "“" + own + "”"
-           : own == "prefetch" ? "dispatch by prefetch"
-                               : own + " dispatch";
-    duration_s = number_in(entry.at("duration_s"));
-    was_cut_short = entry.contains("error");
-    is_guess = entry.contains("alternatives");
-    for (const Json& warning : entry.at("warnings")) {
-      if (warning.at("code") == "unstable" && growing.empty()) growing = warning.at("subject");
-      is_doubtful = is_doubtful || warning.at("code") == "within-noise";
-    }
-    for (const Json& checked : entry.at("expectations")) {
-      ++expectations;
-      if (checked.at("holds") == true || failures++ > 0) continue;
-      failure = fmt::format(
-          "{} (it is {})", checked.at("that").get<std::string>(),
-          human_value(checked.at("metric").get<std::string>(), number_in(checked.at("value"))));
-    }
-    for (const auto& [metric, figure] : entry.at("metrics").get_ref<const Json::object_t&>()) {
-      if (!metric.starts_with("total.") && std::ranges::count(expected, metric) == 0) continue;
-      metrics[metric] = metric_from(figure);
-    }
-  }
-
-  [[nodiscard]] const Metric& operator[](const std::string& metric) const {
-    static const Metric none;
-    const auto found = metrics.find(metric);
-    return found != metrics.end() ? found->second : none;
-  }
-  [[nodiscard]] std::string text(const std::string& metric) const {
-    return human_estimate(metric, (*this)[metric]);
-  }
-  [[nodiscard]] bool has_done_all() const {
-    return (*this)["total.unfinished"].value == 0 && (*this)["total.lost"].value == 0;
-  }
-  [[nodiscard]] bool is_sound() const {
-    return growing.empty() && (*this)["total.lost"].value == 0;
-  }
-
-  std::string name;
-  double duration_s = 0;
-  bool was_cut_short = false, is_guess = false, is_doubtful = false;
-  /// The path of a backlog that is still growing.
-  std::string growing;
-  std::size_t expectations = 0, failures = 0;
-  std::string failure;
-  std::map<std::string, Metric> metrics;
-};
 
 using RunGroup = std::vector<const RunFacts*>;
 

@@ -8,6 +8,8 @@
 #include <utility>
 
 #include "sim/capture/describe/describing.hpp"
+#include "sim/capture/describe/id_maker.hpp"
+#include "sim/capture/describe/queue_sorter.hpp"
 #include "sim/input/text.hpp"
 #include "sim/scenario/definitions/forms.hpp"
 

@@ -100,6 +100,10 @@ double excess_of(const Counts& part, const Counts& whole) {
   return excess;
 }
 
+double distance_between(const Counts& one, const Counts& other) {
+  return excess_of(one, other) + excess_of(other, one);
+}
+
 void shape_flow(DescribedFlow& flow, const Counts& counts, const Intervals& intervals) {
   std::vector<CountedTime> counted;
   for (const double count : counts) counted.push_back({1, count});

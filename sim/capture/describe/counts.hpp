@@ -44,6 +44,8 @@ double covariance(const Counts& one, const Counts& other);
 double correlation(const Counts& one, const Counts& other);
 /// The messages by which `part` exceeds `whole`, over all intervals.
 double excess_of(const Counts& part, const Counts& whole);
+/// The sum of their differences, whichever is larger.
+double distance_between(const Counts& one, const Counts& other);
 
 /// Sets the flow's curve and evenness, so that arrivals which are drawn on that curve vary from
 /// interval to interval as the counts do.

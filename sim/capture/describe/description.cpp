@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "sim/capture/describe/describing.hpp"
+#include "sim/capture/describe/id_maker.hpp"
 
 namespace brokersim::capture {
 namespace {

@@ -4,18 +4,12 @@
 #include <map>
 #include <memory>
 #include <optional>
-#include <set>
-#include <string>
-#include <string_view>
 #include <vector>
 
 #include "sim/capture/describe/description.hpp"
 #include "sim/scenario/advice/routing_probe.hpp"
 
 namespace brokersim::capture {
-
-/// Whether that queue or exchange carries Celery's remote control or events, and no tasks.
-bool is_celery_control(std::string_view name);
 
 /// The topology that the scenario will have, and where messages go in it.
 class KnownTopology {
@@ -40,15 +34,6 @@ class KnownTopology {
   std::unique_ptr<RoutingProbe> probe_;
   std::map<ObjectName, std::size_t> queues_;
   std::map<ObjectName, std::vector<const engine::Binding*>> bindings_;
-};
-
-/// Gives ids that differ, and that can be written in a path or an expectation.
-class IdMaker {
- public:
-  std::string make(std::string stem);
-
- private:
-  std::set<std::string> taken_;
 };
 
 }  // namespace brokersim::capture

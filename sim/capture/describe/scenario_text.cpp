@@ -11,6 +11,7 @@
 #include <string_view>
 #include <utility>
 
+#include "sim/capture/describe/id_maker.hpp"
 #include "sim/capture/describe/known_topology.hpp"
 #include "sim/input/quantities.hpp"
 #include "sim/input/text.hpp"
