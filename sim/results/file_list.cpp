@@ -94,6 +94,8 @@ FileNames unlisted_results(const fs::path& folder) {
   if (summary.contains("counterexample") && !summary.at("counterexample").is_null())
     names.insert("counterexample.yaml");
   if (is_our_event_log(folder)) names.insert("events.jsonl");
+  if (begins_with(folder / "playback.json", R"({"format":1,"runs":[)"))
+    names.insert("playback.json");
   names.insert("report.html");
   for (const fs::path& file : entries_in(folder / "inputs")) {
     const std::string name = "inputs/" + file.filename().string();

@@ -153,7 +153,7 @@ def test_the_folder_is_held_while_plotting_and_an_orphan_adds_nothing():
 @pytest.mark.parametrize("has_begun_moving", [False, True])
 def test_the_next_command_finishes_what_a_kill_left_half_published(has_begun_moving):
     brokersim(*RUN, "--events")
-    brokersim("run", "shop.yaml", "--seed=2", "--no-plots", "-o", "new")
+    brokersim("run", "shop.yaml", "--seed=2", "-o", "new")
     if has_begun_moving:
         shutil.rmtree(OUT)
         OUT.mkdir()
