@@ -363,15 +363,19 @@ class AnswerWriter {
                              runs_.size(), main->figure.phrase, value_in(main->from),
                              main->from->name, value_in(main->to), main->to->name));
     }
+    const std::string side = side_effect(*main);
     say(fmt::format("{}compared with {}, {} {}{}", caveat(), main->from->name, main->to->name,
-                    main->clause(), side_effect(*main)));
+                    main->clause(), side));
     std::vector<std::string> others;
     for (const RunFacts& run : runs_) {
       if (&run == main->from || &run == main->to || std::isnan(run[metric].value)) continue;
       others.push_back(
           fmt::format("{}{} {}", run.name, others.empty() ? " gives" : "", value_in(&run)));
     }
-    if (!others.empty()) say(listed(others));
+    if (others.empty()) return;
+    // After the values of a second figure, a bare value would be taken for one of those.
+    const bool is_ambiguous = side.find(" from ") != std::string::npos;
+    say((is_ambiguous ? fmt::format("for {}, ", main->figure.phrase) : "") + listed(others));
   }
 
   void say_figures_of_first() {

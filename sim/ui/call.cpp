@@ -56,6 +56,9 @@ void Call::allow(const std::filesystem::path& file, const Origin& asked_at) {
         "copy it in, or start `brokersim ui` on a folder that holds both");
   }
   std::error_code absent;
+  // Reading a pipe would wait for ever.
+  if (is_other(*place, absent))
+    throw InputError(asked_at, file.string() + " is not a file", "save it as one first");
   const auto written = last_write_time(*place, absent).time_since_epoch().count();
   stamp_ += fmt::format("{} {} {}\n", place->string(), written, file_size(*place, absent));
 }

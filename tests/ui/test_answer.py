@@ -89,3 +89,16 @@ def test_each_search_says_what_it_found(answer):
         r"Theory \(M/D/1\) puts mean latency at 75 ms; the simulation",
         answer("theory", text=poisson)[0],
     )
+
+
+def test_a_bare_value_is_never_left_after_two_figures(answer):
+    variants = """\
+variants:
+  slow: {consumers.worker.service: 100ms, consumers.worker.prefetch: 0, producers.web.rate: 5/s}
+  quick: {}
+  quicker: {consumers.worker.service: 20ms, producers.web.rate: 20/s}
+"""
+    first, second = answer("compare", text=STEADY + variants)
+    assert "raises throughput" in first
+    assert "cuts p99 latency" in first
+    assert second.startswith("For throughput, “quick” gives 10")

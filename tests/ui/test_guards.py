@@ -96,6 +96,11 @@ def test_nothing_outside_the_folder_is_read_or_written(ui, folder, tmp_path):
     assert [file.name for file in outside.iterdir()] == ["secret.yaml"]
 
 
+def test_a_pipe_is_refused_and_not_waited_for(ui, folder):
+    os.mkfifo(folder / "pipe.yaml")
+    assert "is not a file" in ui.fail("open", file="pipe.yaml")["message"]
+
+
 def test_a_file_is_saved_whole_and_never_over_a_change(ui, folder):
     file = folder / "shop.yaml"
     file.write_bytes(b"\xef\xbb\xbf# mine\r\n" + SMALL.encode())

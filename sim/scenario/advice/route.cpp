@@ -245,6 +245,7 @@ std::string why_nowhere(const engine::Hop& hop, const std::string& key) {
   if (hop.outcome == Outcome::internal)
     return exchange + " is internal: only exchanges may send to it";
   if (hop.outcome == Outcome::routed) return exchange + " leads only back to other exchanges";
+  if (hop.exchange.empty() && key.empty()) return "neither an exchange nor a routing key is given";
   if (hop.exchange.empty()) return "no queue is named " + in_quotes(key);
   if (hop.binding_count == 0) return exchange + " has no bindings";
   return fmt::format("no binding of {} matches {}", exchange,
