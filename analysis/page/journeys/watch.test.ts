@@ -91,6 +91,33 @@ timeline: [{at: 20s, crash: nodes.a, for: 20s}]
   await shows(part(page, "nodes.a"), "up");
 });
 
+journey(
+  "watch: sleeping retries are seen, and a panel pushes no part out of view",
+  async (visit) => {
+    const { page } = visit;
+    await visit.ui("#/watch?file=example:retry/jitter.yaml");
+    // The answer is about the third variant, so that one plays beside the first.
+    await page.getByRole("group", { name: "Picture of jitter" }).waitFor();
+    const picture = page.getByRole("group", { name: "Picture of fixed-delay" });
+    await seek(page, 14);
+    await shows(part(picture, "consumers.service"), /2\d\d held back/);
+
+    await part(picture, "consumers.service").click();
+    await shows(page.getByRole("complementary"), "Held back for a retry");
+    await eventually(async () => {
+      const frame = await picture.boundingBox();
+      for (const id of ["producers.web", "consumers.service"]) {
+        const card = await part(picture, id).boundingBox();
+        assert(
+          frame && card && card.x >= frame.x && card.x + card.width <= frame.x + frame.width,
+          id,
+        );
+      }
+    });
+    await visit.screen("retries");
+  },
+);
+
 journey("watch: one queue among 500, with a name that stays text", async (visit) => {
   const { page } = visit;
   const names = [...Array.from({ length: 499 }, (_, i) => `tenant-${i}`), HOSTILE];

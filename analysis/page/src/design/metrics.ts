@@ -57,5 +57,5 @@ export function formatDifference(unit: string, first?: Estimate, difference?: Es
   if (before == null || change == null || noise == null) return "";
   if (Math.abs(change) <= Math.max(noise, 0.01 * Math.abs(before))) return "";
   const size = formatMetric(unit, Math.abs(change));
-  return `${change > 0 ? "▲" : "▼"} ${unit === "share" ? size.replace("%", " points") : size}`;
+  return `${change > 0 ? "▲" : "▼"} ${unit === "share" ? size.replace("%", size === "1%" ? " point" : " points") : size}`;
 }

@@ -2,7 +2,7 @@
 import type { PartId, PartKind, Playback } from "../api/types";
 import type { Measure } from "../charts/lines";
 import { formatBytes, formatMean, formatRate, formatShare } from "../design/format";
-import { partFrames, traffic, type FrameKey } from "../picture/frames";
+import { heldBack, partFrames, traffic, type FrameKey } from "../picture/frames";
 
 export interface PartChart {
   title: string;
@@ -60,6 +60,11 @@ export function chartsOf(kind: PartKind | "node", ids: PartId[]): PartChart[] {
         count("Waiting in the buffer", "buffered"),
         rate("Completed", own("completed", "completed")),
         rate("Failed", own("failed", "failed")),
+        {
+          title: "Held back for a retry, or awaiting an ack",
+          format: formatMean,
+          main: { label: "held back", of: (playback) => heldBack(playback, ids) },
+        },
         count("Messages behind", "lag"),
       ];
     case "shovel":

@@ -94,34 +94,36 @@ export function Stage({ runs, shown: positions, clock: given, flags, tools }: St
           )}
         </Toolbar>
       )}
-      <div
-        class={`panes ${arrangement.direction}`}
-        style={{ "--wanted": `${arrangement.height}px` }}
-      >
-        {shown.map((each, pane) => (
-          <RunPane
-            key={pane}
-            shown={each}
-            isNamed={all.length > 1}
+      <div>
+        <div
+          class={`panes ${arrangement.direction}`}
+          style={{ "--wanted": `${arrangement.height}px` }}
+        >
+          {shown.map((each, pane) => (
+            <RunPane
+              key={pane}
+              shown={each}
+              isNamed={all.length > 1}
+              clock={clock}
+              scale={scale}
+              viewpoint={viewpoint}
+              isSingle={isSingle}
+              onSingle={() => setSingle(true)}
+              selected={selected}
+              onSelect={select(pane)}
+              flags={each.run.flags ?? flags}
+            />
+          ))}
+        </div>
+        {first && (
+          <Transport
             clock={clock}
-            scale={scale}
-            viewpoint={viewpoint}
-            isSingle={isSingle}
-            onSingle={() => setSingle(true)}
-            selected={selected}
-            onSelect={select(pane)}
-            flags={each.run.flags ?? flags}
+            speeds={speedsAround(singleSpeed(first.readings, 0), flowSpeed(end))}
+            marks={marks}
+            warmup_s={first.run.playback.topology.warmup_s}
           />
-        ))}
+        )}
       </div>
-      {first && (
-        <Transport
-          clock={clock}
-          speeds={speedsAround(singleSpeed(first.readings, 0), flowSpeed(end))}
-          marks={marks}
-          warmup_s={first.run.playback.topology.warmup_s}
-        />
-      )}
       <Totals runs={all} marks={marks} clock={clock} />
       {picked && inspected && (
         <Inspector

@@ -70,7 +70,8 @@ export function Viewport({
     viewpoint.moveBy(across / scale / bounds.width, down / scale / bounds.height);
 
   const reveal = (element: Element | null | undefined) => {
-    if (!element || !frame.current) return;
+    // A panel that has just opened has narrowed the frame, and the diagram is not fitted to it yet.
+    if (!element || frame.current?.clientWidth !== size.width) return;
     const [inner, outer] = [element.getBoundingClientRect(), frame.current.getBoundingClientRect()];
     const beyond = (before: number, after: number) => Math.min(0, before) + Math.max(0, after);
     const across = beyond(inner.left - outer.left, inner.right - outer.right);

@@ -39,6 +39,26 @@ export function traffic(playback: Playback, ids: readonly PartId[], end: "from" 
   return edgeFrames(playback, (edge) => wanted.has(edge[end]));
 }
 
+/**
+ * Unacked deliveries that these consumers neither buffer nor work on: they sleep before a retry, or
+ * await an ack. Empty if other consumers read the same queues, whose unacked cannot be told apart.
+ */
+export function heldBack(playback: Playback, ids: readonly PartId[]): Frames {
+  const own = new Set(ids);
+  const reads = playback.topology.edges.filter(({ kind }) => kind === "consume");
+  const queues = new Set(reads.filter(({ to }) => own.has(to)).map(({ from }) => from));
+  if (reads.some(({ from, to }) => queues.has(from) && !own.has(to))) return [];
+  const seen = sum(
+    [partFrames(playback, ids, "busy"), partFrames(playback, ids, "buffered")],
+    playback.frames,
+  );
+  // The series have three digits, so a smaller rest is only their rounding.
+  return partFrames(playback, [...queues], "unacked").map((unacked, i) => {
+    const rest = unacked - (seen[i] ?? 0);
+    return rest >= Math.max(1, 0.02 * unacked) ? rest : 0;
+  });
+}
+
 /** The marks in force. One of a moment counts for `lingering` seconds, so that it can be read. */
 export function marksAt(marks: readonly Mark[], time: number, lingering = 0): Mark[] {
   return marks.filter(({ at_s, until_s }) => time >= at_s && time < (until_s ?? at_s + lingering));

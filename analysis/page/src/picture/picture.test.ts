@@ -6,7 +6,7 @@ import type { Box } from "./boxes";
 import { Clock } from "./clock";
 import { drawUp, type Diagram } from "./diagram";
 import { dotUnit, flowDots } from "./flows";
-import { homeAt, marksAt } from "./frames";
+import { heldBack, homeAt, marksAt } from "./frames";
 import { Readings, scaleOf } from "./readings";
 import { Singles } from "./singles";
 import { speedsAround } from "./speeds";
@@ -70,6 +70,25 @@ async function until(holds: () => boolean) {
     await setTimeout(10);
   }
 }
+
+test("what is unacked, but not buffered or worked on, is held back", () => {
+  const ways = [
+    "queues.own > consumers.a",
+    "queues.both > consumers.b",
+    "queues.both > consumers.c",
+  ];
+  const topology = topologyOf(ways, Object.fromEntries(ways.map((way) => [way, "consume"])));
+  const playback = playbackOf(topology, []);
+  playback.parts = {
+    "queues.own": { unacked: [16, 3.2] },
+    "consumers.a": { busy: [1, 1], buffered: [3, 2] },
+    "queues.both": { unacked: [9] },
+    "consumers.c": { busy: [4] },
+  };
+  assert.deepEqual(heldBack(playback, ["consumers.a"]), [12, 0]);
+  assert.deepEqual(heldBack(playback, ["consumers.b"]), []);
+  assert.deepEqual(heldBack(playback, ["consumers.b", "consumers.c"]), [5, 0]);
+});
 
 test("a retry loop is laid out from left to right, and no boxes overlap", () => {
   const ids = ["producers.web", "queues.work", "consumers.worker", "queues.wait"];

@@ -1,7 +1,7 @@
 import type { Frames, Playback } from "../api/types";
 import { isLog, type Box } from "./boxes";
 import type { Diagram, Link } from "./diagram";
-import { partFrames, peak, sum, traffic, type FrameKey } from "./frames";
+import { heldBack, partFrames, peak, sum, traffic, type FrameKey } from "./frames";
 
 /** What a full gauge means. Pictures side by side share it, so that they can be compared by eye. */
 export interface Scale {
@@ -37,6 +37,11 @@ export class Readings {
         ? traffic(this.playback, ids, key)
         : partFrames(this.playback, ids, key);
     });
+  }
+
+  heldBack(box: Box): Frames {
+    const ids = box.parts.map(({ id }) => id);
+    return this.once(`held back ${box.id}`, () => heldBack(this.playback, ids));
   }
 
   rate(link: Link): Frames {

@@ -100,6 +100,10 @@ export function statusOf(
     case "consumer": {
       const isDown = now("workers") < 0.5;
       const wasUp = readings.of(box, "workers").some((workers, i) => i < frame && workers > 0);
+      // Without this, a consumer whose workers all sleep before a retry would look idle.
+      const hasFailed = readings.of(box, "failed").some((rate, i) => i <= frame && rate > 0);
+      const held = hasFailed ? (readings.heldBack(box)[frame] ?? 0) : 0;
+      const [isFailing, , failures] = flow("failed", "fail");
       return decide(
         isDown
           ? "no workers"
@@ -113,7 +117,11 @@ export function statusOf(
         isDown,
         [isDown && (isOut || wasUp), "bad", "down"],
         [isOut, "bad", "partly down"],
-        flow("failed", "fail"),
+        [
+          isFailing || held > 0,
+          "warn",
+          joined(isFailing && failures, held > 0 && `${formatCount(held)} held back`),
+        ],
         [now("lag") >= 10, "warn", `${formatCount(now("lag"))} behind`],
       );
     }

@@ -48,12 +48,12 @@ export class Viewpoint {
     this.base = Math.max(fit, Math.min(across, SMALLEST_FOR_HEIGHT), SMALLEST_FOR_WIDTH);
     this.widest = fit / this.base;
     const scale = this.base * this.zoom.value;
-    const half = (room: number, length: number) => Math.min(0.5, room / 2 / (length * scale));
-    const left = half(size.width - 2 * MARGIN, bounds.width);
-    // Zoomed in, it keeps the consumers in view, since most happens there.
+    const half = (room: number, length: number) => Math.min(0.5, room / 2 / length);
+    const left = half(size.width - 2 * MARGIN, bounds.width * scale);
+    // Zoomed in, it keeps its middle row, and the consumers in view, since most happens there.
     this.start = {
       x: this.zoom.value > 1 ? 1 - left : left,
-      y: half(size.height - MARGIN, bounds.height),
+      y: half(size.height - MARGIN, bounds.height * Math.min(scale, this.base)),
     };
     const { x, y } = this.centre;
     return {

@@ -9,7 +9,12 @@ import { choiceOf, RunChoice, type Choice } from "../watch/RunChoice";
 function Player({ playbacks }: { playbacks: Playback[] }) {
   const [asked, setAsked] = useState<Partial<Choice>>({});
   const names = playbacks.map(({ name }) => name);
-  const choice = choiceOf(names, playbacks[0]?.topology, asked);
+  const choice = choiceOf(
+    names,
+    playbacks[0]?.topology,
+    asked,
+    document.getElementById("answer")?.textContent,
+  );
   const runs = [choice.variant, choice.beside].flatMap((name) => {
     const position = names.indexOf(name);
     const playback = playbacks[position];
@@ -23,7 +28,7 @@ function Player({ playbacks }: { playbacks: Playback[] }) {
 /** A canvas is not drawn again for paper, so the picture keeps its size and theme, and is scaled. */
 function keepForPrinting(picture: HTMLElement) {
   addEventListener("beforeprint", () => {
-    const height = picture.querySelector(".stage-room")?.getBoundingClientRect().height ?? 0;
+    const height = picture.querySelector(".panes")?.getBoundingClientRect().height ?? 0;
     picture.style.setProperty("--screen-width", String(picture.clientWidth));
     picture.style.setProperty("--screen-height", `${height}px`);
     picture.style.setProperty("--screen-theme", theme.value);

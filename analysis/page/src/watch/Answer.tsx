@@ -1,4 +1,4 @@
-import type { PartId, Results, RunSummary, Summary, Warning } from "../api/types";
+import type { Opened, PartId, Results, RunSummary, Source, Summary, Warning } from "../api/types";
 import { Notice } from "../design/controls";
 import { counted, formatDuration } from "../design/format";
 import { describe, formatMetric, nameOf } from "../design/metrics";
@@ -15,6 +15,13 @@ export function Answer({ results }: { results: Results }) {
   );
 }
 
+/** What to know about an opened file, such as that its traffic is made up. */
+export function Notes({ opened, source }: { opened: Opened; source: Source }) {
+  if (source.text !== opened.text || opened.notes.length === 0) return null;
+  const pieces = opened.notes.join(" ").split(/`(brokersim [^`]*)`/);
+  return <Notice>{pieces.map((piece, i) => (i % 2 ? <code>{piece}</code> : piece))}</Notice>;
+}
+
 /** How the figures were made. */
 export function methodOf({ runs, replications, seed }: Summary): string {
   const { duration_s, warmup_s } = runs[0] ?? {};
@@ -27,7 +34,11 @@ export function methodOf({ runs, replications, seed }: Summary): string {
 function sentenceOf({ subject, message }: Warning): string {
   const plain = message
     .replace(/^total\.[\w.]+(?= )/, (metric) => `“${describe(metric).label}”`)
-    .replaceAll(` ${subject} `, () => ` ${inWords(subject)} `);
+    .replace(/(?<= )\w+s\./g, (section, at: number, text: string) => {
+      const isSubject =
+        text.startsWith(subject, at) && !/^\.?\w/.test(text.slice(at + subject.length));
+      return isSubject ? inWords(section) : section;
+    });
   return plain.includes(nameOf(subject)) ? plain : `${nameOf(subject)}: ${plain}`;
 }
 

@@ -7,16 +7,23 @@ export interface Choice {
   beside: string;
 }
 
-/** A small scenario opens with its first two runs side by side. */
+/** A small scenario opens with its first run beside the one that the answer compares it with. */
 export function choiceOf(
   names: string[],
   topology: Topology | null | undefined,
   asked: Partial<Choice>,
+  answer = "",
 ): Choice {
   const variant = names.find((name) => name === asked.variant) ?? names[0] ?? "";
   const others = names.filter((name) => name !== variant);
   const isSmall = topology != null && topology.parts.length <= 5 && topology.nodes.length <= 3;
-  if (asked.beside === undefined) return { variant, beside: (isSmall && others[0]) || "" };
+  const compared = others.find((name) =>
+    [`“${name}”`, `${name} dispatch`].some(
+      (words) => answer.includes(`, ${words} cuts `) || answer.includes(`, ${words} raises `),
+    ),
+  );
+  if (asked.beside === undefined)
+    return { variant, beside: (isSmall && (compared ?? others[0])) || "" };
   return { variant, beside: others.find((name) => name === asked.beside) ?? "" };
 }
 

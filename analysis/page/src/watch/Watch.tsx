@@ -8,7 +8,7 @@ import { Busy, Button, Empty, Notice } from "../design/controls";
 import { Picture } from "../picture/Picture";
 import type { PlayedRun } from "../picture/props";
 import { Stage } from "../picture/Stage";
-import { Answer, flagsOf, Warnings } from "./Answer";
+import { Answer, flagsOf, Notes, Warnings } from "./Answer";
 import { Detail } from "./Detail";
 import { play } from "./played";
 import { choiceOf, RunChoice } from "./RunChoice";
@@ -83,7 +83,12 @@ function Watched({ opened, source, checked }: WatchProps) {
   const { value: results, progress, error, pending, retry } = useResults(runs, stored);
 
   const names = runs.map(({ name }) => name);
-  const choice = choiceOf(names, checked.topology, route.value.parameters);
+  const choice = choiceOf(
+    names,
+    checked.topology,
+    route.value.parameters,
+    results?.summary.answer.join(" "),
+  );
   // The figures have the processor first, unless they prove slow.
   const mayPlay = !pending || progress !== undefined;
   const [playProgress, setPlayProgress] = useState<number>();
@@ -133,7 +138,7 @@ function Watched({ opened, source, checked }: WatchProps) {
         )}
       </header>
       {results && <Warnings results={results} />}
-      {isUnchanged && opened.notes.length > 0 && <Notice>{opened.notes.join(" ")}</Notice>}
+      <Notes opened={opened} source={source} />
       {stored && ["serve", "live"].includes(stored.summary.command) && (
         <Notice>
           Real clients or a real broker made these figures. The picture plays only the simulated

@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { RunSpec } from "../api/types";
 import { Failure } from "../app/Frame";
@@ -16,12 +17,13 @@ interface OutcomeProps {
   error?: Error;
   onRetry: () => void;
   clock: Clock;
+  notes: ComponentChildren;
 }
 
 /**
  * What is outdated fades at once. It keeps its place, so that nothing jumps while a slider moves.
  */
-export function Outcome({ runs, isSettled, clock, ...start }: OutcomeProps) {
+export function Outcome({ runs, isSettled, clock, notes, ...start }: OutcomeProps) {
   const [attempt, setAttempt] = useState(0);
   const { results, played, progress, error } = useComparison(runs, attempt);
   const freshness = (of?: { runs: RunSpec[] }) =>
@@ -63,6 +65,7 @@ export function Outcome({ runs, isSettled, clock, ...start }: OutcomeProps) {
             </Busy>
           )}
         </header>
+        {notes}
         {results && (
           <div class={`stack ${freshness(results)}`}>
             <Differences results={results.value} />

@@ -6,6 +6,7 @@ import { amend, href, route } from "../app/route";
 import type { ScenarioDocument, Valid } from "../build/document";
 import { Button, Empty, Field, Notice, Select } from "../design/controls";
 import { useClock } from "../picture/clock";
+import { Notes } from "../watch/Answer";
 import { faultsOf, keep, keepAsVariant, NO_CHANGE } from "./change";
 import { Faults } from "./Faults";
 import { Knobs } from "./Knobs";
@@ -151,6 +152,7 @@ function Comparison({ doc, valid }: WhatIfProps) {
         </footer>
       </aside>
       <Outcome
+        notes={<Notes opened={doc.opened} source={valid.source} />}
         runs={runs}
         isSettled={!start.pending}
         error={start.error}
