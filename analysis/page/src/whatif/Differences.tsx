@@ -56,9 +56,7 @@ function Card({ metric, runs }: { metric: string; runs: RunSummary[] }) {
   const share = (value: number) => `${Math.max(0, (100 * value) / highest)}%`;
   return (
     <div class="panel difference" role="group" aria-label={title}>
-      <h3 class="clipped" title={metric}>
-        {title}
-      </h3>
+      <h3 title={metric}>{title}</h3>
       {estimates.map((estimate, index) => {
         const [value, ci95] = [estimate.value ?? 0, estimate.ci95 ?? 0];
         return (

@@ -96,7 +96,7 @@ export function Knobs({ own, topology, change, onValue }: KnobsProps) {
             <span class="row" style={{ color: `var(--${part.kind})` }}>
               <Icon name={part.kind === "producer" ? "producer" : "consumer"} />
             </span>
-            <span class="clipped">{part.name}</span>
+            {part.name}
             <span class="muted small">{part.kind}</span>
           </h3>
           {part.knobs.map((knob) => slider(knob, part))}
