@@ -46,9 +46,19 @@ void make_uris_bare(YamlNode& node, bool is_uri) {
   for (YamlNode& child : node.children) make_uris_bare(child, is_uri);
 }
 
+/// A framework's settings are often pasted whole, with the broker's URL and its password.
+void drop_framework_secrets(YamlNode& node) {
+  const std::string setting = node.key.substr(node.key.rfind('.') + 1);
+  if (node.is_scalar())
+    node.text = names_a_secret(setting) ? "omitted" : without_url_secrets(node.text);
+  for (YamlNode& child : node.children) drop_framework_secrets(child);
+}
+
 /// Each section that changes a scenario has its paths at a depth of its own.
 void drop_from_changes(YamlNode& node) {
   if (mentions_relays(node.key)) return drop_relay_credentials(node);
+  if (node.key == "framework" || node.key.find(".framework") != std::string::npos)
+    return drop_framework_secrets(node);
   for (YamlNode& child : node.children) drop_from_changes(child);
 }
 

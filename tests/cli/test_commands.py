@@ -138,3 +138,15 @@ def test_the_event_log_follows_one_message_to_its_fate(brokersim, tmp_path):
         ("completed", 932),
         ("acked", 933),
     ]
+
+
+def test_a_variant_leaves_no_framework_secret_in_the_results(brokersim, tmp_path):
+    settings = '{celery: {broker_url: "amqp://me:hunter2@mq", broker_password: hunter2}}'
+    (tmp_path / "tasks.yaml").write_text(
+        "duration: 1s\nconsumers: {pool: {framework: celery}}\n"
+        f"variants: {{pasted: {{consumers.pool.framework: {settings}}}}}\n"
+    )
+    brokersim("compare", "tasks.yaml", "-o", "out", "--no-plots")
+    stored = "".join(file.read_text() for file in (tmp_path / "out").glob("*.*"))
+    assert "broker_url" in stored
+    assert "hunter2" not in stored
