@@ -16,7 +16,8 @@ function(brokersim_configure target)
   if(BROKERSIM_SANITIZE)
     target_compile_definitions(${target} PRIVATE _GLIBCXX_ASSERTIONS)
     target_compile_options(${target} PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all)
-    target_link_options(${target} PUBLIC -fsanitize=address,undefined)
+    # The tests start the program thousands of times, and relocating it would slow each start.
+    target_link_options(${target} PUBLIC -fsanitize=address,undefined -no-pie)
   endif()
 endfunction()
 

@@ -40,8 +40,9 @@ Result<Part> part_of(const Result<Reply>& reply, Part Answer::* part) {
 
 Broker::Broker(Outbox& outbox, Observer& observer, BrokerSettings settings)
     : node_(std::make_unique<BrokerParts>(outbox, observer, std::move(settings))),
-      calls_(std::make_unique<DirectCalls>(*node_)),
-      names_allowed_(kNewNamesAllowed) {}
+      calls_(std::make_unique<DirectCalls>(*node_)) {
+  names_allowed_ = kNewNamesAllowed;
+}
 
 Broker::~Broker() = default;
 

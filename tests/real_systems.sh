@@ -20,7 +20,7 @@ bench_serve() {
   need_rabbitmq 4.2.5
   build_release brokersim
   build release serve_load
-  RABBITMQ_PREFIX=$PWD/build/rabbitmq-4.2.5 TMPDIR=$PWD/build python3 -B bench/serve/measure.py \
+  RABBITMQ_PREFIX=$PWD/build/rabbitmq-4.2.5 TMPDIR=$PWD/build python3 -B bench/serve/beside_rabbitmq.py \
     --binary build/release/brokersim --client build/release/bench/serve/serve_load "$@"
 }
 

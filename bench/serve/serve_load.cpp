@@ -1,4 +1,4 @@
-// Loads a broker on loopback for bench/serve/measure.py: serve_load PORT LOAD COUNT.
+// Loads a broker on loopback for bench/serve/beside_rabbitmq.py: serve_load PORT LOAD COUNT.
 // It prints a line after each tenth of the work, and goes on when it has read one.
 
 #include <fmt/format.h>

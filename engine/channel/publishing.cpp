@@ -98,7 +98,8 @@ void Publishing::remember_shortcut(const Envelope& envelope, const Route& route)
                    channel_);
 }
 
-[[gnu::noinline]] void Publishing::count_copies(const Envelope& envelope, const Route& route) {
+[[gnu::noinline]] void Publishing::count_copies(const Envelope& envelope,
+                                                const Route& route) const {
   Statistics& statistics = *context_.statistics;
   statistics.of(envelope.exchange)[Figure::publish_out] += route.queues.size();
   for (const Queue* queue : route.queues) ++statistics.of(queue->id())[Figure::publish];

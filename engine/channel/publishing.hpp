@@ -80,7 +80,7 @@ class Publishing {
   [[nodiscard]] Refusal refuse_entry(const Message& message) const;
   Status check_annotations(Envelope& envelope, const std::optional<Symbol>& reply_address);
   void count_publish(const Message& message, const Route& route);
-  void count_copies(const Envelope& envelope, const Route& route);
+  void count_copies(const Envelope& envelope, const Route& route) const;
   void send_return(const Envelope& envelope);
   void withhold(const Envelope& envelope, const Route& route, bool mandatory);
   Ticket open_ticket();

@@ -95,12 +95,12 @@ void Tracker::take(const Step& step) {
   journey_ = &journeys_[step.record];
   const MessageName name{part_of("producers.", step.producer), step.producer_instance,
                          step.sequence};
-  if (event == Event::due || journey_->name != name || journey_->child_of != step.child_of.data()) {
+  if (event == Event::due || journey_->name != name || journey_->child_of != step.child_of) {
     for (const Copy& copy : journey_->copies) {
       if (copy.stop.state == State::buffered)
         listener_.buffer_changed(at(copy.stop.part, {}, copy.stop.instance), -1);
     }
-    *journey_ = {name, step.child_of.data()};
+    *journey_ = {name, std::string(step.child_of)};
   }
 
   const Stop client = step.consumer.empty() ? at(name.producer, State::sent, name.instance)
@@ -237,6 +237,10 @@ Tracker::Sending& Tracker::send(const Stop& start, std::string_view kind) {
 /// The latest sender or exchange that has an edge there, and else the latest of all.
 Tracker::Source Tracker::source_of(PartIndex destination, bool is_exchange) {
   Source latest;
+  const auto has_edge = [&](const Source& source, PartIndex part) {
+    if (latest.sending == nullptr) latest = source;
+    return graph_.joins(part, destination);
+  };
   for (Sending& sending : std::views::reverse(journey_->sendings)) {
     const auto& hops = sending.hops;
     if (hops.empty() && sending.has_arrived) continue;
@@ -246,12 +250,9 @@ Tracker::Source Tracker::source_of(PartIndex destination, bool is_exchange) {
       if (is_exchange && stop.state == State::waiting && stop.part == destination)
         return {&sending, hop};
       if (is_exchange && stop.at < now_) break;
-      if (graph_.joins(stop.part, destination)) return {&sending, hop};
-      if (latest.sending == nullptr) latest = {&sending, hop};
+      if (has_edge({&sending, hop}, stop.part)) return {&sending, hop};
     }
-    if (!hops.empty()) continue;
-    if (graph_.joins(sending.start.part, destination)) return {&sending, 0};
-    if (latest.sending == nullptr) latest = {&sending, 0};
+    if (hops.empty() && has_edge({&sending, 0}, sending.start.part)) return {&sending, 0};
   }
   return latest;
 }

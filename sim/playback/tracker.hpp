@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <deque>
 #include <initializer_list>
+#include <string>
 #include <string_view>
 #include <unordered_map>
 
@@ -38,7 +39,7 @@ class Tracker {
   using Track = MessageWindow::Track;
 
   /// A message's way from one sender through exchanges, before it is in a queue.
-  struct Sending {
+  struct Sending {  // NOLINT(bugprone-exception-escape): moving a small_vector allocates nothing
     struct Hop {
       Stop stop;
       /// The hop that it came from, counting from 1; 0 for the sender.
@@ -73,7 +74,7 @@ class Tracker {
 
   struct Journey {
     MessageName name;
-    const char* child_of = nullptr;
+    std::string child_of;
     boost::container::small_vector<Sending, 1> sendings;
     boost::container::small_vector<Copy, 1> copies;
   };

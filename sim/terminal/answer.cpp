@@ -291,7 +291,7 @@ class AnswerWriter {
     // A better figure is no advice if it comes with a loss or a growing backlog.
     if (to_best && !is_grid_) std::ranges::stable_partition(ranked, &RunFacts::is_sound);
     for (const RunFacts* to : ranked) {
-      const Contrast contrast{metric, *figure, from, to};
+      Contrast contrast{metric, *figure, from, to};
       const bool is_wanted =
           figure->better == FigureName::Better::neither || contrast.is_gain() == to_best;
       if (is_wanted && differ(metric, *from, *to)) return contrast;

@@ -67,7 +67,8 @@ Json check(Call& call) {
     } catch (const InputError& error) {
       Json& known = checked["mistakes"];
       for (const Json& mistake : mistakes_json(error, own_file_of(spec))) {
-        if (std::find(known.begin(), known.end(), mistake) == known.end()) known.push_back(mistake);
+        if (std::ranges::count(known.get_ref<Json::array_t&>(), mistake) == 0)
+          known.push_back(mistake);
       }
     }
   };

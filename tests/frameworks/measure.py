@@ -17,9 +17,8 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from processes import CELERY_SENDER, CELERY_WORKER, Processes, kill, tell
-
 from figures import COUNTS, WAITS, Figures, figures_of, misses, simulate
+from processes import CELERY_SENDER, CELERY_WORKER, Processes, kill, tell
 
 HERE = Path(__file__).parent.resolve()
 LOAD_S = 50

@@ -9,7 +9,6 @@ import statistics
 from pathlib import Path
 
 import pytest
-
 from figures import COUNTS, WAITS, misses, simulate
 
 SEEDS = sorted(Path(__file__).parent.glob("recorded/seed-*"))

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "bench/live/amqp/event_loop.hpp"
@@ -34,7 +35,7 @@ class AdminConnection final : public FrameHandler {
     /// "declare the queue work".
     std::string what;
     /// A refusal that is no error. `done` then gets null.
-    engine::ReplyCode harmless_code{};
+    std::optional<engine::ReplyCode> harmless_code;
     std::function<void(const wire::Frame* answer)> done;
   };
 

@@ -131,6 +131,16 @@ class RouteWriter {
     return "";
   }
 
+  static std::string why_matched(const engine::Hop& hop, const engine::Binding& binding) {
+    if (hop.exchange.empty()) return "it has the key for its name";
+    if (hop.type == "fanout") return "a fanout exchange ignores the key";
+    if (hop.type == "x-consistent-hash")
+      return "the hash picks it, if the bindings were made in this order";
+    if (hop.type == "x-local-random")
+      return "it is a candidate; one on the publisher's node is drawn";
+    return "the binding " + condition_of(binding, hop.type) + " matches";
+  }
+
   void write_hop(const engine::Hop& hop) {
     line("{}{}{}", exchange_phrase(hop.exchange), hop.type.empty() ? "" : " (" + hop.type + ")",
          hop.from ? ", from " + exchange_phrase(*hop.from) : "");
@@ -138,14 +148,7 @@ class RouteWriter {
     if (hop.delay_ms) line("  holds it for {}ms", *hop.delay_ms);
     for (const engine::Binding& binding : hop.matched) {
       const bool to_queue = binding.destination_type == engine::DestinationType::queue;
-      const std::string reason =
-          hop.exchange.empty()   ? "it has the key for its name"
-          : hop.type == "fanout" ? "a fanout exchange ignores the key"
-          : hop.type == "x-consistent-hash"
-              ? "the hash picks it, if the bindings were made in this order"
-          : hop.type == "x-local-random"
-              ? "it is a candidate; one on the publisher's node is drawn"
-              : "the binding " + condition_of(binding, hop.type) + " matches";
+      const std::string reason = why_matched(hop, binding);
       line("  -> {} {}: {}", to_queue ? "queue" : "exchange", binding.destination, reason);
       const std::string to =
           to_queue ? queue_path(binding.destination) : exchange_path(binding.destination);

@@ -67,32 +67,32 @@ ConnectionInfo info_of(const tcp::endpoint& peer, const tcp::endpoint& own, Node
 
 }  // namespace
 
-struct Listener {
-  Listener(boost::asio::io_context& io, tcp::endpoint place, NodeId owner)
-      : acceptor(io), pause(io), endpoint(std::move(place)), node(owner) {}
-
-  /// A port that is bound and not listening refuses connections, and is not handed out as free.
-  void bind(bool listens) {
-    acceptor = tcp::acceptor(acceptor.get_executor());
-    is_listening = false;
-    acceptor = tcp::acceptor(acceptor.get_executor(), endpoint.protocol());
-    acceptor.set_option(tcp::acceptor::reuse_address(true));
-    acceptor.bind(endpoint);
-    acceptor.non_blocking(true);
-    endpoint = acceptor.local_endpoint();
-    if (listens) acceptor.listen();
-    is_listening = listens;
-  }
-
-  tcp::acceptor acceptor;
-  boost::asio::steady_timer pause;
-  tcp::endpoint endpoint;
-  NodeId node;
-  bool is_listening = false;
-  bool is_waiting = false;
-};
-
 struct AmqpServer::Parts {
+  struct Listener {
+    Listener(boost::asio::io_context& io, tcp::endpoint place, NodeId owner)
+        : acceptor(io), pause(io), endpoint(std::move(place)), node(owner) {}
+
+    /// A port that is bound and not listening refuses connections, and is not handed out as free.
+    void bind(bool listens) {
+      acceptor = tcp::acceptor(acceptor.get_executor());
+      is_listening = false;
+      acceptor = tcp::acceptor(acceptor.get_executor(), endpoint.protocol());
+      acceptor.set_option(tcp::acceptor::reuse_address(true));
+      acceptor.bind(endpoint);
+      acceptor.non_blocking(true);
+      endpoint = acceptor.local_endpoint();
+      if (listens) acceptor.listen();
+      is_listening = listens;
+    }
+
+    tcp::acceptor acceptor;
+    boost::asio::steady_timer pause;
+    tcp::endpoint endpoint;
+    NodeId node;
+    bool is_listening = false;
+    bool is_waiting = false;
+  };
+
   /// Brings the listener in line with its node. A silent node leaves its clients in the backlog.
   void attend(Listener& listener) {
     const NodeState state = context.broker.state_of(listener.node);
@@ -175,7 +175,7 @@ AmqpServer::~AmqpServer() {
 
 std::uint16_t AmqpServer::listen(const std::string& address, std::uint16_t port, NodeId node) {
   try {
-    Listener& listener = parts_->listeners.emplace_back(
+    Parts::Listener& listener = parts_->listeners.emplace_back(
         parts_->io, tcp::endpoint(boost::asio::ip::make_address(address), port), node);
     listener.bind(true);
     parts_->attend(listener);

@@ -40,11 +40,17 @@ async function post<Result>(route: string, body: object): Promise<Reply<Result>>
     if (response.ok) return (await response.json()) as Reply<Result>;
     return { failure: { kind: "refused", message: await response.text() } };
   } catch {
-    return { failure: { kind: "offline", message: "brokersim ui has stopped. Start it again to go on." } };
+    return {
+      failure: { kind: "offline", message: "brokersim ui has stopped. Start it again to go on." },
+    };
   }
 }
 
-async function call<Result>(route: string, body: object, options: CallOptions<Result> = {}): Promise<Result> {
+async function call<Result>(
+  route: string,
+  body: object,
+  options: CallOptions<Result> = {},
+): Promise<Result> {
   const job = `${tab} ${options.job ?? String(++unnamedJobs)}`;
   const isNewest = () => newest.get(job) === body;
   const cancel = () => {
@@ -55,8 +61,11 @@ async function call<Result>(route: string, body: object, options: CallOptions<Re
   try {
     let wantsEarly = options.onEarly !== undefined;
     for (;;) {
-      const reply = options.signal?.aborted ? {} : await post<Result>(route, { ...body, job, early: wantsEarly });
-      if (!isNewest() || options.signal?.aborted) throw new ApiError({ kind: "cancelled", message: "Cancelled." });
+      const reply = options.signal?.aborted
+        ? {}
+        : await post<Result>(route, { ...body, job, early: wantsEarly });
+      if (!isNewest() || options.signal?.aborted)
+        throw new ApiError({ kind: "cancelled", message: "Cancelled." });
       if (reply.failure) throw new ApiError(reply.failure);
       if (reply.result !== undefined) return reply.result;
       options.onProgress?.(reply.progress ?? 0);
