@@ -107,8 +107,11 @@ def test_pip_names_what_the_build_lacks(tmp_path):
     assert "apt-get install g++ cmake " in done.stderr
 
 
-def test_another_project_adds_an_exchange_type(prefix, tmp_path):
-    source = prefix / "share/brokersim/examples/prefix-exchange"
+@pytest.mark.parametrize("release", ["this", "c536d9f"])
+def test_another_project_adds_an_exchange_type(prefix, tmp_path, release):
+    released = Path(__file__).parents[1] / "promises" / release
+    source = (prefix / "share/brokersim" if release == "this" else released) / "examples"
+    source /= "prefix-exchange"
     output_of(CMAKE, "-S", source, "-B", tmp_path, "-GNinja", f"-DCMAKE_PREFIX_PATH={prefix}")
     output_of(CMAKE, "--build", tmp_path)
     assert output_of(tmp_path / "prefix_exchange").splitlines() == [

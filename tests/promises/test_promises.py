@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from program import ENVIRONMENT, run_program
 
+from brokersim import load
+
 ROOT = Path(__file__).parents[2]
 RELEASE = Path(__file__).with_name("c536d9f")
 SCENARIOS = sorted(path.relative_to(RELEASE) for path in RELEASE.glob("scenarios/*/*.yaml"))
@@ -80,3 +82,14 @@ def test_its_profile_still_takes_time():
     with_profile = latency("--set", f"broker.profile={json.dumps(str(RELEASE / 'profile.yaml'))}")
     # Its publish and its delivery alone cost 0.07 ms.
     assert with_profile > latency() + 0.07
+
+
+@pytest.mark.parametrize("folder", FOLDERS)
+def test_python_loads_every_stored_figure(folder):
+    figures = load(RELEASE / folder).metrics.dropna(subset="value")
+    assert {(row.run, row.metric): row.value for row in figures.itertuples()} == {
+        (run["name"], metric): figure["value"]
+        for run in stored_summary(folder)["runs"]
+        for metric, figure in run["metrics"].items()
+        if figure["value"] is not None
+    }

@@ -4,6 +4,8 @@ import json
 import shutil
 from pathlib import Path
 
+import pytest
+
 SCENARIOS = Path(__file__).parents[2] / "scenarios"
 SHOP = """\
 duration: 10s
@@ -198,3 +200,11 @@ def test_a_route_has_its_edges_and_reasons(ui, folder, brokersim):
     assert (route["queues"], route["verdict"]) == (["queues.leftovers"], "It reaches 1 queue.")
     direct = ui.call("route", run=spec(), question={"exchange": "", "key": "orders"})
     assert [(edge["from"], edge["to"]) for edge in direct["edges"]] == [(None, "queues.orders")]
+
+
+@pytest.mark.parametrize("name", ["comparison", "sweep"])
+def test_a_folder_of_the_first_release_opens_whole(start, folder, name):
+    shutil.copytree(SCENARIOS.parent / "tests/promises/c536d9f" / name, folder / name)
+    shown = start(name, "--no-open").call("open", file=".")["results"]["summary"]
+    stored = json.loads((folder / name / "summary.json").read_text())
+    assert [run["metrics"] for run in shown["runs"]] == [run["metrics"] for run in stored["runs"]]
