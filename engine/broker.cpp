@@ -98,7 +98,6 @@ Names Broker::forget_unused_names(Names in_use) {
   const std::size_t looks =
       kept + in_use.symbols.size() + in_use.exchanges.size() + in_use.queues.size();
   names_allowed_ = kept + kNewNamesAllowed + (looks / kLooksForEachNewName);
-  ++forgettings_;
   return gone;
 }
 

@@ -70,8 +70,6 @@ class Broker {
   /// message was published with, for as long as it keeps the payload. The result is the ids that
   /// will be reused. Call it between commands.
   Names forget_unused_names(Names in_use);
-  /// How often that has been called.
-  [[nodiscard]] std::uint64_t forgettings() const { return forgettings_; }
 
   Result<ConnectionId> open_connection(VhostId vhost);
   void close_connection(ConnectionId connection);
@@ -163,7 +161,6 @@ class Broker {
   std::unique_ptr<ClusterState> cluster_;
   /// How many names it may know before has_unused_names() is true.
   std::size_t names_allowed_;
-  std::uint64_t forgettings_ = 0;
 };
 
 }  // namespace brokersim::engine

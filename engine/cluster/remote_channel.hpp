@@ -37,8 +37,6 @@ class RemoteChannel final : public Receiver {
  public:
   explicit RemoteChannel(Session& session) : session_(session) {}
 
-  /// The number that the next delivery will have.
-  [[nodiscard]] std::uint64_t next_number() const { return last_number_ + 1; }
   void skip_numbers_of(const RemoteChannel& other) {
     last_number_ = std::max(last_number_, other.last_number_);
   }
