@@ -35,7 +35,8 @@ CommandOutput::CommandOutput(const OutputOptions& options, const PlanList& plans
 }
 
 void CommandOutput::deliver(Summary summary, const PlanList& plans) {
-  if (options_.json || folder_) summary.heading["answer"] = answer_of(summary);
+  if (options_.json || folder_ || options_.review.markdown)
+    summary.heading["answer"] = answer_of(summary);
   if (options_.json) format_summary(summary, [](std::string_view text) { fmt::print("{}", text); });
   for (std::size_t index = 0; followed_ && index < plans.count; ++index) {
     print_message_story(page_, plans.at(index), *followed_);

@@ -16,8 +16,6 @@ std::string shell_word(std::string text) {
   return "'" + text + "'";
 }
 
-bool takes_value(const CLI::Option& option) { return option.get_items_expected_max() > 0; }
-
 std::string bash_completion(const CLI::App& app) {
   std::vector<std::string> commands{"--help", "--version"};
   std::string cases;

@@ -31,7 +31,7 @@ std::string roff_section(const CLI::App& command) {
     std::string name = option->get_name();
     if (option->nonpositional()) {
       name = fmt::format("{} {}", fmt::join(spellings_of(*option), ", "),
-                         option->get_items_expected_max() > 0 ? option->get_type_name() : "");
+                         takes_value(*option) ? option->get_type_name() : "");
     } else {
       usage += option->get_required() ? " " + name : " [" + name + "]";
     }

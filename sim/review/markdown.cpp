@@ -11,7 +11,6 @@
 #include "sim/results/stored_summary.hpp"
 #include "sim/review/difference_view.hpp"
 #include "sim/review/verdicts.hpp"
-#include "sim/terminal/answer.hpp"
 #include "sim/terminal/notices.hpp"
 #include "sim/terminal/units.hpp"
 
@@ -132,7 +131,7 @@ std::string markdown_opening(const Summary& summary, const std::vector<std::stri
 
 std::string markdown_of(const Summary& summary) {
   const int replications = summary.heading.at("replications");
-  return markdown_opening(summary, answer_of(summary)) + figures_of(summary) +
+  return markdown_opening(summary, summary.heading.at("answer")) + figures_of(summary) +
          failures_and_warnings(summary) +
          (replications > 1 ? fmt::format("\nSimulated with {} replications. ± is a 95% interval.\n",
                                          replications)

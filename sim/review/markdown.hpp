@@ -9,7 +9,7 @@
 
 namespace brokersim::review {
 
-/// The answer, the main figures, the expectations that fail, and the warnings.
+/// The answer in its heading, the main figures, the expectations that fail, and the warnings.
 std::string markdown_of(const Summary& summary);
 
 /// What changed, and the new side's failures and warnings.
