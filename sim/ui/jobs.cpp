@@ -101,8 +101,9 @@ void Jobs::take_line(Job& job, std::string_view line) {
 
 void Jobs::finish(Job& job, std::string outcome) {
   job.outcome = std::move(outcome);
-  if (job.waiting) return answer(job);
+  // The worker ends first, so that whoever has an answer can count on its memory being free.
   job.worker.reset();
+  if (job.waiting) answer(job);
 }
 
 void Jobs::answer(Job& job) {
