@@ -17,9 +17,9 @@ const Deliveries& channel_behind(const Consumer& consumer) {
 
 }  // namespace
 
-CachePrefetcher::Successor CachePrefetcher::expect_ack(ChannelId channel) {
+Body CachePrefetcher::expect_ack(ChannelId channel) {
   // In a cluster, a channel's consumers lead to sessions and not to queues.
-  if (node_.context.peers != nullptr) return {};
+  if (node_.context.peers != nullptr) return kNone<Body>;
   const MessageStore& store = node_.context.messages;
   const auto on_channel = [&](const auto& stage) {
     return [&, stage](Ack& ack) {
@@ -33,44 +33,50 @@ CachePrefetcher::Successor CachePrefetcher::expect_ack(ChannelId channel) {
       return queue != nullptr && queue->ready_count() > 0 && stage(*queue);
     };
   };
-  Successor successor;
-  acks_.advance(Ack{channel}, on_channel([](const Deliveries& deliveries, const Ack&) {
-                  prefetch_front(deliveries, deliveries.timeout_.shortest_);
-                  return true;
-                }),
-                on_channel([](const Deliveries& deliveries, const Ack&) {
-                  deliveries.unacked_.prefetch_ends();
-                  __builtin_prefetch(deliveries.consumers.front());
-                  return true;
-                }),
-                on_channel([&](const Deliveries& deliveries, Ack& ack) {
-                  if (deliveries.unacked_.empty()) return false;
-                  const Pending& oldest = deliveries.unacked_.oldest();
-                  ack.consumer = oldest.consumer;
-                  const Queue* queue = queue_behind(*ack.consumer);
-                  if (queue == nullptr || oldest.message == kNone<MessageId>) return false;
-                  prefetch(store[oldest.message]);
-                  prefetch(*queue, queue->watcher_);
-                  if (ack.consumer->tier != nullptr) prefetch(*ack.consumer->tier);
-                  return true;
-                }),
-                on_backlog([](const Queue& queue) {
-                  queue.prefetch_backlog();
-                  return true;
-                }),
-                on_backlog([&](const Queue& queue) {
-                  const MessageId id = queue.peek();
-                  if (id != kNone<MessageId>) prefetch(store[id]);
-                  return true;
-                }),
-                on_backlog([&](const Queue& queue) {
-                  const MessageId id = queue.peek();
-                  if (id == kNone<MessageId>) return false;
-                  const Entry& entry = store[id];
-                  if (queue.ready_count() > 1) prefetch(store[entry.next]);
-                  successor = {queue.id(), entry.envelope.body, entry.ready_since};
-                  return true;
-                }));
+  auto successor = kNone<Body>;
+  acks_.advance(
+      Ack{channel},
+      [&](const Ack& ack) {
+        node_.connections.prefetch_slot(ack.channel);
+        return true;
+      },
+      on_channel([](const Deliveries& deliveries, const Ack&) {
+        prefetch_front(deliveries, deliveries.timeout_.shortest_);
+        return true;
+      }),
+      on_channel([](const Deliveries& deliveries, const Ack&) {
+        deliveries.unacked_.prefetch_ends();
+        __builtin_prefetch(deliveries.consumers.front());
+        return true;
+      }),
+      on_channel([&](const Deliveries& deliveries, Ack& ack) {
+        if (deliveries.unacked_.empty()) return false;
+        const Pending& oldest = deliveries.unacked_.oldest();
+        ack.consumer = oldest.consumer;
+        const Queue* queue = queue_behind(*ack.consumer);
+        if (queue == nullptr || oldest.message == kNone<MessageId>) return false;
+        prefetch(store[oldest.message]);
+        prefetch(*queue, queue->watcher_);
+        if (ack.consumer->tier != nullptr) prefetch(*ack.consumer->tier);
+        return true;
+      }),
+      on_backlog([](const Queue& queue) {
+        queue.prefetch_backlog();
+        return true;
+      }),
+      on_backlog([&](const Queue& queue) {
+        const MessageId id = queue.peek();
+        if (id != kNone<MessageId>) prefetch(store[id]);
+        return true;
+      }),
+      on_backlog([&](const Queue& queue) {
+        const MessageId id = queue.peek();
+        if (id == kNone<MessageId>) return false;
+        const Entry& entry = store[id];
+        if (queue.ready_count() > 1) prefetch(store[entry.next]);
+        successor = entry.envelope.body;
+        return true;
+      }));
   return successor;
 }
 
@@ -102,14 +108,19 @@ CachePrefetcher::Turn CachePrefetcher::expect_publish(ExchangeId exchange, Symbo
 }
 
 CachePrefetcher::Turn CachePrefetcher::follow_line(ChannelId served) {
-  constexpr std::size_t kStepsAhead = 8;
+  constexpr std::size_t kTurnsAhead = 8;
+  constexpr std::size_t kMostSteps = 4 * kTurnsAhead;
   const Channel* channel = node_.connections.find(served);
   const Consumer* consumer = channel != nullptr ? channel->deliveries().consumers.front() : nullptr;
   if (consumer == nullptr || !consumer->in_line.linked()) return {};
   const Queue& queue = *queue_behind(*consumer);
-  if (queue.subscriber_count() < 4 * kStepsAhead) return {};
-  // Each call asks for one more link of the line, so the walk never waits for memory.
-  for (std::size_t step = 0; step < kStepsAhead; ++step) consumer = consumer->in_line.next;
+  if (queue.subscriber_count() < kMostSteps) return {};
+  // Each call asks for one more link of the line, so the walk seldom waits for memory.
+  for (std::size_t step = 0, turns = 0; turns < kTurnsAhead && step < kMostSteps; ++step) {
+    consumer = consumer->in_line.next;
+    turns += static_cast<std::size_t>(consumer->credit > 0);
+  }
+  __builtin_prefetch(consumer->in_line.next);
   return expect_offer(Offer{queue.id(), consumer});
 }
 
@@ -135,7 +146,7 @@ CachePrefetcher::Turn CachePrefetcher::expect_offer(Offer offer) {
         if (!is_served(one)) return true;
         const Deliveries& channel = channel_behind(*one.consumer);
         channel.unacked_.prefetch_ends();
-        turn.channel = channel.channel_;
+        node_.connections.prefetch_slot(turn.channel = channel.channel_);
         return true;
       });
   return turn;

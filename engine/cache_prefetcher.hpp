@@ -18,19 +18,13 @@ class CachePrefetcher {
     QueueId queue = kNone<QueueId>;
   };
 
-  /// A ready message that an ack is likely to make room for.
-  struct Successor {
-    QueueId queue = kNone<QueueId>;
-    Body body{};
-    Time ready_since = 0;
-  };
-
   /// Broker::prefetcher() makes one.
   explicit CachePrefetcher(BrokerParts& node) : node_(node) {}
 
-  // An answer without a queue is none. A std::optional would not stay in registers.
-  /// The channel, unless it is kNone, will ack its oldest delivery.
-  Successor expect_ack(ChannelId channel);
+  // A turn without a queue is none. A std::optional would not stay in registers.
+  /// The channel, unless it is kNone, will ack its oldest delivery. Gives the ready message that
+  /// an ack is likely to make room for, or kNone.
+  Body expect_ack(ChannelId channel);
   Turn expect_publish(ExchangeId exchange, Symbol key);
   /// Gives a consumer that waits further back in this one's line.
   Turn follow_line(ChannelId served);

@@ -221,7 +221,7 @@ void Connection::post(ChannelNumber number, const Method& method) {
       mailboxes_without_credit_++ == 0) {
     client_.reply(0, Flow{true});
   }
-  if (!mailbox.methods.empty() || !is_ready(number) || !take(number, method)) {
+  if (!mailbox.methods.empty() || !is_ready(number) || !take(number, mailbox, method)) {
     mailbox.methods.push_back(method);
   }
 }
@@ -232,8 +232,7 @@ bool Connection::is_ready(ChannelNumber number) const {
 }
 
 /// A channel counts a publish before it routes it, so the one that congests it still earns credit.
-bool Connection::take(ChannelNumber number, const Method& method) {
-  Mailbox& mailbox = mailboxes_[number];
+bool Connection::take(ChannelNumber number, Mailbox& mailbox, const Method& method) {
   if (std::holds_alternative<Message>(method) && ++mailbox.taken == kCreditGrant) {
     mailbox.owed += std::exchange(mailbox.taken, 0);
     grant_credit(number);
@@ -243,7 +242,7 @@ bool Connection::take(ChannelNumber number, const Method& method) {
   return is_over;
 }
 
-void Connection::grant_credit(ChannelNumber number) {
+[[gnu::noinline]] void Connection::grant_credit(ChannelNumber number) {
   if (const Channel* open = channel(number); open != nullptr && open->is_congested()) return;
   Mailbox& mailbox = mailboxes_[number];
   const bool had_none = mailbox.credit <= 0;
@@ -268,7 +267,7 @@ void Connection::work() {
     while (!methods.empty() && is_ready(number)) {
       // It leaves the mailbox first, because a refusal that closes the connection empties that.
       Method method = methods.take_front();
-      if (take(number, method)) continue;
+      if (take(number, mailboxes_[number], method)) continue;
       methods.push_front(std::move(method));
       break;
     }

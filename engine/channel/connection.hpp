@@ -73,7 +73,7 @@ class alignas(kCacheLine) Connection final : public Endpoint {
 
   void post(ChannelNumber number, const Method& method);
   [[nodiscard]] bool is_ready(ChannelNumber number) const;
-  bool take(ChannelNumber number, const Method& method);
+  bool take(ChannelNumber number, Mailbox& mailbox, const Method& method);
   void grant_credit(ChannelNumber number);
   void work();
   void close_if_idle();

@@ -36,6 +36,9 @@ class ConnectionTable {
   [[nodiscard]] const Channel* find(ChannelId id) const {
     return index_of(id) < channels_.slot_count() ? channels_[id].get() : nullptr;
   }
+  void prefetch_slot(ChannelId id) const {
+    if (index_of(id) < channels_.slot_count()) __builtin_prefetch(&channels_[id]);
+  }
 
   void for_each_copy(const std::function<void(const Copy&)>& visit) const;
   template <typename Visit>

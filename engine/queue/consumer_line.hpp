@@ -56,7 +56,7 @@ class ConsumerLine {
 
   /// Null if nobody waits.
   [[nodiscard]] Consumer* next() const {
-    if (usually(in_turn_ != nullptr) && usually(!in_turn_->waiting.empty()))
+    if (usually(in_turn_ != nullptr) && (usually(!in_turn_->waiting.empty()) || tiers_.size() == 1))
       return in_turn_->waiting.front();
     for (const auto& tier : tiers_) {
       if (tier->waiting.empty()) [[unlikely]] {

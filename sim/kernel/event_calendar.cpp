@@ -45,7 +45,7 @@ std::span<const Event> EventCalendar::take_next() {
   return taken_;
 }
 
-void EventCalendar::place_arrivals() {
+[[gnu::flatten]] void EventCalendar::place_arrivals() {
   for (const Event& event : arrivals_) {
     const std::vector<Event>& bucket = bucket_at(event.at);
     if (bucket.size() < bucket.capacity()) prefetch(*std::to_address(bucket.end()));
@@ -54,7 +54,7 @@ void EventCalendar::place_arrivals() {
   arrivals_.clear();
 }
 
-void EventCalendar::take_bucket() {
+[[gnu::flatten]] void EventCalendar::take_bucket() {
   std::vector<Event>& bucket = bucket_at(start_);
   start_ += Time{1} << shift_;
   // The others belong to later turns of the ring.

@@ -23,7 +23,11 @@ class EventCalendar {
   void fill(const std::vector<Event>& events);
   void push(const Event& event) {
     __builtin_prefetch(&bucket_at(event.at));
-    arrivals_.push_back(event);
+    // Written in place, since a copy of a struct that was just written stalls the processor.
+    Event& arrival = arrivals_.emplace_back();
+    arrival.at = event.at;
+    arrival.order = event.order;
+    arrival.action = {event.action.function, event.action.target, event.action.argument};
     ++size_;
   }
   /// The earliest few events, in no order. It must not be empty.

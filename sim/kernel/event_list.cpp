@@ -6,7 +6,7 @@
 
 namespace brokersim {
 
-void EventList::push(const Event& event) {
+[[gnu::noinline]] void EventList::push(const Event& event) {
   if (event.at >= calendar_.start()) return calendar_.push(event);
   spill();
   heap_.push(event);
@@ -14,10 +14,10 @@ void EventList::push(const Event& event) {
   refill();
 }
 
-void EventList::push_far(Time at, std::uint64_t order, Action::Function function, void* target,
-                         std::uint64_t argument) {
+[[gnu::flatten]] void EventList::push_far(Time at, std::uint64_t order, Action::Function function,
+                                          void* target, std::uint64_t argument) {
+  if (at >= calendar_.start()) return calendar_.push({at, order, {function, target, argument}});
   const Event event{at, order, {function, target, argument}};
-  if (at >= calendar_.start()) return calendar_.push(event);
   if (at < near_until_) return push(event);
   heap_.push(event);
   ++heap_pushes_;
@@ -54,14 +54,15 @@ void EventList::refill_from_calendar() {
 
 void EventList::refill_and_preview() {
   if (!preview_) return refill();
-  if (next_ <= &near_[kPreviewDistance]) top_up();
-  if (next_ <= &near_[kPreviewDistance]) return;
+  while (next_ <= &near_[kPreviewDistance]) {
+    if (heap_.size() == 0 && calendar_.empty()) return;
+    top_up();
+  }
   const Event& coming = *(next_ - kPreviewDistance);
   if (std::exchange(last_previewed_, coming.rank()) != coming.rank()) preview_(coming.action);
 }
 
-void EventList::top_up() {
-  if (heap_.size() == 0 && calendar_.empty()) return;
+[[gnu::noinline]] void EventList::top_up() {
   std::array<Event, kPreviewDistance> nearest;
   Event* const end = std::copy(near_.data() + 1, next_ + 1, nearest.data());
   next_ = near_.data();

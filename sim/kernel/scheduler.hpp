@@ -76,14 +76,13 @@ class Scheduler {
   /// Whether a hop that is sent now arrives before any barrier.
   [[nodiscard]] bool is_clear_ahead() const { return now_ < send_ahead_before_; }
 
-  /// Runs a request now, unless something may have to come first. The client's event must end
-  /// with this call.
+  /// Runs a request now, with the time of its arrival, unless something may have to come first.
+  /// The client's event must end with this call.
   template <typename Arrive>
   bool run_ahead(const Arrive& arrive) {
     const Time sent = now_;
     if (rarely(sent >= send_ahead_before_) && (!is_instant_ || next_event() <= sent)) return false;
-    now_ = sent + latency_;
-    arrive();
+    arrive(now_ = sent + latency_);
     now_ = sent;
     return true;
   }

@@ -15,13 +15,13 @@ double Histogram::middle_of(std::uint64_t bucket) {
     return;
   }
   if (value < least_ || value > greatest_) extend_to(value);
-  count_in(ones_[bucket_of(value) - first_bucket()]);
+  count_in(bucket_of(value) - first_bucket());
   sum_ += value;
 }
 
-[[gnu::noinline]] void Histogram::carry(const char8_t& ones) {
+[[gnu::noinline]] void Histogram::carry(std::size_t index) {
   counts_.resize(ones_.size());
-  counts_[&ones - ones_.data()] += 256;
+  counts_[index] += 256;
 }
 
 void Histogram::add_to(std::size_t index, std::uint64_t count) {

@@ -28,7 +28,7 @@ class Histogram {
       return record_at_edge(value);
     }
     sum_ += value;
-    count_in(ones_[inner_index + 1]);
+    count_in(inner_index + 1);
   }
 
   /// The same, and quicker where zeros are common.
@@ -37,6 +37,7 @@ class Histogram {
     ++zeros_;
   }
 
+  void prefetch_header() const { prefetch(ones_, zeros_); }
   void prefetch_bucket(Duration duration) const {
     const std::uint64_t index = bucket_of(static_cast<double>(duration)) - first_bucket();
     if (index < ones_.size()) prefetch(ones_[index]);
@@ -70,12 +71,12 @@ class Histogram {
   [[nodiscard]] std::uint64_t count_at(std::size_t index) const {
     return (counts_.empty() ? 0 : counts_[index]) + ones_[index];
   }
-  void count_in(char8_t& ones) {
-    if (++ones == 0) [[unlikely]] {
-      carry(ones);
+  void count_in(std::size_t index) {
+    if (++ones_[index] == 0) [[unlikely]] {
+      carry(index);
     }
   }
-  void carry(const char8_t& ones);
+  void carry(std::size_t index);
   void add_to(std::size_t index, std::uint64_t count);
   /// For a value that may be a new least or greatest, or zero.
   void record_at_edge(double value);

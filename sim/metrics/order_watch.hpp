@@ -12,23 +12,30 @@ namespace brokersim {
 /// Counts the completions that come behind a later message of the same producer instance.
 class OrderWatch {
  public:
+  /// Where a completed message stands among those of its sender.
+  struct Mark {
+    std::uint64_t sequence = 0;
+    std::uint32_t sender = 0;
+    QueueId queue{};
+    engine::Symbol key{};
+  };
+
   void add_sender() { senders_.emplace_back(); }
 
-  void completed(const MessageRecord& message, QueueId queue, engine::Symbol key,
-                 TotalMeters& total) {
-    Sender& sender = senders_[message.sender];
-    if (sender.queue != queue || sender.key != key) [[unlikely]] {
-      sender.turn_to(queue, key);
+  void completed(const Mark& mark, TotalMeters& total) {
+    Sender& sender = senders_[mark.sender];
+    if (sender.queue != mark.queue || sender.key != mark.key) [[unlikely]] {
+      sender.turn_to(mark.queue, mark.key);
     }
-    const std::uint64_t sequence = message.sequence;
+    const std::uint64_t sequence = mark.sequence;
     total.out_of_order += overtaken(*sender.latest_in_queue, sequence);
     total.out_of_order_by_key += overtaken(*sender.latest_with_key, sequence);
   }
 
-  void prefetch_entries(const MessageRecord& message, QueueId queue, engine::Symbol key) const {
-    const Sender& sender = senders_[message.sender];
-    sender.by_queue.prefetch_slot(index_of(queue));
-    sender.by_queue_and_key.prefetch_slot(key_of(queue, key));
+  void prefetch_entries(const Mark& mark) const {
+    const Sender& sender = senders_[mark.sender];
+    sender.by_queue.prefetch_slot(index_of(mark.queue));
+    sender.by_queue_and_key.prefetch_slot(key_of(mark.queue, mark.key));
   }
 
  private:

@@ -57,7 +57,7 @@ void Recorder::watch(engine::ExchangeId exchange, ExchangeMeters& meters) {
 std::uint32_t Recorder::add_sender(ProducerMeters& meters, std::uint32_t instance,
                                    const Lineage& lineage) {
   ledger_.add_sender(lineage);
-  order_.add_sender();
+  readings_.add_sender();
   senders_.push_back({&meters, instance});
   return static_cast<std::uint32_t>(senders_.size() - 1);
 }
@@ -73,24 +73,13 @@ void Recorder::succeeded(const Success& success, Job& job, const Handler& handle
 
 void Recorder::count_completion(const Success& success, const MessageRecord& message, QueueId queue,
                                 ConsumerMeters& consumer) {
-  ProducerMeters& producer = *senders_[message.sender].meters;
-  const Duration latency = scheduler_.now() - message.born;
-  last_completion_ = scheduler_.now();
-  ++producer.completed;
-  ++consumer.completed;
-  consumer.latency.record(latency);
-  order_.completed(message, queue, success.routing_key, meters_.total);
-  if (!success.is_last_stage) return;
-
-  producer.latency.record(latency);
-  sampler_.latency().record(latency);
-  if (success.spent.in_producer != 0)
-    meters_.total.in_producer += static_cast<TimeSum>(success.spent.in_producer);
-  meters_.total.in_buffer += static_cast<TimeSum>(success.spent.in_buffer);
-  meters_.total.in_handling += static_cast<TimeSum>(success.spent.in_handling);
-  if (!meters_.waits.empty()) [[unlikely]] {
-    meters_.waits.front().wait.record_wait(latency - success.spent.in_handling);
-  }
+  const Time now = last_completion_ = scheduler_.now();
+  readings_.add({senders_[message.sender].meters,
+                 &consumer,
+                 now - message.born,
+                 success.spent,
+                 {message.sequence, message.sender, queue, success.routing_key},
+                 success.is_last_stage});
 }
 
 void Recorder::ended_badly(Body body, QueueId queue, Fate fate) {
@@ -141,7 +130,7 @@ void Recorder::dispatched(QueueId queue, Body body, Duration waited, bool redeli
   QueueMeters& meters = meters_of(queue);
   ++meters.delivered;
   meters.redelivered += static_cast<Count>(redelivered);
-  meters.wait.record_wait(waited);
+  readings_.add_wait(meters.wait, waited);
   meters.ready.add(-1, scheduler_.now());
   meters.unacked.add(1, scheduler_.now());
   ledger_.copy_received(body, queue);

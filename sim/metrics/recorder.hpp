@@ -11,7 +11,7 @@
 #include "sim/metrics/early_deliveries.hpp"
 #include "sim/metrics/ledger.hpp"
 #include "sim/metrics/meters.hpp"
-#include "sim/metrics/order_watch.hpp"
+#include "sim/metrics/readings.hpp"
 #include "sim/metrics/step.hpp"
 #include "sim/metrics/time_series.hpp"
 
@@ -54,7 +54,7 @@ class Recorder final : public engine::Observer, Ledger::Listener {
   Ledger& ledger() { return ledger_; }
   EarlyDeliveries& early_deliveries() { return early_deliveries_; }
   SeriesSampler& sampler() { return sampler_; }
-  [[nodiscard]] const OrderWatch& order() const { return order_; }
+  Readings& readings() { return readings_; }
   /// Returns the time of the last completion since the previous call, if there was one.
   std::optional<Time> take_last_completion();
 
@@ -121,7 +121,7 @@ class Recorder final : public engine::Observer, Ledger::Listener {
   Meters meters_;
   Ledger ledger_;
   SeriesSampler sampler_;
-  OrderWatch order_;
+  Readings readings_{meters_, sampler_.latency()};
   StepListener listener_;
   std::uint32_t untraced_below_ = is_tracing() ? 0 : kReplyFlag;
   Time last_completion_ = kNever;

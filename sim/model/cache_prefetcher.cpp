@@ -25,7 +25,10 @@ void CachePrefetcher::watch(engine::ChannelId channel, const Client& consumer) {
 }
 
 void CachePrefetcher::count_consumer() {
-  if (++consumer_count_ != kCrowd) return;
+  ++consumer_count_;
+  has_long_lines_ =
+      consumer_count_ >= kCrowd && consumer_count_ >= 2 * recorder_.meters().queues.size();
+  if (consumer_count_ != kCrowd) return;
   are_needed_ = true;
   scheduler_.preview_with([this](const Action& action) { expect_event(action); });
 }
@@ -47,10 +50,11 @@ void CachePrefetcher::prefetch_parts(const Consumer& consumer) {
   prefetch(consumer.context_, consumer.inbox_.waiting_);
 }
 
-void CachePrefetcher::expect_delivery(engine::CachePrefetcher::Turn turn) {
+[[gnu::flatten]] void CachePrefetcher::expect_delivery(engine::CachePrefetcher::Turn turn) {
   if (turn.queue != kNone<QueueId>) {
     const QueueMeters& meters = recorder_.meters_of(turn.queue);
-    prefetch(meters.enqueued, meters.wait);
+    prefetch(meters.enqueued, meters.unacked);
+    meters.wait.prefetch_header();
   }
   const std::size_t channel = index_of(turn.channel);
   deliveries_.advance(
@@ -64,6 +68,7 @@ void CachePrefetcher::expect_delivery(engine::CachePrefetcher::Turn turn) {
         __builtin_prefetch(&consumer->connection_);
         prefetch_settings(context.spec);
         prefetch(context.meters.buffered);
+        if (consumer->free_worker_ != nullptr) context.meters.buffer.prefetch_header();
         const Worker* worker = consumer->free_worker_;
         worker != nullptr ? prefetch_front(*worker, worker->is_handling_)
                           : consumer->inbox_.waiting_.prefetch_back();
@@ -75,7 +80,7 @@ void CachePrefetcher::expect_delivery(engine::CachePrefetcher::Turn turn) {
       });
 }
 
-void CachePrefetcher::expect_event(const Action& action) {
+[[gnu::flatten]] void CachePrefetcher::expect_event(const Action& action) {
   using HandlingTimer = decltype(Worker::handling_timer_);
   __builtin_prefetch(action.target);
   if (!HandlingTimer::made(action)) return;
@@ -87,8 +92,6 @@ void CachePrefetcher::expect_event(const Action& action) {
       return worker.tasks_ != nullptr;
     };
   };
-  // Near enough to when they end for a histogram, whose cache lines each span 40%.
-  const Time now = scheduler_.now();
   Ledger& ledger = recorder_.ledger();
   auto acking = kNone<engine::ChannelId>;
   ends_of_handlings_.advance(
@@ -99,7 +102,6 @@ void CachePrefetcher::expect_event(const Action& action) {
       },
       on_worker([](const Worker& worker, const Task& task) {
         prefetch_front(task, task.is_plain);
-        prefetch(worker.busy_workers_);
         prefetch_parts(worker.consumer_);
       }),
       on_worker([&](const Worker& worker, const Task& task) {
@@ -110,24 +112,14 @@ void CachePrefetcher::expect_event(const Action& action) {
         __builtin_prefetch(&consumer.channel_.far_end_.endpoint_);
         __builtin_prefetch(&consumer.connection_);
         prefetch_settings(context.spec);
-        prefetch(context.meters.completed, context.meters.buffered);
-        prefetch(queue.enqueued, queue.wait);
-        __builtin_prefetch(consumer.inbox_.next());
+        prefetch(context.meters.buffered);
+        prefetch(queue.enqueued, queue.unacked);
+        const Task* next = consumer.inbox_.next();
+        next != nullptr ? __builtin_prefetch(next) : prefetch(worker.busy_workers_);
         acking = consumer.channel_.far_end_.id();
-      }),
-      on_worker([&](const Worker& worker, const Task& task) {
-        const MessageRecord& message = ledger[task.body];
-        const TaskList& waiting = worker.consumer_.inbox_.waiting_;
-        const ConsumerMeters& meters = worker.context_.meters;
-        recorder_.order().prefetch_entries(message, task.queue, task.routing_key);
-        meters.service.prefetch_bucket(now - worker.began_at_);
-        meters.latency.prefetch_bucket(now - message.born);
-        if (!waiting.empty()) meters.buffer.prefetch_bucket(now - waiting.front().due);
       }));
-  const auto [queue_id, body, ready_since] = in_broker_.expect_ack(acking);
-  if (queue_id == kNone<QueueId> || is_reply(body)) return;
-  prefetch(ledger[body]);
-  recorder_.meters_of(queue_id).wait.prefetch_bucket(now - ready_since);
+  const Body successor = in_broker_.expect_ack(acking);
+  if (successor != kNone<Body> && !is_reply(successor)) prefetch(ledger[successor]);
 }
 
 }  // namespace brokersim

@@ -32,7 +32,7 @@ Simulation::Simulation(const Scenario& scenario, std::uint32_t replication,
       broker_(scenario, environment_, recorder_, key_,
               setup.outsiders != nullptr ? setup.outsiders->configure_engine : nullptr),
       target_(setup.external_broker != nullptr ? *setup.external_broker : broker_),
-      network_({environment_, scheduler_, recorder_, messages_, tasks_,
+      network_({environment_, scheduler_, recorder_, messages_, tasks_, prefetcher_,
                 std::bind_front(add_once, std::ref(warnings_)),
                 std::bind_front(&TargetBroker::endpoint_for, &target_)},
                names_, key_),
@@ -61,6 +61,7 @@ void Simulation::run_until(Time end) {
     throw LimitExceeded(fmt::format("at {:g} s, {}. {}", to_seconds(scheduler_.now()), limit.what(),
                                     explain_backlog(recorder_.meters())));
   }
+  recorder_.readings().flush();
   if (auto* nodes = broker_.cluster()) nodes->update_meters();
   if (arrived) return;
   throw LimitExceeded(fmt::format(

@@ -65,8 +65,8 @@ class Simulation {
                          std::bind_front(&SimulatedBroker::configure, &broker_)};
   MessageClasses messages_{recorder_, names_};
   TaskPool tasks_;
-  Network network_;
   CachePrefetcher prefetcher_{scheduler_, recorder_, names_};
+  Network network_;
   ClientServices services_{scheduler_, environment_, recorder_, network_,    names_,
                            messages_,  queues_,      tasks_,    prefetcher_, key_};
   Clients clients_{scenario_, services_};

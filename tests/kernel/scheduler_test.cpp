@@ -102,7 +102,7 @@ struct Server {
 
   void note(char what) { log.emplace_back(what, scheduler.now()); }
   void send(char what) {
-    if (scheduler.run_ahead([&] { note(what); })) return;
+    if (scheduler.run_ahead([&](Time) { note(what); })) return;
     scheduler.schedule_request(scheduler.arrival(), call<&Server::note>(this, what), true);
   }
 };

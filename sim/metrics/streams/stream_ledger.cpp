@@ -45,7 +45,7 @@ void StreamLedger::appended(QueueId id, Body body, std::uint64_t offset) {
 void StreamLedger::read(QueueId stream, Body body, Duration waited) {
   QueueMeters& meters = recorder_.meters_of(stream);
   ++meters.delivered;
-  meters.wait.record_wait(waited);
+  recorder_.readings().add_wait(meters.wait, waited);
   meters.unacked.add(1, recorder_.now());
   recorder_.ledger().copy_received(body, stream);
   recorder_.trace("delivered", body, stream);

@@ -28,12 +28,14 @@ ClientConnection::ClientConnection(const ClusterContext& context, engine::Broker
       dial_timer_(context.environment, this),
       silence_timer_(context.environment, this) {}
 
-void ClientConnection::send(Time /*now*/, engine::ChannelNumber channel,
-                            const engine::Method& method) {
-  if (channel != 0) [[likely]] {
-    return socket_->is_current() ? socket_->write(channel, method)
+[[gnu::flatten]] void ClientConnection::send(Time /*now*/, engine::ChannelNumber channel,
+                                             const engine::Method& method) {
+  if (rarely(channel == 0)) return open_or_close(method);
+  usually(socket_->is_current()) ? socket_->write(channel, method)
                                  : engine::discard(client_, channel, method);
-  }
+}
+
+[[gnu::noinline]] void ClientConnection::open_or_close(const engine::Method& method) {
   hang_up();
   if (const auto* opening = std::get_if<engine::OpenConnection>(&method)) {
     opening_ = *opening;

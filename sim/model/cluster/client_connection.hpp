@@ -42,6 +42,7 @@ class ClientConnection final : public engine::Endpoint {
   void membership_changed();
 
  private:
+  void open_or_close(const engine::Method& method);
   void dial();
   void try_next_node();
   void hang_up();

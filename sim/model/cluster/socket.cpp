@@ -24,7 +24,8 @@ void Socket::write(engine::ChannelNumber channel, const engine::Method& method) 
   leave_unread(channel, method);
 }
 
-void Socket::leave_unread(engine::ChannelNumber channel, const engine::Method& method) {
+[[gnu::noinline]] void Socket::leave_unread(engine::ChannelNumber channel,
+                                            const engine::Method& method) {
   if (!is_open_) return engine::discard(client_, channel, method);
   unread_.push_back({channel, method});
   if (const auto* message = std::get_if<engine::Message>(&method)) buffer_.add(message->size_bytes);

@@ -24,9 +24,10 @@ Consumer::Consumer(ConsumerGroup& group, std::uint32_t instance)
       is_plain_(!group.spec().blocking && !group.spec().poll && !group.spec().batch &&
                 !group.spec().runs_as_jobs()),
       inbox_(context_, subscriptions_, call<&Consumer::hand_out_work>(this)),
-      breaker_(breaker_for(context_, call<&Client::stop, Client>(this))),
       tools_{acknowledger_, on_success_, on_failure_, group.meters().workers.emplace_back().busy,
              group.resource()},
+      first_worker_(*this, context_, tools_),
+      breaker_(breaker_for(context_, call<&Client::stop, Client>(this))),
       on_success_(context_, acknowledger_, group.children(), breaker_.get()),
       acknowledger_(context_),
       group_(group),
@@ -34,6 +35,7 @@ Consumer::Consumer(ConsumerGroup& group, std::uint32_t instance)
       on_failure_(context_, acknowledger_, breaker_.get()),
       subscriptions_(context_, declarer_.get(), call<&Consumer::hand_out_work>(this)),
       grace_timer_(services_.environment, this) {
+  keep_free(first_worker_);
   services_.hints.count_consumer();
   if (group.readers() == nullptr) return;
   if (group.log_group != nullptr) {
@@ -49,8 +51,9 @@ Consumer::Consumer(ConsumerGroup& group, std::uint32_t instance)
 }
 
 std::uint64_t Consumer::copies_held() const {
-  std::uint64_t copies = channel_.deliveries_on_the_way() + inbox_.size();
-  for (const auto& worker : workers_) copies += worker->tasks_in_hand();
+  std::uint64_t copies =
+      channel_.deliveries_on_the_way() + inbox_.size() + first_worker_.tasks_in_hand();
+  for (const auto& worker : more_workers_) copies += worker->tasks_in_hand();
   return copies + (reader_ ? reader_->tasks_held() : 0);
 }
 
@@ -98,10 +101,12 @@ void Consumer::halt(bool crashed) {
   grace_timer_.cancel();
   forget_deliveries();
   free_worker_ = nullptr;
-  for (const auto& worker : workers_) {
-    worker->abort();
-    keep_free(*worker);
-  }
+  const auto abort = [this](Worker& worker) {
+    worker.abort();
+    keep_free(worker);
+  };
+  abort(first_worker_);
+  for (const auto& worker : more_workers_) abort(*worker);
   for (; occupied_ > 0; --occupied_) {
     if (context_.spec.blocking) connection_.speak_again();
   }
@@ -164,7 +169,6 @@ void Consumer::forget_deliveries() {
 }
 
 [[gnu::flatten]] void Consumer::delivered(Task& task) {
-  if (rarely(services_.hints.are_needed())) services_.hints.follow_line(channel_.far_end().id());
   if (rarely(context_.reader != nullptr) && !reader_->receive(task)) return;
   inbox_.receive(task, scheduler_.now());
   if (usually(free_worker_ != nullptr) && usually(task.is_plain) &&
@@ -179,8 +183,7 @@ void Consumer::forget_deliveries() {
 
 [[gnu::flatten]] void Consumer::delivered_ahead(Task& task, Time arrival) {
   inbox_.receive(task, arrival);
-  if (rarely(!inbox_.add_early(task))) return channel_.deliver_at(arrival, task);
-  if (rarely(services_.hints.are_needed())) services_.hints.follow_line(channel_.far_end().id());
+  if (rarely(!inbox_.add_early(task))) channel_.deliver_at(arrival, task);
 }
 
 [[gnu::noinline, gnu::flatten]] void Consumer::attend_to_delivery() {
@@ -197,7 +200,7 @@ void Consumer::found_empty() {
 }
 
 [[gnu::cold, gnu::noinline]] void Consumer::add_worker() {
-  keep_free(*workers_.emplace_back(std::make_unique<Worker>(*this, context_, tools_)));
+  keep_free(*more_workers_.emplace_back(std::make_unique<Worker>(*this, context_, tools_)));
 }
 
 [[gnu::noinline]] void Consumer::prepare_to_work() {

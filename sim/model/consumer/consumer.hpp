@@ -84,10 +84,12 @@ class Consumer final : public Client {
   /// has to start its workers.
   bool is_plain_;
   Inbox inbox_;
+  WorkerTools tools_;
+  /// Most consumers have no other, and here it is on the same page of memory as the rest.
+  Worker first_worker_;
 
   /// Null unless the consumer has one.
   std::unique_ptr<Breaker> breaker_;
-  WorkerTools tools_;
   SuccessPolicy on_success_;
   Acknowledger acknowledger_;
   ConsumerGroup& group_;
@@ -97,7 +99,7 @@ class Consumer final : public Client {
   /// Null unless it reads a stream.
   std::unique_ptr<ReaderPart> reader_;
   /// Made when first needed, so that a large `concurrency` costs nothing unused.
-  std::vector<std::unique_ptr<Worker>> workers_;
+  std::vector<std::unique_ptr<Worker>> more_workers_;
   Timer<Consumer, &Consumer::end_grace> grace_timer_;
 };
 

@@ -19,7 +19,7 @@ struct ConsumerSettings : ConsumerSpec {
 
 /// What the parts of one consumer instance share.
 struct ConsumerContext {
-  const Scheduler& scheduler;
+  Scheduler& scheduler;
   Recorder& recorder;
   ClientServices& services;
   Process& process;

@@ -64,15 +64,14 @@ void Inbox::add_buffered(Task& task) {
 
 [[gnu::noinline]] Task* Inbox::take_batch() {
   TaskList batch;
-  while (batch.size() < batch_size_ && !waiting_.empty()) batch.push_back(take_one());
+  while (batch.size() < batch_size_ && !waiting_.empty()) batch.push_back(take_one(context_.now()));
   return batch.take_all();
 }
 
-Task& Inbox::take_one() {
-  const Time now = context_.now();
+Task& Inbox::take_one(Time now) {
   Task& task = waiting_.take_front();
   count(-1, now);
-  context_.meters.buffer.record_wait(now - task.due);
+  context_.recorder.readings().add_wait(context_.meters.buffer, now - task.due);
   return task;
 }
 

@@ -34,9 +34,9 @@ class Inbox {
     return waiting_.size() >= batch_size_ || (!waiting_.empty() && has_timed_out());
   }
   /// Up to one batch, as a chain. There must be a task.
-  Task* take() { return rarely(batch_size_ > 1) ? take_batch() : &take_one(); }
+  Task* take() { return rarely(batch_size_ > 1) ? take_batch() : &take_one(context_.now()); }
 
-  Task& take_one();
+  Task& take_one(Time now);
   /// Null if none waits.
   [[nodiscard]] const Task* next() const { return waiting_.first(); }
 

@@ -120,9 +120,10 @@ bool Worker::is_plain_success(const Task& task, const MessageRecord& message) co
 /// What end_in_steps() does in the commonest case, with the ack moved to the end so that the broker
 /// can take it at once. A traced run never comes here, and a test holds the two to equal results.
 void Worker::end_plain_success(Task& task, MessageRecord& message) {
-  const Time now = context_.now();
+  Scheduler& scheduler = context_.scheduler;
+  const Time now = scheduler.now();
   const engine::DeliveryTag tag = task.tag;
-  context_.meters.service.record(now - began_at_);
+  context_.recorder.readings().add(context_.meters.service, now - began_at_);
   Ledger::complete_plain_job(message);
   const ClientTime spent{.in_buffer = taken_at_ - task.received, .in_handling = now - taken_at_};
   context_.recorder.count_completion({task.body, task.routing_key, spent}, message, task.queue,
@@ -134,13 +135,13 @@ void Worker::end_plain_success(Task& task, MessageRecord& message) {
   if (next == nullptr) {
     stop_handling();
     consumer_.worker_is_idle(*this);
-  } else if (usually(next->is_plain) && usually(context_.scheduler.has_fixed_hops()) &&
+  } else if (usually(next->is_plain) && usually(scheduler.has_fixed_hops()) &&
              usually(next->received > context_.spec.retimed_at)) {
-    take_plain(consumer_.inbox().take_one(), now);
+    take_plain(consumer_.inbox().take_one(now), now);
   } else {
     return ack_and_go_on(tag);
   }
-  context_.channel.ack_last(tag);
+  context_.channel.ack_last(scheduler, tag);
 }
 
 void Worker::begin_plain(Task& task) {
@@ -166,7 +167,7 @@ void Worker::take_plain(Task& task, Time now) {
 
 [[gnu::noinline, gnu::flatten]] void Worker::end_in_steps() {
   stop_handling();
-  context_.meters.service.record(context_.now() - began_at_);
+  context_.recorder.readings().add(context_.meters.service, context_.now() - began_at_);
   const bool resource_failed =
       rarely(tools_.resource != nullptr) && !tools_.resource->release(*this);
   if (tasks_->next != nullptr) [[unlikely]] {

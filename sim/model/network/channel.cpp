@@ -64,13 +64,13 @@ void Channel::reopen_later() {
   connection_.uplink().send_self_contained(call<&ChannelFarEnd::publish>(&far_end_, body));
 }
 
-void Channel::publish_last(Body body, MessageClass& messages) {
-  if (!process_.scheduler().run_ahead([&] { far_end_.publish_ahead(body, messages); }))
+void Channel::publish_last(Scheduler& scheduler, Body body, MessageClass& messages) {
+  if (!scheduler.run_ahead([&](Time at) { far_end_.publish_ahead(at, body, messages); }))
     publish(body);
 }
 
-void Channel::ack_last(engine::DeliveryTag tag) {
-  if (!process_.scheduler().run_ahead([&] { far_end_.ack_ahead(tag); })) ack_later(tag);
+void Channel::ack_last(Scheduler& scheduler, engine::DeliveryTag tag) {
+  if (!scheduler.run_ahead([&](Time at) { far_end_.ack_ahead(at, tag); })) ack_later(tag);
 }
 
 [[gnu::noinline]] void Channel::ack_later(engine::DeliveryTag tag) { settle({tag}); }

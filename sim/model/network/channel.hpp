@@ -44,8 +44,8 @@ class Channel {
         call<&ChannelFarEnd::settle>(&far_end_, PackedSettle(settle)));
   }
   // These two are quicker, but the client's event must end with them.
-  void publish_last(Body body, MessageClass& messages);
-  void ack_last(engine::DeliveryTag tag);
+  void publish_last(Scheduler& scheduler, Body body, MessageClass& messages);
+  void ack_last(Scheduler& scheduler, engine::DeliveryTag tag);
   /// Any other method.
   void send(engine::Method method);
   /// The same, but like a handshake it takes no time before the clock has started.

@@ -45,9 +45,8 @@ void ChannelFarEnd::open(std::uint32_t attempt) {
   send(messages.composed());
 }
 
-void ChannelFarEnd::publish_ahead(Body body, MessageClass& messages) {
-  const bool is_done =
-      endpoint_.try_publish(services_.scheduler.now(), number_, messages.compose(ledger_, body));
+void ChannelFarEnd::publish_ahead(Time arrival, Body body, MessageClass& messages) {
+  const bool is_done = endpoint_.try_publish(arrival, number_, messages.compose(ledger_, body));
   usually(is_done) ? ledger_.release(body) : send(messages.composed());
 }
 
@@ -74,9 +73,8 @@ void ChannelFarEnd::forward() {
   send(services_.settle);
 }
 
-void ChannelFarEnd::ack_ahead(engine::DeliveryTag tag) {
-  if (rarely(!endpoint_.try_ack(services_.scheduler.now(), number_, tag)))
-    settle(PackedSettle({tag}));
+void ChannelFarEnd::ack_ahead(Time arrival, engine::DeliveryTag tag) {
+  if (rarely(!endpoint_.try_ack(arrival, number_, tag))) settle(PackedSettle({tag}));
 }
 
 void ChannelFarEnd::send_next() {
@@ -116,6 +114,12 @@ void ChannelFarEnd::deliver(const engine::Delivery& delivery) {
   if (rarely(!scheduler.has_fixed_hops())) return send_down_link(task, delivery.size_bytes);
   scheduler.schedule_sorted(scheduler.arrival(),
                             call<&Channel::receive_delivery>(&near_end_, &task));
+}
+
+[[gnu::noinline, gnu::flatten]] void ChannelFarEnd::deliver_among_many(
+    const engine::Delivery& delivery) {
+  services_.hints.follow_line(id_);
+  deliver(delivery);
 }
 
 [[gnu::noinline]] void ChannelFarEnd::send_down_link(Task& task, std::uint32_t size_bytes) {

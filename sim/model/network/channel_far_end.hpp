@@ -57,11 +57,13 @@ class ChannelFarEnd {
   void send_next();
   void await_answers();
   // The same two, when they run ahead of the clock.
-  void publish_ahead(Body body, MessageClass& messages);
-  void ack_ahead(engine::DeliveryTag tag);
+  void publish_ahead(Time arrival, Body body, MessageClass& messages);
+  void ack_ahead(Time arrival, engine::DeliveryTag tag);
 
   // What the endpoint says.
   void deliver(const engine::Delivery& delivery);
+  /// The same, with a hint of who will be served next.
+  void deliver_among_many(const engine::Delivery& delivery);
   void reply(const engine::Reply& reply);
   void release(Body body, bool was_routed);
 

@@ -135,7 +135,9 @@ void Connection::close_at_broker() {
 
 [[gnu::flatten]] void Connection::deliver(engine::ChannelNumber channel,
                                           const engine::Delivery& delivery) {
-  far_end(channel).deliver(delivery);
+  ChannelFarEnd& receiver = far_end(channel);
+  rarely(services_.hints.has_long_lines()) ? receiver.deliver_among_many(delivery)
+                                           : receiver.deliver(delivery);
 }
 
 [[gnu::flatten]] void Connection::release(engine::ChannelNumber channel, Body body,

@@ -52,6 +52,7 @@ class Link {
 
  private:
   Time next_arrival() {
+    if (usually(scheduler_.has_fixed_hops())) return scheduler_.arrival();
     const Duration latency = draw_latency();
     return last_arrival_ = std::max(last_arrival_, std::max(scheduler_.now(), free_at_) + latency);
   }

@@ -9,6 +9,7 @@
 #include "sim/kernel/process.hpp"
 #include "sim/metrics/recorder.hpp"
 #include "sim/model/message_classes.hpp"
+#include "sim/model/network/cache_hints.hpp"
 #include "sim/model/network/task.hpp"
 #include "sim/scenario/spec/scenario.hpp"
 
@@ -28,6 +29,7 @@ struct NetworkServices {
   Recorder& recorder;
   MessageClasses& messages;
   TaskPool& tasks;
+  CacheHints& hints;
   std::function<void(const Warning&)> warn;
   EndpointFactory endpoint_for;
 

@@ -123,7 +123,7 @@ void Producer::set_next_due(Time due) {
   if (rarely(!is_plain_ || !is_alone || !is_connected())) return send_all_due(body);
   ++meters_.published;
   due_timer_.set(next_due_);
-  channel_.publish_last(body, messages_);
+  channel_.publish_last(scheduler_, body, messages_);
 }
 
 [[gnu::noinline, gnu::flatten]] void Producer::send_all_due(Body first) {

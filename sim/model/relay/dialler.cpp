@@ -7,7 +7,7 @@ Dialler::Dialler(ClientServices& services, SimulatedBroker& broker, Wan& wan)
       wan_(wan),
       key_(services.key),
       network_({services.environment, services.scheduler, services.recorder, services.messages,
-                services.tasks, services.network.services().warn,
+                services.tasks, services.hints, services.network.services().warn,
                 std::bind_front(&Dialler::endpoint_for, this)},
                services.names, services.key) {}
 
