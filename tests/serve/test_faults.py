@@ -91,6 +91,28 @@ def test_an_alarm_blocks_publishers_and_not_consumers(any_server):
     assert publisher.basic_get("q")[2] == b"x"
 
 
+@pytest.mark.parametrize("resource", ["memory", "disk"])
+def test_an_alarm_names_its_resource_and_its_node(any_server, resource):
+    publisher, reasons = any_server.channel(), []
+    publisher.connection.add_on_connection_blocked_callback(
+        lambda _, frame: reasons.append(frame.method.reason)
+    )
+    *others, last = [node["name"] for node in any_server.sim("time")["nodes"]]
+    any_server.sim("timeline", {"alarm": resource, "node": last, "for": "1h"})
+    publisher.basic_publish("", "q", b"x")
+    wait_for(lambda: publisher.connection.process_data_events() or reasons)
+    assert reasons == [f"low on {resource}"]
+
+    nodes = any_server.request("GET", "/api/nodes")[1]
+    assert [(node["mem_alarm"], node["disk_free_alarm"]) for node in nodes] == [
+        *[(False, False)] * len(others),
+        (resource == "memory", resource == "disk"),
+    ]
+    health = any_server.request("GET", "/api/health/checks/alarms")[1]
+    assert health["alarms"] == [{"node": f"rabbit@{last}", "resource": resource}]
+    any_server.advance("1h")
+
+
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_full_broker_blocks_publishers_until_consumers_have_drained_it(serve, layout):
     server = serve("--memory-limit", "10kB", scenario="name: full\n" + LAYOUTS[layout])

@@ -87,9 +87,9 @@ Cluster::Undo Cluster::split(const Partition& partition) {
   return [this, &partition] { fabric_.partition(partition, -1); };
 }
 
-Cluster::Undo Cluster::raise_alarm(NodeId node) {
-  resources_.force_alarm(node, 1);
-  return [this, node] { resources_.force_alarm(node, -1); };
+Cluster::Undo Cluster::raise_alarm(NodeAlarm::Kind kind, NodeId node) {
+  resources_.force_alarm(kind, node, 1);
+  return [this, kind, node] { resources_.force_alarm(kind, node, -1); };
 }
 
 template <typename Tell>

@@ -50,6 +50,9 @@ class Cluster final : public NodeFaults, engine::Peers, MembershipListener {
   // For a real socket, which does for itself what a ClientConnection would.
   [[nodiscard]] const Fabric& fabric() const { return fabric_; }
   void add_listener(MembershipListener& listener) { fabric_.add_listener(listener); }
+  [[nodiscard]] bool has_alarm(NodeAlarm::Kind kind, NodeId node) const {
+    return resources_.has_alarm(kind, node);
+  }
   [[nodiscard]] bool blocks_publishers(NodeId node) const {
     return resources_.blocks_publishers(node);
   }
@@ -67,7 +70,7 @@ class Cluster final : public NodeFaults, engine::Peers, MembershipListener {
 
   Undo inject(NodeFault::Kind kind, NodeId node) override;
   Undo split(const Partition& partition) override;
-  Undo raise_alarm(NodeId node) override;
+  Undo raise_alarm(NodeAlarm::Kind kind, NodeId node) override;
   void rebalance(const std::vector<QueueId>& queues) override;
 
   /// Call this before reading or resetting the nodes' meters.

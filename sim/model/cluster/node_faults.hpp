@@ -17,7 +17,7 @@ class NodeFaults {
 
   virtual Undo inject(NodeFault::Kind kind, NodeId node) = 0;
   virtual Undo split(const Partition& partition) = 0;
-  virtual Undo raise_alarm(NodeId node) = 0;
+  virtual Undo raise_alarm(NodeAlarm::Kind kind, NodeId node) = 0;
   /// Evens out the leaders of the quorum queues among these, or of all if there are none.
   virtual void rebalance(const std::vector<engine::QueueId>& queues) = 0;
 };

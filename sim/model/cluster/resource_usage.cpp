@@ -231,8 +231,8 @@ void ResourceUsage::end(std::optional<std::size_t>& alarm) {
   if (const auto episode = std::exchange(alarm, std::nullopt)) episodes_.end(*episode);
 }
 
-void ResourceUsage::force_alarm(NodeId node, int change) {
-  nodes_[node].forced_alarms += change;
+void ResourceUsage::force_alarm(NodeAlarm::Kind kind, NodeId node, int change) {
+  nodes_[node].forced_alarms.at(static_cast<std::size_t>(kind)) += change;
   show_alarm(node);
   if (change < 0) on_cleared_();
 }
@@ -245,10 +245,16 @@ void ResourceUsage::membership_changed() {
   }
 }
 
-void ResourceUsage::show_alarm(NodeId node) {
+bool ResourceUsage::has_alarm(NodeAlarm::Kind kind, NodeId node) const {
   const Node& usage = nodes_[node];
+  const auto& episode = kind == NodeAlarm::Kind::memory ? usage.memory_alarm : usage.disk_alarm;
+  return fabric_.is_alive(node) &&
+         (episode || usage.forced_alarms.at(static_cast<std::size_t>(kind)) > 0);
+}
+
+void ResourceUsage::show_alarm(NodeId node) {
   alarmed_[node] =
-      fabric_.is_alive(node) && (usage.memory_alarm || usage.disk_alarm || usage.forced_alarms > 0);
+      has_alarm(NodeAlarm::Kind::memory, node) || has_alarm(NodeAlarm::Kind::disk, node);
   meters_[node].alarm.set(alarmed_[node] ? 1 : 0, scheduler_.now());
 }
 

@@ -87,7 +87,9 @@ class ResourceUsage final : public MembershipListener {
   void end_batch();
 
   /// Adds 1 to the node's alarms from the timeline, or -1.
-  void force_alarm(NodeId node, int change);
+  void force_alarm(NodeAlarm::Kind kind, NodeId node, int change);
+  /// Of its own.
+  [[nodiscard]] bool has_alarm(NodeAlarm::Kind kind, NodeId node) const;
   /// Whether the node has an alarm, or knows of a peer that has.
   [[nodiscard]] bool blocks_publishers(NodeId node) const {
     return alarmed_.any() && hears_alarm(node);
@@ -115,7 +117,8 @@ class ResourceUsage final : public MembershipListener {
     // The episodes of the alarms that are on.
     std::optional<std::size_t> memory_alarm;
     std::optional<std::size_t> disk_alarm;
-    int forced_alarms = 0;
+    /// By kind.
+    std::array<int, 2> forced_alarms{};
 
     [[nodiscard]] std::int64_t live_bytes() const {
       return queues.memory_bytes + tables.memory_bytes + store_caches[0] + store_caches[1];

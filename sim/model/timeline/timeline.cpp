@@ -138,7 +138,8 @@ std::vector<Undo> Timeline::perform(const Partition& partition, Item& /*item*/) 
 
 std::vector<Undo> Timeline::perform(const NodeAlarm& alarm, Item& item) {
   std::vector<Undo> undos;
-  for (const NodeId node : item.choose(alarm.nodes)) undos.push_back(nodes_->raise_alarm(node));
+  for (const NodeId node : item.choose(alarm.nodes))
+    undos.push_back(nodes_->raise_alarm(alarm.kind, node));
   return undos;
 }
 

@@ -116,7 +116,7 @@ NodeAlarm read_alarm(MapReader& map, const YamlNode& action, const ClusterSpec& 
   NodeAlarm alarm{std::vector<NodeId>(cluster.nodes.size())};
   std::iota(alarm.nodes.begin(), alarm.nodes.end(), 0);
   map.optional("node", alarm.nodes, [&](const YamlNode& node) { return as_nodes(node, cluster); });
-  as_word_index(action, {"memory", "disk"});
+  alarm.kind = static_cast<NodeAlarm::Kind>(as_word_index(action, {"memory", "disk"}));
   return alarm;
 }
 

@@ -105,9 +105,12 @@ struct Rebalance {
   std::vector<std::string> queues;
 };
 
-/// A memory or a disk alarm, which have the same effect.
 struct NodeAlarm {
+  /// Both have the same effect. Only what a real client is told differs.
+  enum class Kind : std::uint8_t { memory, disk };
+
   std::vector<NodeId> nodes;
+  Kind kind = Kind::memory;
 };
 
 }  // namespace brokersim

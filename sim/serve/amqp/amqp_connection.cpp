@@ -1,9 +1,11 @@
 #include "sim/serve/amqp/amqp_connection.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <utility>
 #include <variant>
+#include <vector>
 
 #include "sim/serve/amqp/handshake.hpp"
 #include "sim/serve/amqp/limits.hpp"
@@ -23,6 +25,17 @@ bool is_known(const wire::Frame& frame) {
     case wire::FrameType::heartbeat: return frame.size == 0;
   }
   return false;
+}
+
+std::string reason_for_blocking(const ServedBroker& broker) {
+  const auto nodes = static_cast<NodeId>(broker.scenario().cluster.nodes.size());
+  std::vector<std::string_view> resources;
+  for (const auto& [kind, resource] : kAlarms) {
+    bool is_raised = false;
+    for (NodeId node = 0; node < nodes; ++node) is_raised |= broker.has_alarm(kind, node);
+    if (is_raised) resources.emplace_back(resource);
+  }
+  return fmt::format("low on {}", fmt::join(resources, " & "));
 }
 
 }  // namespace
@@ -279,7 +292,7 @@ void AmqpConnection::hear(const engine::Reply& reply) {
   } else if (const auto* blocked = std::get_if<engine::Blocked>(&reply)) {
     info_.is_blocked = blocked->is_blocked;
     if (!has_capability(info_.client_properties, "connection.blocked")) return;
-    blocked->is_blocked ? output_.method(0, wire::ConnectionBlocked{"low on memory"})
+    blocked->is_blocked ? output_.method(0, wire::ConnectionBlocked{reason_for_blocking(broker_)})
                         : output_.method(0, wire::ConnectionUnblocked{});
   } else {
     output_.method(0, wire::ConnectionCloseOk{});

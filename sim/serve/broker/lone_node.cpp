@@ -28,9 +28,10 @@ LoneNode::Undo LoneNode::while_alive(std::uint32_t& count) {
   return [this, &count, deaths = deaths_] { count -= deaths == deaths_ ? 1 : 0; };
 }
 
-LoneNode::Undo LoneNode::raise_alarm(engine::NodeId /*node*/) {
-  ++alarms_;
-  return [this] { --alarms_; };
+LoneNode::Undo LoneNode::raise_alarm(NodeAlarm::Kind kind, engine::NodeId /*node*/) {
+  std::uint32_t& count = alarms_.at(static_cast<std::size_t>(kind));
+  ++count;
+  return [&count] { --count; };
 }
 
 }  // namespace brokersim::serve

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 
@@ -16,10 +18,12 @@ class LoneNode final : public cluster::NodeFaults {
   explicit LoneNode(std::function<void(ConnectionLoss)> on_loss) : on_loss_(std::move(on_loss)) {}
 
   [[nodiscard]] NodeState state() const;
-  [[nodiscard]] bool has_alarm() const { return alarms_ > 0; }
+  [[nodiscard]] bool has_alarm(NodeAlarm::Kind kind) const {
+    return alarms_.at(static_cast<std::size_t>(kind)) > 0;
+  }
 
   Undo inject(NodeFault::Kind kind, engine::NodeId node) override;
-  Undo raise_alarm(engine::NodeId node) override;
+  Undo raise_alarm(NodeAlarm::Kind kind, engine::NodeId node) override;
   // One node has no sides to part, and nowhere to move a leader.
   Undo split(const Partition& /*partition*/) override {
     return [] {};
@@ -37,7 +41,8 @@ class LoneNode final : public cluster::NodeFaults {
   std::uint32_t power_cuts_ = 0;
   std::uint32_t freezes_ = 0;
   std::uint32_t drains_ = 0;
-  std::uint32_t alarms_ = 0;
+  /// By kind.
+  std::array<std::uint32_t, 2> alarms_{};
 };
 
 }  // namespace brokersim::serve

@@ -103,7 +103,13 @@ bool ServedBroker::await(const std::function<bool()>& is_answered) {
 }
 
 NodeState ServedBroker::state_of(NodeId node) const { return parts_->run->state_of(node); }
-bool ServedBroker::has_alarm(NodeId node) const { return parts_->run->has_alarm(node); }
+bool ServedBroker::blocks_publishers(NodeId node) const {
+  return parts_->run->blocks_publishers(node);
+}
+
+bool ServedBroker::has_alarm(NodeAlarm::Kind kind, NodeId node) const {
+  return parts_->run->has_alarm(kind, node);
+}
 std::int64_t ServedBroker::memory_used() const { return parts_->run->messages().memory_bytes(); }
 std::int64_t ServedBroker::memory_limit() const { return parts_->memory_limit; }
 

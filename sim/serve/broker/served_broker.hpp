@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "engine/broker.hpp"
@@ -17,6 +19,10 @@ class io_context;
 }
 
 namespace brokersim::serve {
+
+/// The kinds of alarm, with RabbitMQ's names for them.
+inline constexpr std::array kAlarms{std::pair(NodeAlarm::Kind::disk, "disk"),
+                                    std::pair(NodeAlarm::Kind::memory, "memory")};
 
 class RealTime;
 struct ServedResults;
@@ -73,7 +79,9 @@ class ServedBroker {
   /// False while it has no home or leader in service.
   [[nodiscard]] bool is_available(engine::QueueId queue) const;
   /// Whether that node blocks publishers.
-  [[nodiscard]] bool has_alarm(NodeId node) const;
+  [[nodiscard]] bool blocks_publishers(NodeId node) const;
+  /// Of its own, where blocks_publishers() also counts those of its peers.
+  [[nodiscard]] bool has_alarm(NodeAlarm::Kind kind, NodeId node) const;
   [[nodiscard]] std::int64_t memory_used() const;
   [[nodiscard]] std::int64_t memory_limit() const;
 

@@ -168,7 +168,7 @@ bool ServedRun::attend() {
   if (cluster_ != nullptr) cluster_->free_retired();
   bool has_changed = false;
   for (NodeId node = 0; node < seen_.size(); ++node) {
-    const std::pair state(state_of(node), has_alarm(node));
+    const std::pair state(state_of(node), blocks_publishers(node));
     has_changed |= std::exchange(seen_[node], state) != state;
   }
   if (has_changed) to_attend_ = all_connections();
@@ -191,9 +191,14 @@ const cluster::QueueHost* ServedRun::host_of(QueueId queue) const {
   return cluster_ != nullptr ? cluster_->host_of(queue) : nullptr;
 }
 
-bool ServedRun::has_alarm(NodeId node) const {
-  return messages_.memory_bytes() > memory_limit_ ||
-         (cluster_ != nullptr ? cluster_->blocks_publishers(node) : lone_node_.has_alarm());
+bool ServedRun::blocks_publishers(NodeId node) const {
+  return has_alarm(NodeAlarm::Kind::memory, node) || has_alarm(NodeAlarm::Kind::disk, node) ||
+         (cluster_ != nullptr && cluster_->blocks_publishers(node));
+}
+
+bool ServedRun::has_alarm(NodeAlarm::Kind kind, NodeId node) const {
+  return (kind == NodeAlarm::Kind::memory && messages_.memory_bytes() > memory_limit_) ||
+         (cluster_ != nullptr ? cluster_->has_alarm(kind, node) : lone_node_.has_alarm(kind));
 }
 
 void ServedRun::watch_memory() {
@@ -208,7 +213,7 @@ void ServedRun::watch_memory() {
     cluster::NodeFaults& nodes =
         cluster_ != nullptr ? static_cast<cluster::NodeFaults&>(*cluster_) : lone_node_;
     for (NodeId node = 0; node < seen_.size(); ++node)
-      memory_alarms_.push_back(nodes.raise_alarm(node));
+      memory_alarms_.push_back(nodes.raise_alarm(NodeAlarm::Kind::memory, node));
   } else if (static_cast<double>(used) < kShareThatEndsAlarm * static_cast<double>(memory_limit_)) {
     for (const auto& undo : std::exchange(memory_alarms_, {})) undo();
   }

@@ -50,7 +50,8 @@ class ServedRun final : cluster::MembershipListener {
   [[nodiscard]] NodeState state_of(NodeId node) const;
   /// Null without a cluster, or if there is no such queue.
   [[nodiscard]] const cluster::QueueHost* host_of(QueueId queue) const;
-  [[nodiscard]] bool has_alarm(NodeId node) const;
+  [[nodiscard]] bool blocks_publishers(NodeId node) const;
+  [[nodiscard]] bool has_alarm(NodeAlarm::Kind kind, NodeId node) const;
   [[nodiscard]] bool is_full() const { return !memory_alarms_.empty(); }
 
   /// The queues that real clients have declared and that still exist, by their ids in a scenario.

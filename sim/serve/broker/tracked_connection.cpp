@@ -38,7 +38,7 @@ bool TrackedConnection::is_silent() const {
 bool TrackedConnection::admits_publish() {
   if (run_ == nullptr) return false;
   before_use_();
-  if (!run_->has_alarm(node_)) return !is_blocked_;
+  if (!run_->blocks_publishers(node_)) return !is_blocked_;
   if (!std::exchange(is_blocked_, true)) {
     is_held_ = true;
     run_->attend_to(*this);
@@ -157,7 +157,7 @@ void TrackedConnection::attend() {
       endpoint_->send(run_->now(), 0, engine::CloseConnection{});
     return;
   }
-  if (is_blocked_ && !run_->has_alarm(node_)) {
+  if (is_blocked_ && !run_->blocks_publishers(node_)) {
     is_blocked_ = false;
     run_->messages().producer().blocked_instances.add(-1, run_->now());
     client_->reply(0, engine::Blocked{false});

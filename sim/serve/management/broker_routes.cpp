@@ -115,8 +115,8 @@ Json describe_node(const Services& services, NodeId node) {
                     {"rates_mode", "basic"},
                     {"mem_used", broker.memory_used()},
                     {"mem_limit", broker.memory_limit()},
-                    {"mem_alarm", broker.has_alarm(node)},
-                    {"disk_free_alarm", false},
+                    {"mem_alarm", broker.has_alarm(NodeAlarm::Kind::memory, node)},
+                    {"disk_free_alarm", broker.has_alarm(NodeAlarm::Kind::disk, node)},
                     {"being_drained", false},
                     {"uptime", broker.now() / kMillisecond},
                     {"os_pid", std::to_string(getpid())},
@@ -164,8 +164,10 @@ Answer check_alarms(Call& call) {
   const Services& services = call.services;
   Json alarms = Json::array();
   for (const NodeId node : services.nodes()) {
-    if (!is_running(services, node) || !services.broker.has_alarm(node)) continue;
-    alarms.push_back({{"node", services.node_name(node)}, {"resource", "memory"}});
+    for (const auto& [kind, resource] : kAlarms) {
+      if (is_running(services, node) && services.broker.has_alarm(kind, node))
+        alarms.push_back({{"node", services.node_name(node)}, {"resource", resource}});
+    }
   }
   if (alarms.empty()) return verdict(call, "");
   return verdict(call, "There are alarms in effect in the cluster", {{"alarms", alarms}});

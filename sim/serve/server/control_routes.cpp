@@ -46,7 +46,7 @@ http::Response state_response(ServedBroker& broker) {
     const auto state = static_cast<std::size_t>(broker.state_of(node));
     nodes.push_back({{"name", spec.id},
                      {"state", std::array{"running", "silent", "down"}.at(state)},
-                     {"alarm", broker.has_alarm(node)}});
+                     {"alarm", broker.blocks_publishers(node)}});
   }
   return response_of({{"time_s", to_seconds(now)},
                       {"date", fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(date / kSecond),
