@@ -45,8 +45,7 @@ void CommandOutput::deliver(Summary summary, const PlanList& plans) {
   if (!folder_) return;
   folder_->write_summary(summary);
   if (options_.events) write_event_log(folder_->draft() / "events.jsonl", plans, followed_);
-  // What real clients did cannot be played again.
-  if (!options_.no_plots && summary.runs > 0 && summary.heading.at("command") != "serve") {
+  if (!options_.no_plots && summary.runs > 0 && plans.count > 0) {
     // The report of a sweep shows its first point.
     const bool is_grid = summary.heading.contains("axes");
     playback::write_playback_file(

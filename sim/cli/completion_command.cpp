@@ -7,14 +7,10 @@
 
 #include "sim/cli/commands.hpp"
 #include "sim/cli/usage.hpp"
+#include "sim/input/text.hpp"
 
 namespace brokersim::cli {
 namespace {
-
-std::string shell_word(std::string text) {
-  boost::replace_all(text, "'", R"('\'')");
-  return "'" + text + "'";
-}
 
 std::string bash_completion(const CLI::App& app) {
   std::vector<std::string> commands{"--help", "--version"};
@@ -43,13 +39,13 @@ std::string zsh_completion(const CLI::App& app) {
   std::string commands;
   std::string cases;
   for (const CLI::App* command : listed_commands(app)) {
-    commands += "\n    " + shell_word(command->get_name() + ":" + command->get_description());
+    commands += "\n    " + shell_quoted(command->get_name() + ":" + command->get_description());
     cases += fmt::format("    {}) _arguments", command->get_name());
     for (const CLI::Option* option : options_of(*command)) {
       const std::string help = boost::replace_all_copy(option->get_description(), "]", R"(\])");
       for (const std::string& name : spellings_of(*option)) {
-        cases += " \\\n      " + shell_word(fmt::format("*{}[{}]{}", name, help,
-                                                        takes_value(*option) ? ": :_files" : ""));
+        cases += " \\\n      " + shell_quoted(fmt::format("*{}[{}]{}", name, help,
+                                                          takes_value(*option) ? ": :_files" : ""));
       }
     }
     cases += " '*: :_files' ;;\n";
@@ -73,7 +69,7 @@ std::string fish_completion(const CLI::App& app) {
   std::string script;
   for (const CLI::App* command : listed_commands(app)) {
     script += fmt::format("complete -c brokersim -f -n __fish_use_subcommand -a {} -d {}\n",
-                          command->get_name(), shell_word(command->get_description()));
+                          command->get_name(), shell_quoted(command->get_description()));
     for (const CLI::Option* option : options_of(*command)) {
       if (!option->nonpositional()) continue;
       script += fmt::format("complete -c brokersim -n '__fish_seen_subcommand_from {}'",
@@ -81,7 +77,7 @@ std::string fish_completion(const CLI::App& app) {
       for (const std::string& name : option->get_snames()) script += " -s " + name;
       for (const std::string& name : option->get_lnames()) script += " -l " + name;
       script += fmt::format("{} -d {}\n", takes_value(*option) ? " -r" : "",
-                            shell_word(option->get_description()));
+                            shell_quoted(option->get_description()));
     }
   }
   return script;

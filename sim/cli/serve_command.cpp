@@ -80,7 +80,8 @@ void write_served_results(const ScenarioFile& file, const serve::ServedResults& 
   folder.write_scenario(file.portable());
   write_curve_tables(folder.draft(), runs);
   write_topology_table(folder.draft(), plans, results.links);
-  output.deliver(summary_of("serve", runs), plans);
+  // What real clients did cannot be played again, so there is no plan to trace.
+  output.deliver(summary_of("serve", runs), {});
 }
 
 void serve_until_stopped(const ServeOptions& options) {

@@ -4,14 +4,13 @@
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 
+#include "sim/experiment/math_policy.hpp"
 #include "sim/experiment/significance.hpp"
 
 namespace brokersim {
 namespace {
 
-// Boost would work in long double, which differs between processors and fails under Valgrind.
-using StudentT = boost::math::students_t_distribution<
-    double, boost::math::policies::policy<boost::math::policies::promote_double<false>>>;
+using StudentT = boost::math::students_t_distribution<double, InDoubles>;
 
 double student_t_975(double degrees_of_freedom) {
   // Thousands of estimates in a row ask for the same one.

@@ -1,6 +1,7 @@
 #include "sim/input/text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <boost/locale/utf.hpp>
@@ -96,6 +97,10 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   }
   parts.push_back(text);
   return parts;
+}
+
+std::string shell_quoted(std::string_view text) {
+  return fmt::format("'{}'", fmt::join(split(text, '\''), R"('\'')"));
 }
 
 std::string printable(std::string_view text) {

@@ -29,6 +29,8 @@ std::string lower_case(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 /// For a message: in quotes, on one line, and cut short if it is long.
 std::string in_quotes(std::string_view text);
+/// As one word of a shell's command, whatever it holds.
+std::string shell_quoted(std::string_view text);
 
 /// With spaces for control characters, by which a user's name could command a terminal.
 std::string printable(std::string_view text);

@@ -11,13 +11,12 @@
 
 #include "sim/capture/fit/parallel.hpp"
 #include "sim/capture/fit/parts.hpp"
+#include "sim/experiment/math_policy.hpp"
 
 namespace brokersim::capture {
 namespace {
 
-// Boost would work in long double, which fails under Valgrind.
-using Normal = boost::math::normal_distribution<
-    double, boost::math::policies::policy<boost::math::policies::promote_double<false>>>;
+using Normal = boost::math::normal_distribution<double, InDoubles>;
 
 /// In simulated messages.
 constexpr double kBudgetOfComparison = 20e6;

@@ -11,6 +11,7 @@
 
 #include "sim/capture/fit/part_fit.hpp"
 #include "sim/input/quantities.hpp"
+#include "sim/input/text.hpp"
 #include "sim/terminal/units.hpp"
 
 namespace brokersim::capture {
@@ -115,7 +116,7 @@ void print_question(Page& page, const std::vector<std::string>& consumers,
 
 /// A key has a queue's name in it, and is pasted into a shell. Ids have no quotes or spaces.
 std::string shell_word(const std::string& word) {
-  return word.find_first_of("$`&|;()?~^") == std::string::npos ? word : "'" + word + "'";
+  return word.find_first_of("$`&|;()?~^") == std::string::npos ? word : shell_quoted(word);
 }
 
 /// The first consumer serves as the example.

@@ -46,13 +46,10 @@ bool ManagementApi::list_page(std::string_view kind, HttpQuery query, int page, 
 }
 
 std::string ManagementApi::permission_remedy(std::string_view vhost) {
-  std::string quoted;
-  for (const char letter : vhost) quoted += letter == '\'' ? R"('\'')" : std::string(1, letter);
   return fmt::format(
-      "this lets it list that host and touch nothing in it: rabbitmqctl set_permissions -p '{}' "
-      "USER "
-      "'^$' '^$' '^$'",
-      quoted);
+      "this lets it list that host and touch nothing in it: rabbitmqctl set_permissions -p {} "
+      "USER '^$' '^$' '^$'",
+      shell_quoted(vhost));
 }
 
 std::string ManagementApi::path_of(std::string_view kind) const {
