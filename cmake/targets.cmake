@@ -49,3 +49,13 @@ function(brokersim_library name)
       $<$<CXX_COMPILER_ID:GNU>:-fno-devirtualize-speculatively>)
   endif()
 endfunction()
+
+# brokersim_second_unit(NAME FOLDER...): that library's files in the folders are compiled apart from
+# its others, so that a change rebuilds less.
+function(brokersim_second_unit name)
+  get_target_property(all brokersim_${name} SOURCES)
+  brokersim_sources(second ${ARGN})
+  set_source_files_properties(${all} PROPERTIES UNITY_GROUP first)
+  set_source_files_properties(${second} PROPERTIES UNITY_GROUP second)
+  set_target_properties(brokersim_${name} PROPERTIES UNITY_BUILD_MODE GROUP)
+endfunction()

@@ -5,6 +5,7 @@ find_library(LIBCSV_LIBRARY csv REQUIRED)
 brokersim_library(scenario COLD FOLDERS .
   PUBLIC brokersim::engine brokersim::input brokersim::kernel
   PRIVATE date::date nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp ${LIBCSV_LIBRARY})
+brokersim_second_unit(scenario frameworks load)
 target_include_directories(brokersim_scenario SYSTEM PRIVATE ${LIBCSV_INCLUDE_DIR})
 
 # The shipped profile is part of the program, since even a run without a profile is judged by it.
