@@ -12,6 +12,8 @@ function(brokersim_configure target)
     -Wno-missing-field-initializers $<$<BOOL:${BROKERSIM_WERROR}>:-Werror>)
   # Clang warns of libstdc++ 12's own stable_sort.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
+  # On units of this size, GCC would spend a tenth of its time collecting its garbage.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=786432>)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${BROKERSIM_UNITY} UNITY_BUILD_BATCH_SIZE 0)
   if(BROKERSIM_SANITIZE)
     target_compile_definitions(${target} PRIVATE _GLIBCXX_ASSERTIONS)

@@ -6,18 +6,26 @@ namespace brokersim {
 
 inline constexpr std::ptrdiff_t kCacheLine = 64;
 
-/// Asks the processor for the memory from `first` through `last`, which are parts of one object.
+/// Asks the processor for up to eight cache lines, from `first` towards `last`, which are parts of
+/// one object. With a fixed bound, the compiler leaves no loop.
 template <typename First, typename Last>
-[[gnu::always_inline]] inline void prefetch(const First& first, const Last& last) {
+[[gnu::always_inline]] inline void prefetch_lines(const First& first, const Last& last) {
   const auto* bytes = reinterpret_cast<const char*>(&first);
-  const std::ptrdiff_t size = reinterpret_cast<const char*>(&last + 1) - bytes;
-#pragma GCC unroll 16
-  for (std::ptrdiff_t offset = 0; offset < size; offset += kCacheLine) {
-    __builtin_prefetch(bytes + offset);
+  const std::ptrdiff_t size =
+      reinterpret_cast<const char*>(&last) - bytes + std::ptrdiff_t{sizeof(Last)};
+#pragma GCC unroll 8
+  for (std::ptrdiff_t line = 0; line < 8; ++line) {
+    if (line * kCacheLine < size) __builtin_prefetch(bytes + line * kCacheLine);
   }
-  __builtin_prefetch(bytes + size - 1);
   // GCC drops calls of a function that does nothing but prefetch.
   asm volatile("");
+}
+
+/// Asks for the memory from `first` through `last`, which are parts of one small object.
+template <typename First, typename Last>
+[[gnu::always_inline]] inline void prefetch(const First& first, const Last& last) {
+  prefetch_lines(first, last);
+  __builtin_prefetch(reinterpret_cast<const char*>(&last) + sizeof(Last) - 1);
 }
 
 template <typename T>
@@ -29,13 +37,7 @@ template <typename T>
 template <typename Object, typename Last>
 [[gnu::always_inline]] inline void prefetch_front(const Object& object, const Last& last) {
   static_assert(alignof(Object) == kCacheLine);
-  const auto* bytes = reinterpret_cast<const char*>(&object);
-  const std::ptrdiff_t size = reinterpret_cast<const char*>(&last + 1) - bytes;
-#pragma GCC unroll 16
-  for (std::ptrdiff_t offset = 0; offset < size; offset += kCacheLine) {
-    __builtin_prefetch(bytes + offset);
-  }
-  asm volatile("");
+  prefetch_lines(object, last);
 }
 
 }  // namespace brokersim

@@ -6,6 +6,7 @@
 
 #include "sim/cli/simulate.hpp"
 #include "sim/experiment/plans.hpp"
+#include "sim/input/text.hpp"
 #include "sim/input/yaml_parser.hpp"
 #include "sim/results/stored_summary.hpp"
 #include "sim/review/difference_view.hpp"
@@ -33,7 +34,7 @@ class DiffSide {
       throw InputError(origin_named(path.string()), "this folder has no results and no scenario",
                        "name a scenario, or a folder that -o wrote");
     }
-    if (is_folder ? exists(summary) : path.extension() == ".json") {
+    if (is_folder ? exists(summary) : lower_case(path.extension().string()) == ".json") {
       summary_ = read_summary(summary);
       if (is_folder && exists(scenario)) stored_scenario_ = scenario;
     } else {

@@ -40,7 +40,7 @@ std::span<const Event> EventCalendar::take_next() {
   if (empty()) {
     start_ = std::numeric_limits<Time>::max();
   } else if (const std::vector<Event>& next = bucket_at(start_); !next.empty()) {
-    prefetch(next.front(), next.back());
+    for (const Event& event : next) __builtin_prefetch(&event);
   }
   return taken_;
 }

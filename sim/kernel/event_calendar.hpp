@@ -34,7 +34,7 @@ class EventCalendar {
   std::span<const Event> take_next();
 
  private:
-  static constexpr std::size_t kEventsInBucket = 12;
+  static constexpr std::size_t kEventsInBucket = 8;
 
   std::vector<Event>& bucket_at(Time time) { return buckets_[time >> shift_ & last_bucket_]; }
   void place_arrivals();

@@ -92,12 +92,14 @@ struct ExchangeMeters {
 
 struct QueueMeters {
   std::string id;
-  Count enqueued = 0, delivered = 0, redelivered = 0, acked = 0;
+  // What every message changes fills two cache lines.
+  alignas(kCacheLine) Count enqueued = 0;
+  Count delivered = 0, acked = 0;
   /// Since time zero, whatever the window: what an autoscaler reads.
   Count ever_enqueued = 0;
   Level ready, unacked;
   Histogram wait;
-  Count expired = 0, dropped = 0, rejected = 0, dead_lettered = 0;
+  Count redelivered = 0, expired = 0, dropped = 0, rejected = 0, dead_lettered = 0;
   WholeRunCount lost;
   Level unavailable;
   /// Then `ready` is what it retains, which is no backlog.
@@ -121,8 +123,8 @@ struct QueueMeters {
 };
 
 /// Workers of one consumer instance, or slots of a resource.
-struct CapacityMeters {
-  Level present, busy;
+struct alignas(kCacheLine) CapacityMeters {
+  Level busy, present;
 
   static void each_meter(auto&& visit) {
     visit("", &CapacityMeters::present);
@@ -134,11 +136,16 @@ struct CapacityMeters {
   }
 };
 
+/// Each meter that every message changes begins a cache line, and so reads no second one.
 struct ConsumerMeters {
   std::string id;
-  Count completed = 0, failed = 0, disconnects = 0;
-  Histogram latency, buffer, service;
-  Level buffered, instances;
+  Count failed = 0, disconnects = 0;
+  alignas(kCacheLine) Count completed = 0;
+  Histogram latency;
+  alignas(kCacheLine) Histogram buffer;
+  alignas(kCacheLine) Histogram service;
+  alignas(kCacheLine) Level buffered;
+  Level instances;
   /// A deque, because instances are added while others refer to theirs.
   std::deque<CapacityMeters> workers;
   Count breaker_trips = 0;

@@ -129,7 +129,7 @@ void Recorder::dispatched(QueueId queue, Body body, Duration waited, bool redeli
   if (is_reply(body)) return;
   QueueMeters& meters = meters_of(queue);
   ++meters.delivered;
-  meters.redelivered += static_cast<Count>(redelivered);
+  if (rarely(redelivered)) ++meters.redelivered;
   readings_.add_wait(meters.wait, waited);
   meters.ready.add(-1, scheduler_.now());
   meters.unacked.add(1, scheduler_.now());

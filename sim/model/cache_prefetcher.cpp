@@ -7,16 +7,16 @@
 namespace brokersim {
 namespace {
 
-void prefetch_settings(const ConsumerSettings& spec) {
-  prefetch(spec.service, spec.forget_ack_chance);
-  prefetch(spec.retimed_at);
-}
+void prefetch_settings(const ConsumerSettings& spec) { prefetch(spec.service, spec.just_acks); }
 
 }  // namespace
 
 CachePrefetcher::CachePrefetcher(Scheduler& scheduler, Recorder& recorder,
-                                 const engine::Broker& broker)
-    : scheduler_(scheduler), recorder_(recorder), in_broker_(broker.prefetcher()) {}
+                                 const QueueDirectory& queues, const engine::Broker& broker)
+    : scheduler_(scheduler),
+      recorder_(recorder),
+      queues_(queues),
+      in_broker_(broker.prefetcher()) {}
 
 void CachePrefetcher::watch(engine::ChannelId channel, const Client& consumer) {
   if (channel == kNone<engine::ChannelId>) return;
@@ -33,14 +33,14 @@ void CachePrefetcher::count_consumer() {
   scheduler_.preview_with([this](const Action& action) { expect_event(action); });
 }
 
-void CachePrefetcher::expect_messages(MessageClass& messages, std::uint32_t sender,
-                                      std::uint64_t sequence) {
+[[gnu::flatten]] void CachePrefetcher::expect_messages(MessageClass& messages, std::uint32_t sender,
+                                                       std::uint64_t sequence) {
   if (messages.key_count() < MessageClass::kKeysAhead) return;
   const engine::Symbol key = messages.key_ahead(recorder_.ledger(), sender, sequence + kAhead);
   expect_delivery(in_broker_.expect_publish(messages.exchange(), key));
 }
 
-void CachePrefetcher::follow_line(engine::ChannelId served) {
+[[gnu::flatten]] void CachePrefetcher::follow_line(engine::ChannelId served) {
   const auto turn = in_broker_.follow_line(served);
   if (turn.queue != kNone<QueueId>) expect_delivery(turn);
 }
@@ -50,11 +50,12 @@ void CachePrefetcher::prefetch_parts(const Consumer& consumer) {
   prefetch(consumer.context_, consumer.inbox_.waiting_);
 }
 
-[[gnu::flatten]] void CachePrefetcher::expect_delivery(engine::CachePrefetcher::Turn turn) {
+void CachePrefetcher::expect_delivery(engine::CachePrefetcher::Turn turn) {
   if (turn.queue != kNone<QueueId>) {
     const QueueMeters& meters = recorder_.meters_of(turn.queue);
     prefetch(meters.enqueued, meters.unacked);
-    meters.wait.prefetch_header();
+    if (turn.channel != kNone<engine::ChannelId>) meters.wait.prefetch_header();
+    queues_.prefetch_salt(turn.queue);
   }
   const std::size_t channel = index_of(turn.channel);
   deliveries_.advance(
@@ -114,6 +115,7 @@ void CachePrefetcher::prefetch_parts(const Consumer& consumer) {
         prefetch_settings(context.spec);
         prefetch(context.meters.buffered);
         prefetch(queue.enqueued, queue.unacked);
+        queues_.prefetch_salt(task.queue);
         const Task* next = consumer.inbox_.next();
         next != nullptr ? __builtin_prefetch(next) : prefetch(worker.busy_workers_);
         acking = consumer.channel_.far_end_.id();

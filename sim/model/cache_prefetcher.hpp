@@ -17,7 +17,8 @@ class Consumer;
 /// one more pointer for each of them at each step. It only reads, so no result depends on it.
 class CachePrefetcher final : public CacheHints {
  public:
-  CachePrefetcher(Scheduler& scheduler, Recorder& recorder, const engine::Broker& broker);
+  CachePrefetcher(Scheduler& scheduler, Recorder& recorder, const QueueDirectory& queues,
+                  const engine::Broker& broker);
 
   void count_consumer() override;
   void watch(engine::ChannelId channel, const Client& consumer) override;
@@ -36,6 +37,7 @@ class CachePrefetcher final : public CacheHints {
 
   Scheduler& scheduler_;
   Recorder& recorder_;
+  const QueueDirectory& queues_;
   engine::CachePrefetcher in_broker_;
   std::size_t consumer_count_ = 0;
   std::uint64_t handlings_ = 0;

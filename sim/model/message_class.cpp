@@ -87,17 +87,20 @@ engine::Message& MessageClass::compose(const Ledger& ledger, Body body) {
 }
 
 [[gnu::noinline]] void MessageClass::vary(const Ledger& ledger, Body body) {
-  if (varies_beyond_key_) {
-    draw_properties(ledger.identity(body));
-    if (rarely(keyless_ != nullptr)) place_if_keyless(ledger, body);
+  if (varies_beyond_key_ || ahead_.empty()) return draw_for(ledger, body);
+  const MessageRecord& record = ledger[body];
+  const KeysAhead& batch = ahead_[batch_of(record.sender, record.sequence)];
+  if (!batch.holds(record.sender, record.sequence)) return draw_for(ledger, body);
+  message_.routing_key = batch.keys[record.sequence % kKeysAhead];
+}
+
+[[gnu::noinline]] void MessageClass::draw_for(const Ledger& ledger, Body body) {
+  if (!varies_beyond_key_) {
+    message_.routing_key = routing_key(ledger.identity(body));
     return;
   }
-  const MessageRecord& record = ledger[body];
-  const KeysAhead* batch =
-      ahead_.empty() ? nullptr : &ahead_[batch_of(record.sender, record.sequence)];
-  message_.routing_key = batch != nullptr && batch->holds(record.sender, record.sequence)
-                             ? batch->keys[record.sequence % kKeysAhead]
-                             : routing_key(ledger.identity(body));
+  draw_properties(ledger.identity(body));
+  if (rarely(keyless_ != nullptr)) place_if_keyless(ledger, body);
 }
 
 void MessageClass::place_if_keyless(const Ledger& ledger, Body body) {
@@ -116,8 +119,8 @@ engine::Symbol MessageClass::key_ahead(const Ledger& ledger, std::uint32_t sende
   return batch.keys[place];
 }
 
-MessageClass::KeysAhead MessageClass::draw_keys(const Ledger& ledger, std::uint32_t sender,
-                                                std::uint64_t first_sequence) const {
+[[gnu::noinline]] MessageClass::KeysAhead MessageClass::draw_keys(
+    const Ledger& ledger, std::uint32_t sender, std::uint64_t first_sequence) const {
   std::array<std::size_t, kKeysAhead> picks{};
   if (key_choice_) {
     std::array<double, kKeysAhead> units{};

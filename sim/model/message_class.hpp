@@ -111,6 +111,7 @@ class MessageClass {
                                         const std::vector<engine::Symbol>& keys,
                                         const std::vector<engine::Symbol>& trace_keys) const;
   void vary(const Ledger& ledger, Body body);
+  void draw_for(const Ledger& ledger, Body body);
   void draw_properties(const Identity& identity);
   void place_if_keyless(const Ledger& ledger, Body body);
 

@@ -39,6 +39,9 @@ class QueueDirectory {
   }
   /// Random bits that depend on the queue's name alone.
   [[nodiscard]] std::uint64_t salt_of(QueueId queue) const { return salts_[index_of(queue)]; }
+  void prefetch_salt(QueueId queue) const {
+    if (index_of(queue) < salts_.size()) __builtin_prefetch(&salts_[index_of(queue)]);
+  }
 
  private:
   std::vector<std::uint64_t> salts_;

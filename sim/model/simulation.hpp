@@ -65,7 +65,7 @@ class Simulation {
                          std::bind_front(&SimulatedBroker::configure, &broker_)};
   MessageClasses messages_{recorder_, names_};
   TaskPool tasks_;
-  CachePrefetcher prefetcher_{scheduler_, recorder_, names_};
+  CachePrefetcher prefetcher_{scheduler_, recorder_, queues_, names_};
   Network network_;
   ClientServices services_{scheduler_, environment_, recorder_, network_,    names_,
                            messages_,  queues_,      tasks_,    prefetcher_, key_};

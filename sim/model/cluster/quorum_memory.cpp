@@ -46,8 +46,10 @@ void QuorumMemory::message_removed(const engine::Entry& entry) {
 }
 
 void QuorumMemory::entry_applied() {
-  const LogSize entries =
-      enqueued_.entries > 0 ? std::exchange(enqueued_, {}) : LogSize{1, 0, kCommandBytes};
+  const bool is_enqueue = enqueued_.entries > 0;
+  const LogSize entries{is_enqueue ? enqueued_.entries : 1, enqueued_.body_bytes,
+                        is_enqueue ? enqueued_.memory_bytes : kCommandBytes};
+  enqueued_ = {};
   const Footprint old = std::exchange(charged_, {kIndexBytes * messages_, message_bytes_});
   resources_.append(tables_, entries,
                     {charged_.memory_bytes - old.memory_bytes, message_bytes_ - old.disk_bytes});

@@ -86,11 +86,8 @@ struct ConsumerSpec {
   std::uint32_t concurrency = 1;
   std::uint16_t prefetch = 0;
   std::int32_t priority = 0;
-  Distribution service;
-  double speed = 1;
   AckMode ack = AckMode::after;
   std::uint32_t ack_every = 1;
-  double failure_chance = 0;
   double forget_ack_chance = 0;
   double double_ack_chance = 0;
   bool nacks_multiple = false;
@@ -115,6 +112,10 @@ struct ConsumerSpec {
   bool fails_redeliveries = false;
   /// Present if any of its queues is a stream.
   std::optional<ReaderSpec> reader;
+  // Every handling reads these. They come last, next to what the model adds for the same purpose.
+  Distribution service;
+  double speed = 1;
+  double failure_chance = 0;
 
   [[nodiscard]] bool reads_topics() const { return reader && reader->log; }
   /// Whether each instance handles one message, or one batch, and then ends.
