@@ -163,6 +163,13 @@ def test_a_bad_summary_is_refused(brokersim, tmp_path, text, cause):
     assert cause in brokersim("diff", "summary.json", "shop.yaml", status=2)
 
 
+def test_a_summary_is_known_by_its_extension_in_any_case(brokersim, tmp_path):
+    text = brokersim("run", "shop.yaml", "--json")
+    (tmp_path / "old.json").write_text(text)
+    (tmp_path / "OLD.JSON").write_text(text)
+    assert brokersim("diff", "OLD.JSON", "shop.yaml") == brokersim("diff", "old.json", "shop.yaml")
+
+
 @pytest.mark.parametrize(
     ("typed", "offered"),
     [("brokersim co", "compare completion"), ("brokersim run --ju", "--junit")],
