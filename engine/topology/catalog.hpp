@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -42,8 +43,9 @@ struct Exchange {
   ExchangeDeclaration declaration;
   std::unique_ptr<ExchangeType> rule;
   std::optional<ExchangeId> alternate;
-  /// By a text that is equal for equal bindings.
-  std::unordered_map<std::string, BoundRoute> bindings;
+  /// By a text that is equal for equal bindings. Definitions list similar ones together, which in
+  /// a tree are neighbours in memory too.
+  std::map<std::string, BoundRoute> bindings;
   InboundBindings inbound;
 };
 

@@ -35,7 +35,8 @@ ExperimentResult run_with_progress(const Experiment& experiment, unsigned jobs, 
 
 ExitStatus simulate(std::string_view command, const Experiment& experiment,
                     const SimulationOptions& options, const Presentation& presentation) {
-  const PlanList list = list_of(experiment.plans);
+  const PlanList list{experiment.plans.size(),
+                      [&](std::size_t at) { return experiment.plans[at]; }};
   CommandOutput output(options, list);
   const ExperimentResult result =
       run_with_progress(experiment, options.jobs, output.folder() != nullptr);

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <sstream>
 #include <unordered_map>
@@ -117,7 +118,7 @@ class TreeBuilder final : public YAML::EventHandler {
     YAML::anchor_t anchor = YAML::NullAnchor;
     /// A key that waits for its value.
     std::optional<YamlNode> key;
-    std::unordered_map<std::string, int> line_of_key;
+    std::map<std::string, int> line_of_key;
     std::vector<YamlNode> merged;
   };
 

@@ -2,8 +2,8 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
-#include <unordered_set>
 #include <vector>
 
 #include "engine/routing/exchange_type.hpp"
@@ -22,7 +22,7 @@ class TopicExchange final : public ExchangeType {
  private:
   struct Node {
     std::map<std::string, std::unique_ptr<Node>, std::less<>> children;
-    std::unordered_set<const Binding*> bindings;
+    std::set<const Binding*> bindings;
     bool is_hash = false;
   };
   using Frontier = std::vector<const Node*>;
