@@ -66,7 +66,7 @@ def print_table(laps: dict[str, list[Lap]]) -> None:
 
 
 def main() -> None:
-    parser = common_options(__doc__, default_rounds=5)
+    parser = common_options(__doc__, default_rounds=9)
     parser.add_argument("--build", type=Path, required=True, help="a folder for the peers")
     options = parser.parse_args()
 

@@ -141,7 +141,7 @@ def lines_for(row: Row, rounds: list[Round]) -> Iterator[str]:
 
 
 def main() -> None:
-    parser = common_options(__doc__, default_rounds=3)
+    parser = common_options(__doc__, default_rounds=5)
     parser.add_argument(
         "--only", action="append", metavar="TEXT", help="the rows with this text; may be repeated"
     )
