@@ -177,7 +177,7 @@ class Runner {
     try {
       return replicate(plan.scenario, replication,
                        {.on_progress = [&](double share) { report(share * weight); },
-                        .wants_series = options_.wants_series});
+                        .series = options_.wants_series ? SeriesWanted::all : SeriesWanted::none});
     } catch (const LimitExceeded& limit) {
       return limit;
     }

@@ -17,7 +17,7 @@ struct RunnerOptions {
   std::function<void(double share)> on_progress;
   /// A run that hits a limit gets an `error` and the others go on. Else LimitExceeded is thrown.
   bool outlasts_limits = false;
-  /// The time series of thousands of queues cost more than their metrics, and only plots use them.
+  /// Only plots use time series, and those of thousands of queues cost more than their metrics.
   bool wants_series = true;
 };
 

@@ -10,10 +10,10 @@ constexpr std::size_t kCompletionsInBatch = 8192;
 
 }  // namespace
 
-Readings::Readings(Meters& meters, Histogram& recent_latency)
+Readings::Readings(Meters& meters, SeriesSampler& sampler)
     : is_batched_(meters.queues.size() + meters.consumers.size() >= kManyMeters),
       meters_(meters),
-      recent_latency_(recent_latency),
+      sampler_(sampler),
       samples_(is_batched_ ? 3 * kCompletionsInBatch : 0),
       completions_(is_batched_ ? kCompletionsInBatch : 0) {}
 
@@ -27,7 +27,7 @@ void Readings::enter(const Completion& completion) {
   if (!is_last_stage) return;
 
   producer->latency.record(latency);
-  recent_latency_.record(latency);
+  sampler_.add_latency(latency);
   if (spent.in_producer != 0) total.in_producer += static_cast<TimeSum>(spent.in_producer);
   total.in_buffer += static_cast<TimeSum>(spent.in_buffer);
   total.in_handling += static_cast<TimeSum>(spent.in_handling);

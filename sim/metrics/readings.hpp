@@ -3,6 +3,7 @@
 #include "sim/metrics/batch.hpp"
 #include "sim/metrics/meters.hpp"
 #include "sim/metrics/order_watch.hpp"
+#include "sim/metrics/time_series.hpp"
 
 namespace brokersim {
 
@@ -22,8 +23,7 @@ struct Completion {
 /// The figures are the same, because nothing in a simulation reads these meters.
 class Readings {
  public:
-  /// `recent_latency` gets the latency of every message that ends its way.
-  Readings(Meters& meters, Histogram& recent_latency);
+  Readings(Meters& meters, SeriesSampler& sampler);
 
   void add_sender() { order_.add_sender(); }
 
@@ -53,7 +53,7 @@ class Readings {
 
   bool is_batched_;
   Meters& meters_;
-  Histogram& recent_latency_;
+  SeriesSampler& sampler_;
   OrderWatch order_;
   Batch<Sample> samples_;
   Batch<Completion> completions_;

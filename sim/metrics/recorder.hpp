@@ -121,7 +121,7 @@ class Recorder final : public engine::Observer, Ledger::Listener {
   Meters meters_;
   Ledger ledger_;
   SeriesSampler sampler_;
-  Readings readings_{meters_, sampler_.latency()};
+  Readings readings_{meters_, sampler_};
   StepListener listener_;
   std::uint32_t untraced_below_ = is_tracing() ? 0 : kReplyFlag;
   Time last_completion_ = kNever;

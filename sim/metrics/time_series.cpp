@@ -78,10 +78,13 @@ void SeriesSampler::follow(std::string name, Level& level) {
   });
 }
 
-void SeriesSampler::drop_queues_and_clients() {
+void SeriesSampler::keep_only(SeriesWanted wanted) {
+  if (wanted == SeriesWanted::all) return;
   series_.erase(series_.begin(), series_.begin() + of_queues_and_clients_);
   readers_.erase(readers_.begin(), readers_.begin() + of_queues_and_clients_);
   last_readings_.resize(readers_.size());
+  follows_latency_ = wanted != SeriesWanted::none;
+  if (!follows_latency_) series_.resize(readers_.size());
 }
 
 void SeriesSampler::sample(Time now) {
@@ -91,9 +94,11 @@ void SeriesSampler::sample(Time now) {
     const double reading = readers_[series](now);
     append(series, (reading - std::exchange(last_readings_[series], reading)) / seconds);
   }
-  append(series++, latency_.mean_ms());
-  for (const double value : latency_.percentiles_ms({0.5, 0.99})) append(series++, value);
-  latency_.reset();
+  if (follows_latency_) {
+    append(series++, latency_.mean_ms());
+    for (const double value : latency_.percentiles_ms({0.5, 0.99})) append(series++, value);
+    latency_.reset();
+  }
   ++samples_;
 }
 

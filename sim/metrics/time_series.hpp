@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
@@ -15,16 +16,21 @@ struct Series {
   std::vector<float> values;
 };
 
+/// The series of queues and clients can be thousands, and that of the total latency takes a
+/// histogram.
+enum class SeriesWanted : std::uint8_t { none, latency, all };
+
 /// Turns the running meters into time series.
 class SeriesSampler {
  public:
   explicit SeriesSampler(Meters& meters);
 
-  /// Completions add their latency here.
-  Histogram& latency() { return latency_; }
+  void add_latency(Duration latency) {
+    if (follows_latency_) latency_.record(latency);
+  }
 
-  /// Before the first sample: leaves out the series of which there can be thousands.
-  void drop_queues_and_clients();
+  /// Before the first sample. Series that cost next to nothing may stay.
+  void keep_only(SeriesWanted wanted);
 
   /// For a queue whose meters came after the others.
   void follow(QueueMeters& queue);
@@ -52,6 +58,7 @@ class SeriesSampler {
   std::vector<double> last_readings_;
   /// How many series those are. They come first.
   std::ptrdiff_t of_queues_and_clients_ = 0;
+  bool follows_latency_ = true;
   Histogram latency_;
   Time interval_start_ = 0;
   std::size_t samples_ = 0;

@@ -32,7 +32,7 @@ class Measurement {
   }
 
   Replication run() && {
-    if (!hooks_.wants_series) recorder_.sampler().drop_queues_and_clients();
+    recorder_.sampler().keep_only(hooks_.series);
     simulation_.start();
     while (scheduler_.now() < scenario_.duration) run_one_sample();
     if (hooks_.external_broker == nullptr) simulation_.audit();

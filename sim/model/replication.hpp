@@ -34,8 +34,7 @@ struct ReplicationHooks {
   std::function<void(double share)> on_progress;
   /// If set, the clients talk to this and not to the engine.
   TargetBroker* external_broker = nullptr;
-  /// Without it, queues and clients get no time series.
-  bool wants_series = true;
+  SeriesWanted series = SeriesWanted::all;
   /// `on_reading` is called at each of these times, after 0 and up to the duration. The meters'
   /// counts begin again at the edge of each measured period.
   std::vector<Time> reading_times;

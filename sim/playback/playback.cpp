@@ -106,7 +106,7 @@ Json play_until(Time until, const RunPlan& plan, const YamlPaths& paths, const B
   Homes homes;
   std::uint64_t steps = 0;
   Time now = 0;
-  ReplicationHooks hooks{.on_progress = summed(on_progress), .wants_series = false};
+  ReplicationHooks hooks{.on_progress = summed(on_progress), .series = SeriesWanted::latency};
   hooks.on_step = [&](const Step& step) {
     if (++steps > bounds.steps) throw Enough{step.at};
     tracker.take(step);
@@ -162,7 +162,7 @@ Json messages_between(const RunPlan& plan, Time from, Time to, const OnProgress&
   MessageWindow window(std::min(from, to), to, kMostTracks);
   Tracker::Listener nobody;
   Tracker tracker(graph, window, nobody);
-  ReplicationHooks hooks{.on_progress = summed(on_progress), .wants_series = false};
+  ReplicationHooks hooks{.on_progress = summed(on_progress), .series = SeriesWanted::latency};
   hooks.on_step = [&](const Step& step) {
     tracker.take(step);
     if (window.is_closed()) throw Enough{step.at};

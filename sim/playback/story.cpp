@@ -82,7 +82,7 @@ Json story_of(const RunPlan& plan, const MessageFilter& message, const OnProgres
   Json steps = Json::array();
   std::size_t more = 0;
   double done = 0;
-  ReplicationHooks hooks{.wants_series = false};
+  ReplicationHooks hooks{.series = SeriesWanted::none};
   if (on_progress) hooks.on_progress = [&](double share) { on_progress(done += share); };
   hooks.on_step = [&](const Step& step) {
     if (!message.matches(step)) return;

@@ -25,9 +25,8 @@ constexpr std::string_view kTwoStages = R"(
 TEST_CASE("readings that are entered in batches give the same figures") {
   std::string queues = "queues={first: {}, second: {}";
   for (int idle = 0; idle < 300; ++idle) queues += fmt::format(", idle{}: {{}}", idle);
-  const Replication plain = replicate(scenario_from(std::string(kTwoStages)).load(), 0);
-  const Replication batched =
-      replicate(scenario_from(std::string(kTwoStages), {queues + "}"}).load(), 0);
+  const Replication plain = replicate(scenario_from(kTwoStages).load(), 0);
+  const Replication batched = replicate(scenario_from(kTwoStages, {queues + "}"}).load(), 0);
 
   std::map<std::string, double> figures;
   for (const Figure& figure : report(batched.windows.front())) figures[figure.name] = figure.value;
@@ -39,6 +38,16 @@ TEST_CASE("readings that are entered in batches give the same figures") {
   }
   CHECK(batched.series.back().name == "total.latency_ms.p99");
   CHECK(batched.series.back().values == plain.series.back().values);
+}
+
+TEST_CASE("time series that are left out change no other") {
+  const Scenario scenario = scenario_from(kTwoStages).load();
+  const Series all = replicate(scenario, 0).series.back();
+  const Series latency = replicate(scenario, 0, {.series = SeriesWanted::latency}).series.back();
+  CHECK(latency.name == "total.latency_ms.p99");
+  CHECK(latency.values.size() == 2);
+  CHECK(latency.values == all.values);
+  CHECK(replicate(scenario, 0, {.series = SeriesWanted::none}).series.empty());
 }
 
 }  // namespace
