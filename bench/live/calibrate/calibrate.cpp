@@ -38,6 +38,23 @@ Duration with_three_digits(Duration time) {
   return (time + unit / 2) / unit * unit;
 }
 
+/// A short probe can fall wholly into one pause of the broker, and is then played for longer.
+LiveResult play_probe(const Probe& probe, Duration length, const Target& target) {
+  constexpr Duration kLongEnough = 3 * kSecond;
+  for (;; length *= 2) {
+    LiveResult played = play({.scenario = lasting(probe, length)}, target, [](double) {});
+    for (const Warning& warning : played.run.warnings) {
+      if (warning.code == "not-cleaned-up") throw std::runtime_error(warning.message);
+    }
+    if (rates_of(probe, played.run)[0] > 0) return played;
+    if (length < kLongEnough) continue;
+    throw std::runtime_error(
+        fmt::format("the broker confirmed nothing in the probe \"{}\"; see whether it has an "
+                    "alarm, or is overloaded",
+                    probe.name));
+  }
+}
+
 }  // namespace
 
 Calibration calibrate(const Target& target, Duration probing_time,
@@ -53,15 +70,13 @@ Calibration calibrate(const Target& target, Duration probing_time,
   const std::size_t plays = passes * probes.size();
   for (std::size_t turn = 0; turn < plays; ++turn) {
     const std::size_t index = turn % probes.size();
-    const LiveResult played =
-        play({.scenario = lasting(probes[index], each / passes * 3 / 4)}, target, [](double) {});
+    const LiveResult played = play_probe(probes[index], each / passes * 3 / 4, target);
     const Rates rates = rates_of(probes[index], played.run);
     for (std::size_t figure = 0; figure < rates.size(); ++figure) {
       samples[index].at(figure).push_back(std::fmax(rates.at(figure), 0));
     }
     result.broker = played.broker;
     for (const Warning& warning : played.run.warnings) {
-      if (warning.code == "not-cleaned-up") throw std::runtime_error(warning.message);
       if (warning.code == "broker-policy" && !result.policy_warning) {
         result.policy_warning = fmt::format(
             "The profile may be wrong, since a policy seems to have changed the probe \"{}\". {}",
@@ -74,10 +89,6 @@ Calibration calibrate(const Target& target, Duration probing_time,
   std::vector<Observation> observations;
   for (std::size_t i = 0; i < probes.size(); ++i) {
     observations.push_back({probes[i], {median_of(samples[i][0]), median_of(samples[i][1])}});
-    if (observations.back().measured[0] > 0) continue;
-    throw std::runtime_error(
-        fmt::format("the broker confirmed nothing in the probe \"{}\"; give a longer --duration",
-                    probes[i].name));
   }
   Profile& profile = result.profile;
   profile = fit_profile(shipped_profile(), observations, [&](double share) {
