@@ -46,6 +46,7 @@ void QuorumMemory::message_removed(const engine::Entry& entry) {
 }
 
 void QuorumMemory::entry_applied() {
+  // Read field by field, since a copy of a struct that was just written stalls the processor.
   const bool is_enqueue = enqueued_.entries > 0;
   const LogSize entries{is_enqueue ? enqueued_.entries : 1, enqueued_.body_bytes,
                         is_enqueue ? enqueued_.memory_bytes : kCommandBytes};

@@ -88,7 +88,7 @@ class ResourceUsage final : public MembershipListener {
 
   /// Adds 1 to the node's alarms from the timeline, or -1.
   void force_alarm(NodeAlarm::Kind kind, NodeId node, int change);
-  /// Of its own.
+  /// Whether the node itself has that alarm, whatever its peers have.
   [[nodiscard]] bool has_alarm(NodeAlarm::Kind kind, NodeId node) const;
   /// Whether the node has an alarm, or knows of a peer that has.
   [[nodiscard]] bool blocks_publishers(NodeId node) const {

@@ -19,7 +19,7 @@ class CacheHints {
 
   /// With few consumers, everything is in the cache anyway.
   [[nodiscard]] bool are_needed() const { return are_needed_; }
-  /// Whether follow_line() is, because hundreds of consumers share a queue.
+  /// Whether many consumers are likely to share a queue, so that follow_line() is worth calling.
   [[nodiscard]] bool has_long_lines() const { return has_long_lines_; }
   virtual void count_consumer() = 0;
   virtual void watch(engine::ChannelId channel, const Client& consumer) = 0;

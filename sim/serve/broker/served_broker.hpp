@@ -80,7 +80,7 @@ class ServedBroker {
   [[nodiscard]] bool is_available(engine::QueueId queue) const;
   /// Whether that node blocks publishers.
   [[nodiscard]] bool blocks_publishers(NodeId node) const;
-  /// Of its own, where blocks_publishers() also counts those of its peers.
+  /// Whether the node itself has that alarm. A peer's alarm also makes it block publishers.
   [[nodiscard]] bool has_alarm(NodeAlarm::Kind kind, NodeId node) const;
   [[nodiscard]] std::int64_t memory_used() const;
   [[nodiscard]] std::int64_t memory_limit() const;
